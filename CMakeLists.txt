@@ -1,0 +1,73 @@
+cmake_minimum_required(VERSION 3.18)
+
+file(STRINGS include/briskblas.h version_lines REGEX "^#define BRISK_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version_parts "${version_lines}")
+list(JOIN version_parts "." version)
+project(BriskBLAS VERSION ${version} DESCRIPTION "Fast small linear algebra behind the BLAS names" LANGUAGES C)
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
+option(BUILD_TESTING "Build the tests" ${is_top_level})
+option(BRISK_BUILD_PROGRAMS "Build the benchmark and the examples" ${is_top_level})
+option(BRISK_WERROR "Treat warnings as errors" OFF)
+set(BRISK_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+
+if(is_top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+find_package(Threads REQUIRED)
+
+include(cmake/flags.cmake)
+include(cmake/kernels.cmake)
+
+brisk_add_objects(brisk_common
+  driver/gemm/batch.c
+  driver/gemm/gemm.c
+  driver/gemm/packed.c
+  driver/gemm/skinny.c
+  driver/runtime/caller.c
+  driver/runtime/fallback.c
+  driver/runtime/library.c
+  driver/runtime/objects.c
+  driver/runtime/pool.c
+  driver/runtime/report.c
+  driver/runtime/scratch.c
+  driver/runtime/settings.c
+  driver/runtime/thread_limit.c
+  interface/version.c
+  interface/xerbla.c
+  ${BRISK_ARCH_DIR}/detect.c
+  ${BRISK_ARCH_DIR}/float_state.c)
+foreach(letter s d c z)
+  brisk_add_objects(brisk_interface_${letter} interface/gemm.c interface/gemm_batch.c)
+  brisk_set_type(brisk_interface_${letter} ${letter})
+endforeach()
+
+get_property(objects GLOBAL PROPERTY BRISK_OBJECTS)
+add_library(briskblas SHARED ${objects})
+set(exports "${PROJECT_SOURCE_DIR}/interface/exports.map")
+set_target_properties(briskblas PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS "${exports}")
+target_include_directories(briskblas PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+target_link_libraries(briskblas PRIVATE Threads::Threads ${CMAKE_DL_LIBS} ${BRISK_ARCH_LIBRARIES})
+# nodelete: our threads and their destructors outlive a dlclose. now: lazy binding needs kilobytes of stack.
+target_link_options(briskblas PRIVATE "LINKER:--version-script=${exports}" LINKER:-z,nodelete LINKER:-z,now)
+
+if(BRISK_BUILD_PROGRAMS)
+  add_subdirectory(bench)
+  add_subdirectory(examples)
+endif()
+
+if(BUILD_TESTING)
+  enable_testing()
+  function(brisk_add_skipped_test name reason)
+    add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" -E echo "skipped: ${reason}")
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
+  endfunction()
+  add_subdirectory(ctest)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,6 @@
+# The benchmark loads every library with dlopen, ours too, so that none captures another's calls.
+add_executable(briskblas-bench main.c gemm.c)
+add_dependencies(briskblas-bench briskblas)
+target_compile_definitions(briskblas-bench PRIVATE BRISKBLAS_PATH="$<TARGET_SONAME_FILE:briskblas>")
+target_link_libraries(briskblas-bench PRIVATE ${CMAKE_DL_LIBS} m)
+set_target_properties(briskblas-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

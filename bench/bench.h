@@ -1,0 +1,37 @@
+/* One case of the benchmark, and the kinds of routine that a case can name. */
+#ifndef BENCH_H
+#define BENCH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { MAX_SIZES = 32 };
+
+/* Parsed from "dgemm:NT:35x9x20:beta=1". */
+typedef struct {
+    char type;     /* s, d, c or z */
+    char form[96]; /* "NT" */
+    int sizes[MAX_SIZES], size_count;
+    int beta, pad, ld, offset, count;
+    /* Set by the kind's prepare function. */
+    size_t lengths[3]; /* of the two inputs and the output, in elements */
+    double work;       /* flops, or bytes moved */
+    /* Set by the benchmark. */
+    void *a, *b, *c;
+} bench_case;
+
+typedef struct {
+    const char *name;   /* as it follows the type in a case */
+    const char *symbol; /* with %c for the type */
+    const char *unit;
+    bool (*prepare)(bench_case *c); /* false if the form or the sizes make no sense */
+    void (*run)(const bench_case *c, void *function, long calls);
+} bench_kind;
+
+extern const bench_kind gemm_kind, gemm_batch_kind;
+
+static inline bool is_complex(char type) { return type == 'c' || type == 'z'; }
+static inline bool is_double(char type) { return type == 'd' || type == 'z'; }
+static inline size_t element_bytes(char type) { return (size_t)4 << (is_complex(type) + is_double(type)); }
+
+#endif

@@ -1,0 +1,67 @@
+# Compiler flags, and the object libraries that the library is made of.
+include(CheckCCompilerFlag)
+
+if(CMAKE_C_FLAGS MATCHES "-ffast-math|-Ofast|-ffinite-math-only|-funsafe-math-optimizations")
+  message(FATAL_ERROR "BriskBLAS cannot be built with fast math: its results depend on IEEE arithmetic")
+endif()
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wshadow;-Wvla;-Wstrict-prototypes>")
+if(BRISK_WERROR)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Werror>")
+endif()
+if(BRISK_SANITIZE)
+  add_compile_options(-fsanitize=${BRISK_SANITIZE} -fno-sanitize-recover=all -g1)
+  add_link_options(-fsanitize=${BRISK_SANITIZE})
+  add_compile_definitions(BRISK_KEEP_LOOPS)
+endif()
+
+# Contraction would let the compiler round two copies of one computation differently. The automatic vectoriser
+# would merge neighbouring fields into loads that must wait for the stores just before them.
+set(BRISK_LIBRARY_FLAGS -Wmissing-prototypes -Wconversion -Wno-sign-conversion -ffp-contract=off
+    -fno-tree-vectorize -fno-tree-slp-vectorize)
+if(CMAKE_C_COMPILER_ID MATCHES "Clang")
+  list(APPEND BRISK_LIBRARY_FLAGS -Wno-pass-failed)
+else()
+  # GCC would gather an unrolled tile's loads before its multiply-adds, and spill the sums.
+  list(APPEND BRISK_LIBRARY_FLAGS -fno-tree-ter -fno-schedule-insns)
+endif()
+if(BRISK_SANITIZE)
+  list(APPEND BRISK_LIBRARY_FLAGS -O1)
+elseif(CMAKE_BUILD_TYPE STREQUAL "Release")
+  list(APPEND BRISK_LIBRARY_FLAGS -O2) # -O3 only makes the tiles larger
+endif()
+
+# Skylake's microcode drops a loop from the decoded cache when its jump touches a 32-byte boundary.
+foreach(flag -Wa,-mbranches-within-32B-boundaries -mbranches-within-32B-boundaries)
+  string(MAKE_C_IDENTIFIER "BRISK_HAS${flag}" has_flag)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+    check_c_compiler_flag(${flag} ${has_flag})
+  endif()
+  if(${has_flag})
+    list(APPEND BRISK_LIBRARY_FLAGS ${flag})
+    break()
+  endif()
+endforeach()
+
+function(brisk_add_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  set_target_properties(${name} PROPERTIES C_VISIBILITY_PRESET hidden)
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
+  target_compile_options(${name} PRIVATE ${BRISK_LIBRARY_FLAGS})
+  set_property(GLOBAL APPEND PROPERTY BRISK_OBJECTS "$<TARGET_OBJECTS:${name}>")
+endfunction()
+
+# Defines what kernel/element.h needs.
+function(brisk_set_type name letter)
+  set(real_bytes 8)
+  set(parts 1)
+  if(letter MATCHES "[sc]")
+    set(real_bytes 4)
+  endif()
+  if(letter MATCHES "[cz]")
+    set(parts 2)
+  endif()
+  target_compile_definitions(${name} PRIVATE BRISK_LETTER=${letter} BRISK_REAL_BYTES=${real_bytes}
+                                             BRISK_PARTS=${parts})
+endfunction()

@@ -1,0 +1,61 @@
+# Tests through the C interfaces. They link the shared library and no other BLAS.
+find_library(CMOCKA_LIBRARY cmocka)
+find_path(CMOCKA_INCLUDE_DIR cmocka.h)
+find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas)
+if(NOT CMOCKA_LIBRARY OR NOT CMOCKA_INCLUDE_DIR OR NOT CBLAS_INCLUDE_DIR)
+  message(WARNING "The C tests need cmocka and a cblas.h; scripts/test installs them")
+  brisk_add_skipped_test(c_tests "cmocka or cblas.h is missing")
+  return()
+endif()
+
+add_library(test_support STATIC support/harness.c support/product.c)
+target_link_libraries(test_support PUBLIC briskblas ${CMOCKA_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
+# After the system's folders, so that a cross compiler keeps its own C library's headers.
+target_compile_options(test_support PUBLIC "SHELL:-idirafter ${CMOCKA_INCLUDE_DIR}"
+                       "SHELL:-idirafter ${CBLAS_INCLUDE_DIR}" -Wno-unused-parameter -fno-strict-aliasing -O2)
+target_compile_definitions(test_support PUBLIC IS_SANITIZED=$<BOOL:${BRISK_SANITIZE}>
+                                               IS_EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING_EMULATOR}>)
+
+function(add_test_program name)
+  add_executable(test_${name} test_${name}.c ${ARGN})
+  target_link_libraries(test_${name} PRIVATE test_support)
+  set_target_properties(test_${name} PROPERTIES ENABLE_EXPORTS ON)
+endfunction()
+
+# add_run(PROGRAM NAME [VARIABLE=VALUE ...])
+function(add_run program name)
+  add_test(NAME ${name} COMMAND test_${program})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}" SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()
+
+add_test_program(gemm)
+add_test_program(gemm_arguments support/xerbla.c)
+add_test_program(gemm_batch support/xerbla.c)
+add_test_program(gemm_routes)
+add_test_program(threads)
+
+foreach(isa ${BRISK_ISAS})
+  set(alone BRISK_ISA=${isa} BRISK_FALLBACK=none)
+  add_run(gemm gemm.${isa} ${alone} BRISK_NUM_THREADS=3)
+  foreach(route direct skinny packed)
+    add_run(gemm gemm.${isa}.${route} ${alone} BRISK_NUM_THREADS=1 BRISK_ROUTE=${route} BRISK_VERBOSE=1)
+  endforeach()
+  add_run(gemm_arguments gemm_arguments.${isa} ${alone})
+  add_run(gemm_batch gemm_batch.${isa} ${alone} BRISK_NUM_THREADS=2)
+  add_run(gemm_routes gemm_routes.${isa} BRISK_ISA=${isa} BRISK_VERBOSE=1 BRISK_NUM_THREADS= OPENBLAS_NUM_THREADS=1)
+  add_run(threads threads.${isa} ${alone} BRISK_NUM_THREADS=)
+endforeach()
+add_run(gemm_arguments gemm_arguments.disabled BRISK_DISABLE=1)
+
+if(BRISK_SANITIZE OR CMAKE_CROSSCOMPILING)
+  brisk_add_skipped_test(resources "it replaces the allocator, and needs seccomp")
+else()
+  add_test_program(resources support/scarcity.c)
+  add_run(resources resources BRISK_FALLBACK=none BRISK_NUM_THREADS=2)
+endif()
+
+if(BRISK_ARCH_DIR STREQUAL "kernel/x86_64")
+  add_test_program(x86_features)
+  target_include_directories(test_x86_features PRIVATE "${PROJECT_SOURCE_DIR}")
+  add_run(x86_features x86_features)
+endif()

@@ -1,0 +1,276 @@
+/* Products against a plain loop. CTest runs this for every instruction set: once as a program would call us,
+   and once for each route, forced and traced. */
+#include "support/product.h"
+
+#include <fenv.h>
+#include <limits.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+static const char *const transposes[] = {"NN", "NT", "TN", "TT"};
+#define FOR_EACH_TRANS(trans)                                                                                \
+    for (size_t t_ = 0; t_ < COUNT_OF(transposes) && ((trans) = transposes[t_]); t_++)
+
+static int lanes(char type) { return vector_bytes() / (int)element_bytes(type); }
+
+static void check(char type, const char *trans, int m, int n, int k) {
+    const product p = varied_product(type, trans, m, n, k);
+    check_product(&p, getenv("BRISK_ROUTE"));
+}
+
+/* Tiles have at most 4 vectors and 16 columns, and the dot products step through k by a vector. */
+static void every_size_to_past_two_tiles_is_exact(void **state) {
+    char type;
+    const char *trans;
+    restart_random(1);
+    FOR_EACH_TYPE (type)
+        FOR_EACH_TRANS (trans) {
+            const int most_m = 8 * lanes(type) + 2, most_n = is_complex(type) ? 18 : 34,
+                      most_k = 2 * lanes(type) + 2;
+            for (int m = 0; m <= most_m; m++) {
+                for (int n = 0; n <= most_n; n++)
+                    check(type, trans, m, n, random_between(1, 6));
+                for (int k = 0; k <= most_k; k++)
+                    check(type, trans, m, random_between(1, 9), k);
+            }
+            for (int n = 0; n <= most_n; n++)
+                for (int k = 0; k <= most_k; k++)
+                    check(type, trans, random_between(1, 17), n, k);
+        }
+}
+
+static void thin_shapes_are_exact(void **state) {
+    char type;
+    const char *trans;
+    restart_random(2);
+    FOR_EACH_TYPE (type)
+        FOR_EACH_TRANS (trans) {
+            for (int thin = 1; thin <= 18; thin++) {
+                for (int other = 1; other <= 13; other++)
+                    check(type, trans, thin, other, random_between(60, 128));
+                check(type, trans, thin, random_between(17, 128), random_between(30, 128));
+                check(type, trans, random_between(17, 128), thin, random_between(30, 128));
+            }
+        }
+}
+
+static void a_tiny_matrix_times_dense_columns_is_exact(void **state) {
+    restart_random(6);
+    for (const char *type = "sd"; *type; type++) {
+        for (int shape = 0; shape < 9 * 9 * 12; shape++) {
+            product p = varied_product(*type, shape % 2 ? "NN" : "TN", 1 + shape / 12 % 9,
+                                       random_between(188, 230), 1 + shape / 12 / 9);
+            set_gaps(&p, 0);
+            check_product(&p, getenv("BRISK_ROUTE"));
+        }
+    }
+}
+
+static void shapes_that_span_several_blocks_are_exact(void **state) {
+    static const int ranges[][3][2] = {
+        {{500, 2500}, {1, 12}, {1, 40}},   {{1, 20}, {500, 2500}, {1, 40}},
+        {{1, 9}, {1, 9}, {3000, 9000}},    {{400, 700}, {1, 4}, {200, 600}},
+        {{1, 4}, {400, 700}, {200, 600}},  {{400, 600}, {100, 300}, {1, 9}},
+        {{30, 70}, {17, 40}, {400, 900}},  {{100, 200}, {60, 130}, {40, 130}},
+        {{1, 2}, {1, 2}, {70000, 140000}}, {{20000, 70000}, {1, 3}, {1, 3}},
+        {{1, 3}, {20000, 70000}, {1, 3}},
+    };
+    char type;
+    const char *trans;
+    restart_random(3);
+    FOR_EACH_TYPE (type)
+        FOR_EACH_TRANS (trans) {
+            for (size_t i = 0; i < COUNT_OF(ranges); i++) {
+                int size[3];
+                for (int d = 0; d < 3; d++)
+                    size[d] = random_between(ranges[i][d][0], ranges[i][d][1]);
+                check(type, trans, size[0], size[1], size[2]);
+            }
+        }
+}
+
+/* A little more than a whole number of blocks leaves a last piece that is shorter than a vector. */
+static void a_short_last_piece_of_k_is_exact(void **state) {
+    const char *trans;
+    restart_random(4);
+    FOR_EACH_TRANS (trans) {
+        for (int k = 256; k <= 65536; k *= 2)
+            check(k % 3 == 1 ? 's' : 'd', trans, random_between(1, 4), random_between(1, 4),
+                  k + random_between(1, 3));
+    }
+}
+
+/* Calls gemm on operands that each hold one value, and expects one value throughout C. */
+static void check_uniform(const product *p, number a_value, number b_value, number c_value, number expected) {
+    void *a = random_operand(p, 'a'), *b = random_operand(p, 'b'), *c = random_operand(p, 'c');
+    fill(p->type, a, span_of(p, 'a'), a_value);
+    fill(p->type, b, span_of(p, 'b'), b_value);
+    fill(p->type, c, span_of(p, 'c'), c_value);
+    begin_trace();
+    feclearexcept(FE_ALL_EXCEPT);
+    call_gemm(p, a, b, c);
+    const int flags = fetestexcept(FE_ALL_EXCEPT);
+    end_trace();
+    if (flags)
+        fail_msg("flags %#x are raised by %s", flags, describe(p));
+    for (size_t i = 0; i < span_of(p, 'c'); i++)
+        if (!same(get(p->type, c, i), as_type(p->type, expected)))
+            fail_msg("c[%zu] is %g in %s", i, get(p->type, c, i).re, describe(p));
+    free(a), free(b), free(c);
+}
+
+static void idle_lanes_raise_no_flag_on_infinity(void **state) {
+    const number one = {1, 0}, infinity = {INFINITY, 0};
+    const char *trans;
+    for (const char *type = "sd"; *type; type++)
+        FOR_EACH_TRANS (trans) {
+            for (int m = 1; m <= 5 * lanes(*type); m++) {
+                for (int k = 1; k < 200; k = 3 * k + 2) {
+                    product p = plain_product(*type, trans, m, m < 9 && k < 9 ? 201 : 1 + (m + k) % 19, k);
+                    check_uniform(&p, one, infinity, one, infinity);
+                    check_uniform(&p, infinity, one, one, infinity);
+                    p.alpha = p.beta = infinity;
+                    check_uniform(&p, one, one, one, infinity);
+                }
+            }
+        }
+}
+
+static void a_complex_beta_of_one_keeps_an_infinite_output(void **state) {
+    const char *trans;
+    for (const char *type = "cz"; *type; type++)
+        FOR_EACH_TRANS (trans) {
+            for (int m = 1; m <= 30; m++) {
+                product p = plain_product(*type, trans, m, 3 + m % 2 * 40, 50);
+                p.beta = (number){1, 0};
+                check_uniform(&p, (number){1, 0}, (number){0, 1}, (number){INFINITY, 2},
+                              (number){INFINITY, 52});
+            }
+        }
+}
+
+/* Room for an operand whose lines are far apart, of which only the touched pages exist. */
+static void *sparse_operand(const product *p, char operand) {
+    void *memory = mmap(NULL, span_of(p, operand) * element_bytes(p->type), PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED)
+        skip();
+    return memory;
+}
+
+static void check_far_apart(const char *trans, int m, int n, int k) {
+    const size_t ld = (size_t)1 << 28;
+    product p = plain_product('s', trans, m, n, k);
+    p.lda = p.ldb = p.ldc = (int)ld;
+    float *a = sparse_operand(&p, 'a'), *b = sparse_operand(&p, 'b'), *c = sparse_operand(&p, 'c');
+    for (int l = 0; l < k; l++) {
+        for (int i = 0; i < m; i++)
+            a[trans[0] == 'N' ? l * ld + i : i * ld + l] = (float)(i + 1);
+        for (int j = 0; j < n; j++)
+            b[trans[1] == 'N' ? j * ld + l : l * ld + j] = (float)(j + 2);
+    }
+    begin_trace();
+    call_gemm(&p, a, b, c);
+    end_trace();
+    for (int i = 0; i < m; i++)
+        for (int j = 0; j < n; j++)
+            if (c[j * ld + i] != (float)((i + 1) * (j + 2) * k))
+                fail_msg("c(%d, %d) is wrong in %s", i, j, describe(&p));
+    munmap(a, span_of(&p, 'a') * sizeof *a);
+    munmap(b, span_of(&p, 'b') * sizeof *b);
+    munmap(c, span_of(&p, 'c') * sizeof *c);
+}
+
+static void offsets_do_not_wrap_at_32_bits(void **state) {
+    const char *trans;
+    FOR_EACH_TRANS (trans) {
+        check_far_apart(trans, 1, 16, 4);
+        check_far_apart(trans, 18, 19, 17);
+    }
+}
+
+static void alignment_does_not_change_the_bits(void **state) {
+    static const int shapes[][3] = {{7, 5, 9}, {3, 4, 100}, {70, 50, 110}, {500, 3, 40}};
+    char type;
+    const char *trans;
+    restart_random(5);
+    FOR_EACH_TYPE (type)
+        FOR_EACH_TRANS (trans) {
+            for (size_t s = 0; s < COUNT_OF(shapes); s++) {
+                const product p = varied_product(type, trans, shapes[s][0], shapes[s][1], shapes[s][2]);
+                char *original[3], *results[2];
+                for (int i = 0; i < 3; i++)
+                    original[i] = random_operand(&p, "abc"[i]);
+                for (int run = 0; run < 2; run++) {
+                    static arena homes[2][3];
+                    char *moved[3];
+                    for (int i = 0; i < 3; i++) {
+                        const size_t bytes = span_of(&p, "abc"[i]) * element_bytes(type);
+                        arena_reserve(&homes[run][i], bytes + 64);
+                        moved[i] = homes[run][i].writable +
+                                   (size_t)run * random_between(1, 7) * (is_double(type) ? 8 : 4);
+                        memcpy(moved[i], original[i], bytes);
+                    }
+                    begin_trace();
+                    call_gemm(&p, moved[0], moved[1], moved[2]);
+                    end_trace();
+                    results[run] = moved[2];
+                }
+                if (memcmp(results[0], results[1], span_of(&p, 'c') * element_bytes(type)) != 0)
+                    fail_msg("the bits differ in %s", describe(&p));
+                for (int i = 0; i < 3; i++)
+                    free(original[i]);
+            }
+        }
+}
+
+static void *multiply_ones(void *is_right) {
+    static const int shapes[][3] = {{100, 100, 100}, {2, 100, 128}, {128, 2, 128}};
+    static double ones[128 * 128], c[128 * 128];
+    const char *trans;
+    fill('d', ones, COUNT_OF(ones), (number){1, 0});
+    FOR_EACH_TRANS (trans) {
+        for (size_t s = 0; s < COUNT_OF(shapes); s++) {
+            const product p = plain_product('d', trans, shapes[s][0], shapes[s][1], shapes[s][2]);
+            call_gemm(&p, ones, ones, c);
+            *(bool *)is_right &= c[p.m * p.n - 1] == p.k;
+        }
+    }
+    return NULL;
+}
+
+/* Comes first, so that the library's start-up runs on that stack too. */
+static void a_32_kib_stack_is_enough(void **state) {
+    pthread_attr_t attributes;
+    pthread_t thread;
+    bool is_right = true;
+    pthread_attr_init(&attributes);
+    if (IS_SANITIZED ||
+        pthread_attr_setstacksize(&attributes, 32768) != 0) /* arm64 allows no stack so small */
+        skip();
+    begin_trace();
+    assert_int_equal(pthread_create(&thread, &attributes, multiply_ones, &is_right), 0);
+    pthread_join(thread, NULL);
+    end_trace();
+    assert_true(is_right);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_32_kib_stack_is_enough),
+        cmocka_unit_test(every_size_to_past_two_tiles_is_exact),
+        cmocka_unit_test(thin_shapes_are_exact),
+        cmocka_unit_test(a_tiny_matrix_times_dense_columns_is_exact),
+        cmocka_unit_test(shapes_that_span_several_blocks_are_exact),
+        cmocka_unit_test(a_short_last_piece_of_k_is_exact),
+        cmocka_unit_test(idle_lanes_raise_no_flag_on_infinity),
+        cmocka_unit_test(a_complex_beta_of_one_keeps_an_infinite_output),
+        cmocka_unit_test(offsets_do_not_wrap_at_32_bits),
+        cmocka_unit_test(alignment_does_not_change_the_bits),
+    };
+    require_requested_isa();
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,135 @@
+/* What the library takes from the process, and how it does without. Each test runs in a child, where the
+   library has not yet started. */
+#include "support/product.h"
+#include "support/scarcity.h"
+
+#include <dlfcn.h>
+#include <linux/seccomp.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { MOST_ELEMENTS = 6000000, SCRATCH_BYTES = 8 << 20 };
+static double *ones, *output;
+static bool hides_caches;
+
+long sysconf(int name) {
+    if (hides_caches && name >= _SC_LEVEL1_ICACHE_SIZE && name <= _SC_LEVEL4_CACHE_LINESIZE)
+        return 0;
+    return ((long (*)(int))dlsym(RTLD_NEXT, "sysconf"))(name);
+}
+
+static bool multiplies(const char *trans, int m, int n, int k) {
+    const product p = plain_product('d', trans, m, n, k);
+    output[0] = output[(size_t)m * n - 1] = 0;
+    call_gemm(&p, ones, ones, output);
+    for (size_t i = 0; i < (size_t)m * n; i++)
+        if (output[i] != k)
+            return false;
+    return true;
+}
+
+static bool multiplies_by_every_route(void) {
+    return multiplies("TT", 30, 30, 30) && multiplies("NT", 300, 310, 420) && multiplies("TN", 900, 3, 900);
+}
+
+/* In strict seccomp, any system call but read, write and exit ends the process. */
+static bool runs_without_the_kernel(void) {
+    bool is_right = multiplies("NN", 8, 8, 8);
+    const long allocations = resources.allocations;
+    is_right &= prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT) == 0;
+    for (int i = 0; i < 1000000; i++)
+        is_right &= multiplies(i % 2 ? "NN" : "TN", 8, 8, 8);
+    return syscall(SYS_exit, is_right && resources.allocations == allocations ? 0 : 1);
+}
+
+static bool can_enter_strict_seccomp(void) {
+    return syscall(SYS_exit, prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT) != 0);
+}
+
+static void a_million_small_products_make_no_system_call(void **state) {
+    if (!succeeds_in_child(can_enter_strict_seccomp))
+        skip();
+    assert_true(succeeds_in_child(runs_without_the_kernel));
+}
+
+static bool starts_without_allocating(void) {
+    const long allocations = resources.allocations;
+    return multiplies("NN", 8, 8, 8) && multiplies("TT", 128, 128, 128) &&
+           resources.allocations == allocations;
+}
+
+static void small_products_never_allocate(void **state) {
+    assert_true(succeeds_in_child(starts_without_allocating));
+}
+
+static long allocations_allowed;
+
+static bool survives_without_memory(void) {
+    resources.allocations_left = allocations_allowed;
+    return multiplies_by_every_route() && (allocations_allowed > 0 || resources.refusals > 0);
+}
+
+static void products_are_right_when_any_allocation_fails(void **state) {
+    for (allocations_allowed = 0; allocations_allowed < 12; allocations_allowed++)
+        assert_true(succeeds_in_child(survives_without_memory));
+}
+
+static bool survives_without_threads(void) {
+    resources.refuses_threads = true;
+    return multiplies_by_every_route() && resources.refusals > 0;
+}
+
+static void products_are_right_when_no_thread_starts(void **state) {
+    assert_true(succeeds_in_child(survives_without_threads));
+}
+
+static bool survives_unknown_caches(void) {
+    hides_caches = true;
+    return multiplies_by_every_route();
+}
+
+static void a_cache_size_of_0_does_no_harm(void **state) {
+    assert_true(succeeds_in_child(survives_unknown_caches));
+}
+
+static void *multiply_long_sides(void *is_right) {
+    resources.refuses_threads = true;
+    *(bool *)is_right = multiplies("NT", 48, 15000, 400) && multiplies("TT", 15000, 48, 400) &&
+                        multiplies("NT", 48, 48, 120000) && multiplies("NT", 48, 120000, 48) &&
+                        multiplies("TN", 8, 8, 700000);
+    return NULL;
+}
+
+static bool keeps_scratch_bounded(void) {
+    pthread_t thread;
+    bool is_right = false;
+    const long before = resources.most_bytes_held = resources.bytes_held, slack = 65536;
+    if (pthread_create(&thread, NULL, multiply_long_sides, &is_right) != 0)
+        return false;
+    pthread_join(thread, NULL);
+    const long most = resources.most_bytes_held - before;
+    return is_right && most > slack && most <= SCRATCH_BYTES + slack && resources.bytes_held - before < slack;
+}
+
+static void scratch_is_bounded_and_ends_with_its_thread(void **state) {
+    assert_true(succeeds_in_child(keeps_scratch_bounded));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_million_small_products_make_no_system_call),
+        cmocka_unit_test(small_products_never_allocate),
+        cmocka_unit_test(products_are_right_when_any_allocation_fails),
+        cmocka_unit_test(products_are_right_when_no_thread_starts),
+        cmocka_unit_test(a_cache_size_of_0_does_no_harm),
+        cmocka_unit_test(scratch_is_bounded_and_ends_with_its_thread),
+    };
+    ones = malloc(MOST_ELEMENTS * sizeof *ones);
+    output = malloc(MOST_ELEMENTS * sizeof *output);
+    fill('d', ones, MOST_ELEMENTS, (number){1, 0});
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,147 @@
+/* Which route a product takes. */
+#include "driver/gemm/method.h"
+#include "driver/gemm/routes.h"
+#include "driver/runtime/caller.h"
+#include "driver/runtime/threads.h"
+
+#include <pthread.h>
+
+enum {
+    /* Up to here, packing would cost more than it saves. */
+    SMALL_SIZE = 128,
+    /* Up to here, the portable kernels are done before another library has checked its arguments. */
+    PORTABLE_SMALL_SIZE = 8,
+    /* Operands that together stay under this need no blocking, whatever their shape. */
+    CACHED_BYTES = 96 << 10,
+    /* An operand that is used fewer times than this is not worth packing. */
+    SKINNY_SIZE = 40,
+    /* Below this k, the time goes to writing C. */
+    SKINNY_DEPTH = 12,
+    /* Rows that one tile covers pass over B once, packed or not. */
+    SKINNY_VECTORS = 4,
+    /* The most threads with which our routes have been timed against OpenBLAS. */
+    TIMED_THREADS = 2,
+    /* What one core streams from beyond its own caches. */
+    BYTES_PER_CYCLE = 8,
+};
+
+gemm_shortcuts brisk_gemm_shortcuts[TYPE_COUNT];
+
+/* One function for each type, since a kernel's arguments already fill the registers. */
+#define DEFINE_BY_BEST_METHOD(type)                                                                          \
+    static void by_best_method_##type(const gemm_terms *t, const char *a, const char *b, char *c,            \
+                                      ptrdiff_t m, ptrdiff_t n) {                                            \
+        const gemm_kernels *kernels = brisk_gemm_shortcuts[type].kernels;                                    \
+        kernels->methods[choose_method(kernels, t, m, n)](t, a, b, c, m, n);                                 \
+    }
+DEFINE_BY_BEST_METHOD(TYPE_S)
+DEFINE_BY_BEST_METHOD(TYPE_D)
+DEFINE_BY_BEST_METHOD(TYPE_C)
+DEFINE_BY_BEST_METHOD(TYPE_Z)
+
+static void fill_shortcuts(void) {
+    static gemm_block *const by_best_method[] = {by_best_method_TYPE_S, by_best_method_TYPE_D,
+                                                 by_best_method_TYPE_C, by_best_method_TYPE_Z};
+    const settings *s = brisk_settings();
+    for (int type = 0; type < TYPE_COUNT; type++) {
+        gemm_shortcuts *shortcuts = &brisk_gemm_shortcuts[type];
+        shortcuts->kernels = s->kernels->gemm[type];
+        shortcuts->by_best_method = by_best_method[type];
+        shortcuts->small_size = s->kernels->is_vector || s->isa_is_forced ? SMALL_SIZE : PORTABLE_SMALL_SIZE;
+        for (int m = 1; m <= SHORTCUT_ROWS; m++)
+            for (int n = 1; n <= SHORTCUT_COLS; n++)
+                shortcuts->tiles[m - 1][n - 1] = shortcuts->kernels->tile_for(m, n);
+    }
+}
+
+void brisk_gemm_prepare(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_shortcuts);
+}
+
+static ptrdiff_t longest_side(const gemm_problem *p) { return larger(p->terms.k, larger(p->m, p->n)); }
+
+static ptrdiff_t operand_bytes(const gemm_kernels *kernels, const gemm_problem *p) {
+    const ptrdiff_t most = PTRDIFF_MAX / 64, k = p->terms.k;
+    return kernels->element_bytes *
+           (smaller(capped_product(p->m, k), most) + smaller(capped_product(k, p->n), most) +
+            smaller(capped_product(p->m, p->n), most));
+}
+
+ptrdiff_t brisk_gemm_cycles(const gemm_kernels *kernels, const gemm_problem *p) {
+    const ptrdiff_t multiply_adds =
+        capped_product(capped_product(vectors_for(kernels, p->m) * kernels->parts, p->n), p->terms.k);
+    return larger(multiply_adds / 2, operand_bytes(kernels, p) / BYTES_PER_CYCLE);
+}
+
+static bool fits_in_cache(const gemm_kernels *kernels, const gemm_problem *p) {
+    return longest_side(p) <= SMALL_SIZE || operand_bytes(kernels, p) <= CACHED_BYTES;
+}
+
+static bool is_skinny(const gemm_kernels *kernels, const gemm_problem *p) {
+    const bool b_by_columns = p->terms.b_down == kernels->element_bytes;
+    return smaller(p->m, p->n) < SKINNY_SIZE || p->terms.k < SKINNY_DEPTH ||
+           (b_by_columns && vectors_for(kernels, p->m) <= SKINNY_VECTORS);
+}
+
+route_id brisk_gemm_own_route(const gemm_kernels *kernels, const gemm_problem *p) {
+    const route_id forced = brisk_settings()->route;
+    if (forced != ROUTE_AUTO && forced != ROUTE_FALLBACK)
+        return forced;
+    if (fits_in_cache(kernels, p))
+        return ROUTE_DIRECT;
+    return is_skinny(kernels, p) ? ROUTE_SKINNY : ROUTE_PACKED;
+}
+
+static bool is_timed_faster(element_type type, const gemm_problem *p, route_id route, int threads) {
+    const kernel_table *table = brisk_settings()->kernels;
+    if (route == ROUTE_DIRECT)
+        return table->is_vector || gemm_is_small(type, p->m, p->n, p->terms.k);
+    return table->is_timed_large && threads <= TIMED_THREADS;
+}
+
+/* The fallback, if it should take a call that would otherwise go by `route`. */
+static const blas_library *better_library(element_type type, const gemm_problem *p, route_id route,
+                                          int threads, const void *caller) {
+    const route_id forced = brisk_settings()->route;
+    if (forced != ROUTE_AUTO)
+        return forced == ROUTE_FALLBACK ? brisk_caller_fallback(caller, true) : NULL;
+    const bool beats_openblas = is_timed_faster(type, p, route, threads);
+    if (beats_openblas && route != ROUTE_PACKED)
+        return NULL;
+    const blas_library *library = brisk_caller_fallback(caller, !beats_openblas);
+    if (!library || library->grade == GRADE_PLAIN || (library->grade == GRADE_OPENBLAS && beats_openblas))
+        return NULL;
+    return library;
+}
+
+void brisk_gemm_run(route_id route, const gemm_kernels *kernels, const gemm_problem *p, int threads) {
+    if (route == ROUTE_PACKED) {
+        brisk_gemm_packed(kernels, p, threads);
+    } else if (route == ROUTE_SKINNY) {
+        brisk_gemm_skinny(kernels, p, threads);
+    } else if (gemm_is_small(kernels->type, p->m, p->n, p->terms.k)) {
+        gemm_terms t = p->terms;
+        gemm_small(kernels->type, t.a_down == kernels->element_bytes, &t, p->a, p->b, p->c, p->m, p->n);
+    } else {
+        gemm_block *method = kernels->methods[choose_method(kernels, &p->terms, p->m, p->n)];
+        for (ptrdiff_t j = 0; j < p->n; j += GEMM_MAX_COLS) {
+            const gemm_problem part = gemm_part(kernels, p, 0, p->m, j, GEMM_MAX_COLS);
+            method(&p->terms, part.a, part.b, part.c, part.m, part.n);
+        }
+    }
+}
+
+route_id brisk_gemm(element_type type, const gemm_problem *p, forwarding *forward) {
+    const gemm_kernels *kernels = brisk_gemm_shortcuts[type].kernels;
+    const route_id route = brisk_gemm_own_route(kernels, p);
+    const int threads =
+        route == ROUTE_DIRECT ? 1 : brisk_threads_for(brisk_gemm_cycles(kernels, p), CYCLES_PER_THREAD);
+    const blas_library *library = forward ? better_library(type, p, route, threads, forward->caller) : NULL;
+    if (library && library->routines[forward->routine]) {
+        forward->function = library->routines[forward->routine];
+        return ROUTE_FALLBACK;
+    }
+    brisk_gemm_run(route, kernels, p, threads);
+    return route;
+}

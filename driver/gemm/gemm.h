@@ -1,0 +1,77 @@
+/* The general matrix product, C = alpha A B + beta C, for one column-major problem of any element type. */
+#ifndef BRISK_GEMM_H
+#define BRISK_GEMM_H
+
+#include "driver/runtime/library.h"
+#include "driver/runtime/settings.h"
+
+typedef struct {
+    gemm_terms terms;
+    ptrdiff_t m, n;
+    const char *a, *b;
+    char *c;
+} gemm_problem;
+
+enum { SHORTCUT_ROWS = 32, SHORTCUT_COLS = 16 };
+
+/* What a small call needs, one load away. */
+typedef struct {
+    const gemm_kernels *kernels;
+    gemm_block *by_best_method;
+    size_t small_size; /* a power of two; a product with no size above it is direct */
+    gemm_tile *tiles[SHORTCUT_ROWS][SHORTCUT_COLS]; /* [m - 1][n - 1], where one tile is the whole of C */
+} gemm_shortcuts;
+
+extern INTERNAL gemm_shortcuts brisk_gemm_shortcuts[TYPE_COUNT];
+
+/* Must have been called before anything else here. Cheap after the first time. */
+void brisk_gemm_prepare(void);
+
+/* The tile that is the whole of C, or NULL. */
+INLINE gemm_tile *gemm_single_tile(element_type type, ptrdiff_t m, ptrdiff_t n) {
+    return m <= SHORTCUT_ROWS && n <= SHORTCUT_COLS ? brisk_gemm_shortcuts[type].tiles[m - 1][n - 1] : NULL;
+}
+
+INLINE bool gemm_is_small(element_type type, ptrdiff_t m, ptrdiff_t n, ptrdiff_t k) {
+    return ((size_t)(m - 1) | (size_t)(n - 1) | (size_t)(k - 1)) < brisk_gemm_shortcuts[type].small_size;
+}
+
+/* The direct route for a problem that gemm_is_small: no heap, lock or thread. Spoils the terms. */
+INLINE void gemm_small(element_type type, bool a_by_columns, gemm_terms *t, const char *a, const char *b,
+                       char *c, ptrdiff_t m, ptrdiff_t n) {
+    gemm_tile *tile = gemm_single_tile(type, m, n);
+    if (LIKELY(tile && a_by_columns))
+        tile(t, a, b, c, m, NULL);
+    else if (tile && t->k <= GEMM_TURNED_DEPTH)
+        brisk_gemm_shortcuts[type].kernels->turned(t, a, b, c, m, tile);
+    else if (a_by_columns && m > GEMM_THIN)
+        brisk_gemm_shortcuts[type].kernels->methods[METHOD_TILES](t, a, b, c, m, n);
+    else
+        brisk_gemm_shortcuts[type].by_best_method(t, a, b, c, m, n);
+}
+
+/* Who may take a call that is not ours. */
+typedef struct {
+    const void *caller;
+    routine_id routine;
+    void *function; /* set for ROUTE_FALLBACK */
+} forwarding;
+
+/* Computes a problem whose sizes are positive and whose alpha is not 0, and returns the route that it took.
+   ROUTE_FALLBACK means that it has done nothing, and that the call should go to forward->function.
+   With a NULL `forward`, the product is ours at any size. */
+route_id brisk_gemm(element_type type, const gemm_problem *p, forwarding *forward);
+
+/* Products of one shape. Operand i is at pointers[i] where the list is given, else at first + i * step. */
+typedef struct {
+    gemm_problem first;
+    ptrdiff_t count;
+    ptrdiff_t a_step, b_step, c_step;
+    const void *const *a_list, *const *b_list;
+    void *const *c_list;
+} gemm_batch;
+
+/* Gives the same bits as brisk_gemm on each product in turn. */
+route_id brisk_gemm_batch(element_type type, const gemm_batch *batch);
+
+#endif

@@ -1,0 +1,43 @@
+/* What the files of the GEMM driver share. */
+#ifndef BRISK_GEMM_ROUTES_H
+#define BRISK_GEMM_ROUTES_H
+
+#include "driver/gemm/gemm.h"
+
+/* The route of our own that suits the shape, or that BRISK_ROUTE asks for. */
+route_id brisk_gemm_own_route(const gemm_kernels *kernels, const gemm_problem *p);
+void brisk_gemm_run(route_id route, const gemm_kernels *kernels, const gemm_problem *p, int threads);
+
+/* Roughly the cycles that one core would take, and how many of them repay waking another. */
+ptrdiff_t brisk_gemm_cycles(const gemm_kernels *kernels, const gemm_problem *p);
+enum { CYCLES_PER_THREAD = 60000 };
+
+void brisk_gemm_skinny(const gemm_kernels *kernels, const gemm_problem *p, int threads);
+void brisk_gemm_packed(const gemm_kernels *kernels, const gemm_problem *p, int threads);
+
+/* The block of C from row i and column j, of the given size or whatever is left. */
+INLINE gemm_problem gemm_part(const gemm_kernels *kernels, const gemm_problem *p, ptrdiff_t i, ptrdiff_t rows,
+                              ptrdiff_t j, ptrdiff_t cols) {
+    gemm_problem part = *p;
+    part.m = smaller(rows, p->m - i);
+    part.n = smaller(cols, p->n - j);
+    part.a += i * p->terms.a_down;
+    part.b += j * p->terms.b_across;
+    part.c += i * kernels->element_bytes + j * p->terms.c_across;
+    return part;
+}
+
+/* The products from l on, `depth` or as many as are left. Every piece after the first adds to C. */
+INLINE gemm_problem gemm_piece_of_k(const gemm_kernels *kernels, const gemm_problem *p, ptrdiff_t l,
+                                    ptrdiff_t depth) {
+    gemm_problem piece = *p;
+    piece.terms.k = smaller(depth, p->terms.k - l);
+    piece.a += l * p->terms.a_across;
+    piece.b += l * p->terms.b_down;
+    if (l > 0)
+        piece.terms.beta = kernels->type == TYPE_S || kernels->type == TYPE_C ? (scalar){.s = {1, 0}}
+                                                                              : (scalar){.d = {1, 0}};
+    return piece;
+}
+
+#endif

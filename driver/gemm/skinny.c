@@ -1,0 +1,124 @@
+/* The skinny route: the direct kernels on blocks, cut so that a large operand passes through the caches once.
+   Threads take whole blocks, and the pieces of k depend on the problem alone, so any number gives the same
+   bits. */
+#include "driver/gemm/method.h"
+#include "driver/gemm/routes.h"
+#include "driver/runtime/threads.h"
+
+enum {
+    /* The lines of a large operand that are read side by side. More make fewer passes over C, but the
+       hardware follows only so many streams. */
+    STREAMS = 16,
+    /* A block's sides are multiples of this, which whole tiles of every shape fill. */
+    BLOCK_STEP = 48,
+    /* From this many rows or columns on, a side is long: it is worth streaming along, and worth a copy of the
+       other operand for each block. */
+    LONG_SIDE = 8 * BLOCK_STEP,
+    /* Tasks for each thread: enough to even out a late start. */
+    TASKS_PER_THREAD = 4,
+};
+
+typedef struct {
+    ptrdiff_t rows, cols, depth;
+} block_size;
+
+typedef struct {
+    const gemm_kernels *kernels;
+    const gemm_problem *problem;
+    gemm_block *method;
+    block_size block;
+    ptrdiff_t blocks_across, blocks, blocks_per_task;
+} skinny_plan;
+
+/* Cuts a side into pieces of about `most`. */
+static ptrdiff_t cut(ptrdiff_t side, ptrdiff_t most) {
+    return even_piece(side, larger(most, BLOCK_STEP), BLOCK_STEP);
+}
+
+/* The thinner operand stays in L2, while the other passes by a few lines at a time. `room` is in elements. */
+static block_size blocks_for_dots(const gemm_kernels *kernels, const gemm_problem *p, ptrdiff_t room) {
+    const ptrdiff_t element = kernels->element_bytes, k = p->terms.k, few = BLOCK_STEP / 2;
+    const bool has_copy = p->terms.a_across != element || p->terms.b_down != element;
+    ptrdiff_t depth = even_piece(k, larger(room / smaller(p->m, p->n), LONG_SIDE), kernels->lanes);
+    while ((k - 1) % depth + 1 < kernels->lanes) /* the last piece must fill a vector too */
+        depth += kernels->lanes;
+    if (has_copy)
+        return (block_size){cut(p->m, LONG_SIDE), cut(p->n, LONG_SIDE), depth};
+    if (p->m <= p->n)
+        return (block_size){cut(p->m, LONG_SIDE), even_piece(p->n, few, few / 4), depth};
+    return (block_size){even_piece(p->m, few, few / 2), cut(p->n, LONG_SIDE), depth};
+}
+
+/* With a long k, a block of C stays in L2 while A passes by. With a short one, A stays while C is written. */
+static block_size blocks_for_stream(const gemm_kernels *kernels, const gemm_problem *p, ptrdiff_t room) {
+    const ptrdiff_t depth = even_piece(p->terms.k, p->n > kernels->panel_cols ? 2 * STREAMS : STREAMS, 1);
+    const ptrdiff_t cols = cut(p->n, 2 * BLOCK_STEP);
+    return (block_size){cut(p->m, room / (depth < p->terms.k ? cols : depth)), cols, depth};
+}
+
+/* A stays in L2 while B passes by: down its columns, or along a few of its rows. */
+static block_size blocks_for_tiles(const gemm_kernels *kernels, const gemm_problem *p, ptrdiff_t room) {
+    const bool b_by_rows = p->terms.b_down != kernels->element_bytes && p->n >= LONG_SIDE;
+    const ptrdiff_t rows = cut(p->m, LONG_SIDE);
+    const ptrdiff_t depth =
+        even_piece(p->terms.k, b_by_rows ? (p->m <= 4 ? 1 : 2) * STREAMS : room / rows, 1);
+    return (block_size){rows, cut(p->n, room / (depth + rows)), depth};
+}
+
+static void choose_blocks(skinny_plan *plan, int threads) {
+    const gemm_kernels *kernels = plan->kernels;
+    const gemm_problem *p = plan->problem;
+    const ptrdiff_t room = brisk_settings()->l2_bytes / 4 / kernels->element_bytes;
+    gemm_method method = choose_method(kernels, &p->terms, p->m, p->n);
+    if ((method == METHOD_TILES || (method == METHOD_COPIED && p->terms.k <= GEMM_THIN)) &&
+        p->m >= smaller(LONG_SIDE, 8 * kernels->panel_rows))
+        method = METHOD_STREAM;
+    plan->method = kernels->methods[method];
+    plan->block = method == METHOD_DOTS     ? blocks_for_dots(kernels, p, room)
+                  : method == METHOD_STREAM ? blocks_for_stream(kernels, p, room)
+                                            : blocks_for_tiles(kernels, p, room);
+    /* A method that copies an operand cuts k to fit, so its blocks keep their size on that side. */
+    if (p->m > p->n && (method == METHOD_TILES || method == METHOD_STREAM))
+        plan->block.rows = smaller(plan->block.rows, cut(p->m, divide_up(p->m, threads)));
+    else if (method != METHOD_DOTS)
+        plan->block.cols = smaller(plan->block.cols, cut(p->n, divide_up(p->n, threads)));
+}
+
+static void run_blocks(const void *context, ptrdiff_t task) {
+    const skinny_plan *plan = context;
+    const gemm_problem *p = plan->problem;
+    const ptrdiff_t first = task * plan->blocks_per_task,
+                    end = smaller(first + plan->blocks_per_task, plan->blocks);
+    const block_size size = plan->block;
+    for (ptrdiff_t index = first; index < end; index++) {
+        const gemm_problem block = gemm_part(plan->kernels, p, index / plan->blocks_across * size.rows,
+                                             size.rows, index % plan->blocks_across * size.cols, size.cols);
+        for (ptrdiff_t l = 0; l < p->terms.k; l += size.depth) {
+            const gemm_problem piece = gemm_piece_of_k(plan->kernels, &block, l, size.depth);
+            plan->method(&piece.terms, piece.a, piece.b, piece.c, piece.m, piece.n);
+        }
+    }
+}
+
+/* A dense row of C is also a column of its transpose, B' A'. */
+static gemm_problem as_column(const gemm_problem *p) {
+    const gemm_terms *t = &p->terms;
+    gemm_problem column = {*t, p->n, 1, p->b, p->a, p->c};
+    column.terms.a_down = t->b_across;
+    column.terms.a_across = t->b_down;
+    column.terms.b_down = t->a_across;
+    column.terms.b_across = t->a_down;
+    column.terms.conjugate = swapped_conjugation(t->conjugate);
+    return column;
+}
+
+void brisk_gemm_skinny(const gemm_kernels *kernels, const gemm_problem *problem, int threads) {
+    const bool is_dense_row = problem->m == 1 && problem->terms.c_across == kernels->element_bytes;
+    const gemm_problem oriented = is_dense_row ? as_column(problem) : *problem, *p = &oriented;
+    skinny_plan plan = {.kernels = kernels, .problem = p};
+    choose_blocks(&plan, threads);
+    plan.blocks_across = divide_up(p->n, plan.block.cols);
+    plan.blocks = plan.blocks_across * divide_up(p->m, plan.block.rows);
+    plan.blocks_per_task = divide_up(plan.blocks, (ptrdiff_t)threads * TASKS_PER_THREAD);
+    brisk_parallel_for(divide_up(plan.blocks, plan.blocks_per_task), threads, run_blocks, &plan);
+}

@@ -1,0 +1,41 @@
+/* What we know about the code that called us, found from its return address and remembered.
+
+   One process can hold plugins built for 32-bit and for 64-bit integers under the same names, so the width
+   and the fallback belong to the caller and not to the process. */
+#ifndef BRISK_CALLER_H
+#define BRISK_CALLER_H
+
+#include "driver/runtime/library.h"
+
+#include <stdatomic.h>
+
+enum { CODE_PAGE_BITS = 12, PLAIN_PAGE_SLOTS = 1024 };
+
+/* Pages of code whose calls may skip everything here: their integers have 32 bits, and no setting asks for
+   tracing or a route. It is empty until the first call, which makes it the test for initialisation too. */
+extern INTERNAL atomic_uintptr_t brisk_plain_pages[PLAIN_PAGE_SLOTS];
+
+INLINE bool brisk_caller_is_plain(const void *caller) {
+    const uintptr_t page = (uintptr_t)caller >> CODE_PAGE_BITS;
+    return atomic_load_explicit(&brisk_plain_pages[page % PLAIN_PAGE_SLOTS], memory_order_acquire) == page;
+}
+
+/* Whether the caller's integers have 64 bits. Marks its page as plain if it is, so whatever the plain path
+   reads must be ready before this call. */
+bool brisk_caller_is_wide(const void *caller);
+
+/* The BLAS to which this caller may be forwarded, or NULL. */
+const blas_library *brisk_caller_fallback(const void *caller, bool may_load);
+
+/* The xerbla_ that the caller's own libraries define, or NULL. */
+void *brisk_caller_xerbla(const void *caller);
+
+/* Functions of the process that limit our threads. Either may be NULL. */
+typedef struct {
+    int (*openblas_threads)(void);
+    int (*in_openmp_region)(void);
+} thread_advisers;
+
+thread_advisers brisk_thread_advisers(void);
+
+#endif

@@ -1,0 +1,117 @@
+#include "driver/runtime/library.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+const char *const brisk_routine_names[ROUTINE_COUNT] = {
+    "cblas_sgemm", "cblas_dgemm", "cblas_cgemm", "cblas_zgemm", "sgemm_", "dgemm_", "cgemm_", "zgemm_",
+};
+
+static _Atomic(const blas_library *) opened;
+
+bool brisk_is_ourselves(loaded_object object) { return brisk_object_symbol(object, "brisk_version"); }
+
+void *brisk_gemm_in(loaded_object object) {
+    void *routine = NULL;
+    for (int i = 0; !routine && i < 2 * TYPE_COUNT; i++)
+        routine = brisk_object_symbol(object, brisk_routine_names[i]);
+    return routine && !brisk_is_ourselves(object) ? routine : NULL;
+}
+
+/* The length reads as 3 in 32 bits, and is negative in 64, for which idamax returns 0. */
+bool brisk_probe_is_wide(void *fortran_idamax, void *cblas_idamax) {
+    const double x[] = {1, 3, 2};
+    const int64_t length = (int64_t)0xffffffff00000003U, step = 1;
+    if (sizeof(void *) < sizeof(int64_t) || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
+        return false;
+    if (fortran_idamax)
+        return ((int (*)(const int64_t *, const double *, const int64_t *))fortran_idamax)(&length, x,
+                                                                                           &step) == 0;
+    return cblas_idamax && ((int (*)(int64_t, const double *, int64_t))cblas_idamax)(length, x, step) == 0;
+}
+
+static bool has_any(void *handle, const char *const *names) {
+    while (*names && !dlsym(handle, *names))
+        names++;
+    return *names;
+}
+
+static library_grade grade_of(void *handle) {
+    static const char *const optimised[] = {"mkl_get_max_threads",
+                                            "MKL_Get_Max_Threads",
+                                            "bli_info_get_version_str",
+                                            "flexiblas_get_version",
+                                            "ATL_dgemm",
+                                            "armplversion",
+                                            NULL};
+    /* The reference's CBLAS, or the Fortran runtime that its BLAS needs. */
+    static const char *const reference[] = {"RowMajorStrg", "_gfortran_st_write", NULL};
+    if (dlsym(handle, "openblas_get_config"))
+        return GRADE_OPENBLAS;
+    if (has_any(handle, optimised))
+        return GRADE_OTHER;
+    const bool is_gsl = dlsym(handle, "cblas_xerbla") && !dlsym(handle, "dgemm_");
+    return is_gsl || has_any(handle, reference) ? GRADE_PLAIN : GRADE_OTHER;
+}
+
+/* dlsym also searches a library's dependencies, so this rejects one that would lead back to us. */
+static blas_library *describe(void *handle) {
+    blas_library library = {.handle = handle};
+    bool is_blas = false;
+    for (int i = 0; i < ROUTINE_COUNT; i++) {
+        library.routines[i] = dlsym(handle, brisk_routine_names[i]);
+        is_blas |= library.routines[i] != NULL;
+    }
+    blas_library *copy = is_blas && !dlsym(handle, "brisk_version") ? malloc(sizeof *copy) : NULL;
+    if (!copy)
+        return NULL;
+    library.is_wide = brisk_probe_is_wide(dlsym(handle, "idamax_"), dlsym(handle, "cblas_idamax"));
+    library.grade = grade_of(handle);
+    library.xerbla = dlsym(handle, "xerbla_");
+    *copy = library;
+    return copy;
+}
+
+/* RTLD_NODELETE outlasts a program that calls dlclose once too often. */
+static void *open_pinned(const char *path, bool may_load) {
+    return *path ? dlopen(path, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE | (may_load ? 0 : RTLD_NOLOAD)) : NULL;
+}
+
+const blas_library *brisk_library_open(const char *path, bool may_load) {
+    void *handle = open_pinned(path, may_load);
+    if (!handle)
+        return NULL;
+    const blas_library *first = atomic_load(&opened);
+    for (const blas_library *known = first; known; known = known->next)
+        if (known->handle == handle)
+            return known;
+    blas_library *library = describe(handle); /* two threads may both do this, to the same effect */
+    if (library) {
+        do
+            library->next = first;
+        while (!atomic_compare_exchange_weak(&opened, &first, library));
+    }
+    return library;
+}
+
+const blas_library *brisk_library_of(const void *symbol) {
+    Dl_info info;
+    struct link_map *map;
+    if (!symbol || !dladdr1(symbol, &info, (void **)&map, RTLD_DL_LINKMAP))
+        return NULL;
+    return brisk_library_open(map->l_name, false);
+}
+
+static bool defines(loaded_object object, const char *path, const void *name) {
+    (void)path;
+    return brisk_object_symbol(object, name);
+}
+
+void *brisk_pinned_symbol(const char *name) {
+    char path[PATH_MAX];
+    if (!brisk_find_object(defines, name, 0, path))
+        return NULL;
+    void *handle = *path ? open_pinned(path, false) : RTLD_DEFAULT;
+    return handle || !*path ? dlsym(handle, name) : NULL;
+}

@@ -1,0 +1,185 @@
+#include "driver/runtime/objects.h"
+
+#include <string.h>
+
+/* Dependencies beyond this many are not searched. */
+enum { MAX_SCOPE = 192 };
+
+static loaded_object object_of(const struct dl_phdr_info *info) {
+    loaded_object object = {info->dlpi_addr, NULL};
+    for (int i = 0; i < info->dlpi_phnum; i++)
+        if (info->dlpi_phdr[i].p_type == PT_DYNAMIC)
+            object.dynamic = (const ElfW(Dyn) *)(info->dlpi_addr + info->dlpi_phdr[i].p_vaddr);
+    return object;
+}
+
+static const ElfW(Dyn) * entry(loaded_object object, ElfW(Sxword) tag) {
+    for (const ElfW(Dyn) *d = object.dynamic; d && d->d_tag != DT_NULL; d++)
+        if (d->d_tag == tag)
+            return d;
+    return NULL;
+}
+
+/* The loader has made these addresses absolute, except where the dynamic section is read-only. */
+static const void *table(loaded_object object, ElfW(Sxword) tag) {
+    const ElfW(Dyn) *d = entry(object, tag);
+    if (!d)
+        return NULL;
+    return (const void *)(d->d_un.d_ptr < object.base ? object.base + d->d_un.d_ptr : d->d_un.d_ptr);
+}
+
+static void *address_if_named(loaded_object object, uint32_t index, const char *name) {
+    const ElfW(Sym) *symbol = (const ElfW(Sym) *)table(object, DT_SYMTAB) + index;
+    const int type = ELF64_ST_TYPE(symbol->st_info);
+    if (symbol->st_shndx == SHN_UNDEF || (type != STT_FUNC && type != STT_OBJECT) ||
+        strcmp((const char *)table(object, DT_STRTAB) + symbol->st_name, name) != 0)
+        return NULL;
+    return (void *)(object.base + symbol->st_value);
+}
+
+/* | buckets | first hashed symbol | Bloom words | shift | the Bloom filter | buckets | a hash per symbol |
+   The low bit of a hash ends a bucket's chain. */
+static void *search_gnu_hash(loaded_object object, const uint32_t *header, const char *name) {
+    const uint32_t *buckets = (const uint32_t *)((const ElfW(Addr) *)(header + 4) + header[2]);
+    const uint32_t *hashes = buckets + header[0];
+    uint32_t hash = 5381;
+    for (const char *c = name; *c; c++)
+        hash = hash * 33 + (unsigned char)*c;
+    uint32_t index = header[0] ? buckets[hash % header[0]] : 0;
+    if (index == 0)
+        return NULL;
+    for (;; index++) {
+        const uint32_t stored = hashes[index - header[1]];
+        void *address = (stored | 1) == (hash | 1) ? address_if_named(object, index, name) : NULL;
+        if (address || stored & 1)
+            return address;
+    }
+}
+
+void *brisk_object_symbol(loaded_object object, const char *name) {
+    const uint32_t *gnu_hash = table(object, DT_GNU_HASH), *old_hash = table(object, DT_HASH);
+    if (gnu_hash)
+        return search_gnu_hash(object, gnu_hash, name);
+    void *address = NULL; /* the old table is rare, and serves here only to count the symbols */
+    for (uint32_t index = 1; old_hash && !address && index < old_hash[1]; index++)
+        address = address_if_named(object, index, name);
+    return address;
+}
+
+static int read_generation(struct dl_phdr_info *info, size_t size, void *generation) {
+    (void)size;
+    *(uint64_t *)generation = 1 + info->dlpi_adds + info->dlpi_subs;
+    return 1;
+}
+
+uint64_t brisk_objects_generation(void) {
+    uint64_t generation = 1;
+    dl_iterate_phdr(read_generation, &generation);
+    return generation;
+}
+
+typedef struct {
+    uintptr_t address, start, end;
+    loaded_object object;
+} address_search;
+
+static int holds_address(struct dl_phdr_info *info, size_t size, void *context) {
+    address_search *search = context;
+    (void)size;
+    for (int i = 0; i < info->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+        const uintptr_t start = info->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && search->address - start < segment->p_memsz) {
+            *search = (address_search){search->address, start, start + segment->p_memsz, object_of(info)};
+            return 1;
+        }
+    }
+    return 0;
+}
+
+bool brisk_object_at(const void *address, loaded_object *object, uintptr_t *start, uintptr_t *end) {
+    address_search search = {.address = (uintptr_t)address};
+    if (!dl_iterate_phdr(holds_address, &search))
+        return false;
+    *object = search.object;
+    *start = search.start;
+    *end = search.end;
+    return true;
+}
+
+static int take_first(struct dl_phdr_info *info, size_t size, void *object) {
+    (void)size;
+    *(loaded_object *)object = object_of(info);
+    return 1;
+}
+
+loaded_object brisk_main_program(void) {
+    loaded_object object = {0};
+    dl_iterate_phdr(take_first, &object);
+    return object;
+}
+
+typedef struct {
+    const char *name;
+    loaded_object object;
+} name_search;
+
+static int has_name(struct dl_phdr_info *info, size_t size, void *context) {
+    name_search *search = context;
+    (void)size;
+    search->object = object_of(info);
+    const ElfW(Dyn) *soname = entry(search->object, DT_SONAME);
+    const char *slash = strrchr(info->dlpi_name, '/');
+    return strcmp(info->dlpi_name, search->name) == 0 || (slash && strcmp(slash + 1, search->name) == 0) ||
+           (soname &&
+            strcmp((const char *)table(search->object, DT_STRTAB) + soname->d_un.d_val, search->name) == 0);
+}
+
+bool brisk_visit_scope(loaded_object root, bool (*visit)(loaded_object, void *), void *context) {
+    loaded_object scope[MAX_SCOPE];
+    int count = 1;
+    scope[0] = root;
+    if (visit(root, context))
+        return true;
+    for (int next = 0; next < count; next++) {
+        const char *strings = table(scope[next], DT_STRTAB);
+        for (const ElfW(Dyn) *d = scope[next].dynamic; d && d->d_tag != DT_NULL && count < MAX_SCOPE; d++) {
+            if (d->d_tag != DT_NEEDED)
+                continue;
+            name_search search = {.name = strings + d->d_un.d_val};
+            bool is_new = dl_iterate_phdr(has_name, &search);
+            for (int i = 0; is_new && i < count; i++)
+                is_new = scope[i].dynamic != search.object.dynamic;
+            if (!is_new)
+                continue;
+            if (visit(search.object, context))
+                return true;
+            scope[count++] = search.object;
+        }
+    }
+    return false;
+}
+
+typedef struct {
+    object_test *matches;
+    const void *context;
+    int to_skip;
+    char *path;
+} match_search;
+
+static int copy_if_matches(struct dl_phdr_info *info, size_t size, void *context) {
+    match_search *search = context;
+    const size_t length = strlen(info->dlpi_name);
+    (void)size;
+    if (length >= PATH_MAX || !search->matches(object_of(info), info->dlpi_name, search->context) ||
+        search->to_skip-- > 0)
+        return 0;
+    memcpy(search->path, info->dlpi_name, length + 1);
+    return 1;
+}
+
+bool brisk_find_object(object_test *matches, const void *context, int index, char path[PATH_MAX]) {
+    match_search search = {matches, context, index, NULL};
+    search.path = path;
+    return dl_iterate_phdr(copy_if_matches, &search);
+}

@@ -1,0 +1,37 @@
+/* Questions about the shared objects that are loaded, answered from their ELF tables. Unlike dlsym, this
+   allocates nothing, leaves dlerror alone, and does not wait for another thread's dlopen to run constructors.
+ */
+#ifndef BRISK_OBJECTS_H
+#define BRISK_OBJECTS_H
+
+#include <limits.h>
+#include <link.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    uintptr_t base;
+    const ElfW(Dyn) * dynamic;
+} loaded_object;
+
+/* Changes whenever an object is loaded or unloaded. Never 0. */
+uint64_t brisk_objects_generation(void);
+
+/* Finds the object that holds `address`, and the bounds of the segment around it. */
+bool brisk_object_at(const void *address, loaded_object *object, uintptr_t *start, uintptr_t *end);
+
+loaded_object brisk_main_program(void);
+
+/* The address of a function or variable that this very object defines, or NULL. */
+void *brisk_object_symbol(loaded_object object, const char *name);
+
+/* Visits `root` and then its dependencies, in the loader's order, until `visit` returns true. The caller must
+   know that `root` stays loaded. */
+bool brisk_visit_scope(loaded_object root, bool (*visit)(loaded_object, void *), void *context);
+
+typedef bool object_test(loaded_object object, const char *path, const void *context);
+
+/* Copies the path of the index-th object for which `matches` holds. The main program's path is empty. */
+bool brisk_find_object(object_test *matches, const void *context, int index, char path[PATH_MAX]);
+
+#endif

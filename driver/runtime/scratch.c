@@ -1,0 +1,62 @@
+#include "driver/runtime/scratch.h"
+
+#include "kernel/compiler.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+/* From SMALL_BYTES up, scratch is in huge pages where the system allows it. L2 is indexed by physical
+   address, so a block that fills half of it conflicts with itself when its pages are scattered. */
+#define SMALL_BYTES ((ptrdiff_t)128 << 10)
+#define HUGE_PAGE_BYTES ((ptrdiff_t)2 << 20)
+
+typedef struct {
+    char *memory;
+    ptrdiff_t bytes;
+} scratch;
+
+/* A key, not a thread-local variable: the loader ends the process when it cannot allocate one of those. */
+static pthread_key_t key;
+static bool has_key;
+
+static void release(void *own) {
+    free(((scratch *)own)->memory);
+    free(own);
+}
+
+static void make_key(void) { has_key = pthread_key_create(&key, release) == 0; }
+
+static scratch *own_scratch(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_key);
+    if (!has_key)
+        return NULL;
+    scratch *own = pthread_getspecific(key);
+    if (!own && (own = calloc(1, sizeof *own)) && pthread_setspecific(key, own) != 0) {
+        free(own);
+        return NULL;
+    }
+    return own;
+}
+
+static void grow(scratch *own, ptrdiff_t bytes) {
+    const bool is_huge = bytes > SMALL_BYTES;
+    bytes = is_huge ? round_up(bytes, HUGE_PAGE_BYTES) : SMALL_BYTES;
+    free(own->memory);
+    own->memory = aligned_alloc(is_huge ? HUGE_PAGE_BYTES : CACHE_LINE, (size_t)bytes);
+    own->bytes = own->memory ? bytes : 0;
+    if (own->memory && is_huge)
+        madvise(own->memory, (size_t)bytes, MADV_HUGEPAGE);
+}
+
+char *brisk_scratch(ptrdiff_t bytes) {
+    const int saved_errno = errno;
+    scratch *own = bytes <= SCRATCH_LIMIT ? own_scratch() : NULL;
+    if (own && own->bytes < bytes)
+        grow(own, bytes);
+    errno = saved_errno;
+    return own ? own->memory : NULL;
+}

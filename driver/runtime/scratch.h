@@ -1,0 +1,13 @@
+/* Each thread's scratch memory: kept between calls, and freed when the thread ends. */
+#ifndef BRISK_SCRATCH_H
+#define BRISK_SCRATCH_H
+
+#include <stddef.h>
+
+#define SCRATCH_LIMIT ((ptrdiff_t)8 << 20)
+
+/* At least `bytes`, aligned to a cache line and valid until this thread asks again. NULL when memory has run
+   out, or above SCRATCH_LIMIT. */
+char *brisk_scratch(ptrdiff_t bytes);
+
+#endif

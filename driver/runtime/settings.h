@@ -1,0 +1,40 @@
+/* The environment variables and the facts about the machine, read once, at the first call that needs them. */
+#ifndef BRISK_SETTINGS_H
+#define BRISK_SETTINGS_H
+
+#include "kernel/kernel.h"
+
+#include <limits.h>
+
+typedef enum {
+    ROUTE_AUTO,
+    ROUTE_DIRECT,
+    ROUTE_SKINNY,
+    ROUTE_PACKED,
+    ROUTE_FALLBACK,
+    ROUTE_TRIVIAL, /* an empty size, or a factor of 0 */
+    ROUTE_INVALID, /* a bad argument */
+    ROUTE_COUNT
+} route_id;
+
+extern const char *const brisk_route_names[ROUTE_COUNT];
+
+enum { MAX_THREADS = 256 };
+
+typedef struct {
+    const kernel_table *kernels;
+    bool isa_is_forced;
+    route_id route; /* BRISK_ROUTE; BRISK_DISABLE makes it ROUTE_FALLBACK */
+    bool verbose;
+    int threads; /* 0 when unset */
+    bool has_no_fallback;
+    char fallback_path[PATH_MAX]; /* empty when unset */
+    ptrdiff_t l1_bytes, l2_bytes; /* of one core */
+} settings;
+
+const settings *brisk_settings(void);
+
+/* The positive number at the start of `text`, at most MAX_THREADS; else 0. `end` gets what follows it. */
+int brisk_parse_threads(const char *text, const char **end);
+
+#endif

@@ -1,0 +1,35 @@
+/* NEON. kernel/generic/vector.h has the contract. */
+#ifndef BRISK_SIMD_H
+#define BRISK_SIMD_H
+
+#include "kernel/generic/vector.h"
+
+#include <arm_neon.h>
+
+#if BRISK_REAL_BYTES == 4
+#define NEON(operation) operation##_f32
+INLINE vec vec_swap_pairs(vec v) { return vrev64q_f32(v); }
+#else
+#define NEON(operation) operation##_f64
+INLINE vec vec_swap_pairs(vec v) { return vextq_f64(v, v, 1); }
+#endif
+
+INLINE vec vec_splat(real x) { return NEON(vdupq_n)(x); }
+INLINE vec vec_fma(vec a, vec b, vec c) { return NEON(vfmaq)(c, a, b); }
+/* A multiply-add by lane: x needs no broadcast. */
+INLINE vec vec_fma_scalar(vec a, real x, vec c) { return NEON(vfmaq_n)(c, a, x); }
+INLINE vec vec_zip_low(vec a, vec b) { return NEON(vzip1q)(a, b); }
+INLINE vec vec_zip_high(vec a, vec b) { return NEON(vzip2q)(a, b); }
+INLINE vec vec_zip_low_halves(vec a, vec b) { return (vec)vzip1q_f64((float64x2_t)a, (float64x2_t)b); }
+INLINE vec vec_zip_high_halves(vec a, vec b) { return (vec)vzip2q_f64((float64x2_t)a, (float64x2_t)b); }
+INLINE vec in_register(vec v) { return v; }
+INLINE void keep_until_here(vec v) { (void)v; }
+INLINE vec vec_of_blocks(const char *const p[BLOCKS]) { return vec_load(p[0]); }
+INLINE vec vec_permute(vec v, vec_words index) {
+    return (vec)vqtbl1q_u8((uint8x16_t)v, (uint8x16_t)(index * 0x04040404 + 0x03020100));
+}
+INLINE block vec_sum_blocks(vec v) { return v; }
+
+#include "kernel/generic/halves.h"
+
+#endif

@@ -1,0 +1,165 @@
+/* Products as tiles of dot products, for a long k: no lane idles however few the rows, and a transposed A is
+   read as it lies. The price is a sum across the lanes for each element of C. */
+#include "kernel/generic/gemm_tile.h"
+
+/* A complex row is two real ones: it meets B as it is, and with its parts exchanged. */
+enum { DOT_ROWS = 4 / PARTS, DOT_COLS = DOT_SUMS / 4 };
+
+INLINE vec_bits last_lanes(ptrdiff_t reals) {
+    vec_bits index;
+    UNROLL
+    for (int i = 0; i < VECTOR_REALS; i++)
+        index[i] = i;
+    return (vec_bits)(index >= (real_bits)(VECTOR_REALS - reals));
+}
+
+/* Adds the products of one vector along k. Lanes outside `keep` are zeroed on both sides. */
+INLINE void dot_step(int rows, int cols, vec sums[DOT_COLS][4], const gemm_terms *t, const char *a,
+                     const tile_row *b, vec_bits keep) {
+    vec from_a[4];
+    UNROLL
+    for (int i = 0; i < rows; i++) {
+        from_a[i * PARTS] = in_register((vec)((vec_bits)vec_load(a + i * t->a_down) & keep));
+        if (IS_COMPLEX)
+            from_a[i * PARTS + 1] = vec_swap_pairs(from_a[i * PARTS]);
+    }
+    UNROLL
+    for (int j = 0; j < cols; j++) {
+        const vec from_b = in_register(
+            (vec)((vec_bits)vec_load(b->groups[j / GROUP_COLS] + j % GROUP_COLS * b->across) & keep));
+        UNROLL
+        for (int i = 0; i < rows * PARTS; i++)
+            sums[j][i] = vec_fma(from_a[i], from_b, sums[j][i]);
+        keep_until_here(from_b);
+    }
+    UNROLL
+    for (int i = 0; i < rows * PARTS; i++)
+        keep_until_here(from_a[i]);
+}
+
+/* Reduces the four sums of a column to its reals. A complex row has (Ar Br, Ai Bi) and (Ai Br, Ar Bi). */
+INLINE void reduce_column(int rows, vec sums[4], unsigned conjugate, real totals[4]) {
+    if (IS_COMPLEX) {
+        const real a_sign = conjugate & CONJUGATE_A ? -0.0F : 0, b_sign = conjugate & CONJUGATE_B ? -0.0F : 0;
+        const vec re_signs =
+            vec_alternate(0, conjugate == CONJUGATE_A || conjugate == CONJUGATE_B ? 0 : -0.0F);
+        UNROLL
+        for (int i = 0; i < rows * PARTS; i++)
+            sums[i] = vec_flip(sums[i], i % 2 ? vec_alternate(a_sign, b_sign) : re_signs);
+    }
+    UNROLL
+    for (int first = 0; first < rows * PARTS; first += BLOCK_REALS) {
+        vec *v = sums + first;
+        vec_transpose_blocks(v, BLOCK_REALS);
+        const block total = vec_sum_blocks(
+            BLOCK_REALS == 2 ? v[0] + v[1] : (v[0] + v[1]) + (v[BLOCK_REALS - 2] + v[BLOCK_REALS - 1]));
+        memcpy(totals + first, &total, sizeof total);
+    }
+}
+
+INLINE void dot_tile(int rows, int cols, const gemm_terms *t, const char *a, const char *b,
+                     real totals[DOT_COLS][4]) {
+    const tile_shape s = {.cols = cols};
+    const ptrdiff_t bytes = t->k * ELEMENT_BYTES, tail = bytes % VECTOR_BYTES;
+    vec sums[DOT_COLS][4];
+    tile_row row;
+    UNROLL
+    for (int i = 0; i < cols * 4; i++)
+        sums[i / 4][i % 4] = vec_zero();
+    tile_row_start(s, &row, b, t->b_across);
+    const char *end = a + bytes - tail;
+    do {
+        dot_step(rows, cols, sums, t, a, &row, ~(vec_bits){0});
+        a = opaque(a + VECTOR_BYTES);
+        tile_row_advance(s, &row, VECTOR_BYTES);
+    } while (a != end);
+    if (tail > 0) { /* the last vector moves back to end with k */
+        tile_row_advance(s, &row, tail - VECTOR_BYTES);
+        dot_step(rows, cols, sums, t, a + tail - VECTOR_BYTES, &row, last_lanes(tail / REAL_BYTES));
+    }
+    UNROLL
+    for (int j = 0; j < cols; j++)
+        reduce_column(rows, sums[j], t->conjugate, totals[j]);
+}
+
+INLINE void dot_and_update(int rows, int cols, const gemm_terms *t, const char *a, const char *b, char *c) {
+    real totals[DOT_COLS][4];
+    dot_tile(rows, cols, t, a, b, totals);
+    gemm_terms own; /* which the stores to C cannot alias */
+    copy_terms(&own, t);
+    for (int j = 0; j < cols; j++, c += own.c_across) {
+        UNROLL
+        for (int i = 0; i < rows; i++)
+            update_element(&own, c + i * ELEMENT_BYTES, &totals[j][i * PARTS]);
+    }
+}
+
+typedef void dot_function(const gemm_terms *t, const char *a, const char *b, char *c);
+
+#define EXISTS(rows, cols) ((rows) <= DOT_ROWS && (cols) <= DOT_COLS)
+#define DEFINE_DOT(rows, cols)                                                                               \
+    static void dot_##rows##x##cols(const gemm_terms *t, const char *a, const char *b, char *c) {            \
+        if (EXISTS(rows, cols))                                                                              \
+            dot_and_update(rows, cols, t, a, b, c);                                                          \
+    }
+FOR_1_TO_16(DEFINE_DOT, 1)
+FOR_1_TO_16(DEFINE_DOT, 2)
+FOR_1_TO_16(DEFINE_DOT, 3)
+FOR_1_TO_16(DEFINE_DOT, 4)
+
+#define DOT_ENTRY(rows, cols) EXISTS(rows, cols) ? dot_##rows##x##cols : NULL,
+static dot_function *const by_shape[4][16] = {{FOR_1_TO_16(DOT_ENTRY, 1)},
+                                              {FOR_1_TO_16(DOT_ENTRY, 2)},
+                                              {FOR_1_TO_16(DOT_ENTRY, 3)},
+                                              {FOR_1_TO_16(DOT_ENTRY, 4)}};
+
+/* The next piece of `left`: the last two pieces share what remains. */
+INLINE ptrdiff_t next_piece(ptrdiff_t left, ptrdiff_t most) {
+    return left <= most ? left : smaller(most, (left + 1) / 2);
+}
+
+/* The longer side of C is the outer loop, so that the larger operand is read once. */
+static void dots_in_place(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
+                          ptrdiff_t n) {
+    ptrdiff_t i = 0, j = 0;
+    while (i < m && j < n) {
+        const ptrdiff_t rows = next_piece(m - i, DOT_ROWS), cols = next_piece(n - j, DOT_COLS);
+        by_shape[rows - 1][cols - 1](t, a + i * t->a_down, b + j * t->b_across,
+                                     c + i * ELEMENT_BYTES + j * t->c_across);
+        if (m >= n && (j += cols) == n) {
+            j = 0;
+            i += rows;
+        } else if (m < n && (i += rows) == m) {
+            i = 0;
+            j += cols;
+        }
+    }
+}
+
+/* Transposes the thin operand to the stack, a piece of k at a time. */
+static NOINLINE void dots_from_copy(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
+                                    ptrdiff_t n) {
+    _Alignas(CACHE_LINE) char buffer[GEMM_STACK_BYTES];
+    const bool copies_a = t->a_across != ELEMENT_BYTES;
+    const ptrdiff_t lines = copies_a ? m : n, room = GEMM_STACK_BYTES / VECTOR_BYTES / lines * LANES;
+    gemm_terms copy;
+    copy_terms(&copy, t);
+    for (ptrdiff_t left = t->k; left > 0; left -= copy.k) {
+        copy.k = next_piece(left, room);
+        const ptrdiff_t step = round_up(copy.k * ELEMENT_BYTES, VECTOR_BYTES);
+        KERNEL(gemm_transpose)
+        (buffer, step, copies_a ? a : b, copies_a ? t->a_across : t->b_down, copy.k, lines);
+        *(copies_a ? &copy.a_down : &copy.b_across) = step;
+        dots_in_place(&copy, copies_a ? buffer : a, copies_a ? b : buffer, c, m, n);
+        a += copy.k * t->a_across;
+        b += copy.k * t->b_down;
+        copy.beta = scalar_of(1);
+    }
+}
+
+void KERNEL(gemm_dots)(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m, ptrdiff_t n) {
+    if (t->a_across == ELEMENT_BYTES && t->b_down == ELEMENT_BYTES)
+        dots_in_place(t, a, b, c, m, n);
+    else
+        dots_from_copy(t, a, b, c, m, n);
+}

@@ -1,0 +1,96 @@
+/* What the generic GEMM files of one instruction set and element type share. The build defines BRISK_ISA, and
+   BRISK_WIDEST_BYTES for the instruction set's full vector. */
+#ifndef BRISK_GEMM_KERNELS_H
+#define BRISK_GEMM_KERNELS_H
+
+#include "shapes.h"
+#include "simd.h"
+
+/* For example brisk_avx2_d_gemm_dots. */
+#define KERNEL(name) JOIN(JOIN(brisk_, BRISK_ISA, _), BRISK_LETTER, _##name)
+
+/* The tiles of one height, by number of columns. */
+typedef struct {
+    ptrdiff_t max_cols;
+    uint64_t reciprocal; /* 2^32 / max_cols, rounded up: a division would cost as much as a small tile */
+    gemm_tile *by_cols[1 + 16];
+} tile_family;
+
+/* The families of one vector width, by height in vectors. Height 0 is a partial vector. Only the widest
+   vectors have heights above 1. */
+extern INTERNAL const tile_family KERNEL(gemm_tiles_16)[], KERNEL(gemm_tiles_32)[], KERNEL(gemm_tiles_64)[];
+
+INTERNAL gemm_block KERNEL(gemm_tiles), KERNEL(gemm_copied), KERNEL(gemm_dots), KERNEL(gemm_flipped),
+    KERNEL(gemm_stream), KERNEL(gemm_scale), KERNEL(gemm_packed_ab), KERNEL(gemm_packed_a);
+INTERNAL gemm_turned_tile KERNEL(gemm_turned);
+INTERNAL gemm_pack_and_multiply KERNEL(gemm_pack_a_and_multiply);
+INTERNAL gemm_pack KERNEL(gemm_pack_a), KERNEL(gemm_pack_b);
+INTERNAL gemm_tile *KERNEL(gemm_tile_for)(ptrdiff_t m, ptrdiff_t n);
+
+/* Computes most of a block that is at least NARROW_COLS wide, if its shape suits; returns the columns done.
+ */
+INTERNAL ptrdiff_t KERNEL(gemm_narrow)(const gemm_terms *t, const char *a, const char *b, char *c,
+                                       ptrdiff_t m, ptrdiff_t n);
+enum { NARROW_COLS = 192 }; /* fewer would not repay spreading A over the lanes */
+
+/* Makes `count` lines of `depth` elements, each contiguous and `line_step` apart, into `depth` lines that are
+   `to_step` apart. Those are written in whole vectors, so `to_step` must leave room for that. */
+INTERNAL void KERNEL(gemm_transpose)(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t line_step,
+                                     ptrdiff_t count, ptrdiff_t depth);
+
+/* gemm_transpose for a fixed count of at most one vector, by vector width and count. */
+typedef void line_transposer(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t line_step,
+                             ptrdiff_t depth);
+extern INTERNAL line_transposer *const KERNEL(gemm_transposers_16)[],
+    *const KERNEL(gemm_transposers_32)[], *const KERNEL(gemm_transposers_64)[];
+
+/* The table `name` of the narrowest vector that holds `bytes`. */
+#if BRISK_WIDEST_BYTES == 64
+#define NARROWEST(name, bytes)                                                                               \
+    ((bytes) > 32 ? KERNEL(name##_64) : (bytes) > 16 ? KERNEL(name##_32) : KERNEL(name##_16))
+#elif BRISK_WIDEST_BYTES == 32
+#define NARROWEST(name, bytes) ((bytes) > 16 ? KERNEL(name##_32) : KERNEL(name##_16))
+#else
+#define NARROWEST(name, bytes) KERNEL(name##_16)
+#endif
+
+INLINE line_transposer *transposer_for(ptrdiff_t count) {
+    return NARROWEST(gemm_transposers, count * ELEMENT_BYTES)[count];
+}
+
+/* Applies X(argument, n) to every n that a tile's columns or a vector's lanes can number. */
+#define FOR_1_TO_16(X, arg)                                                                                  \
+    X(arg, 1)                                                                                                \
+    X(arg, 2) X(arg, 3) X(arg, 4) X(arg, 5) X(arg, 6) X(arg, 7) X(arg, 8) X(arg, 9) X(arg, 10) X(arg, 11)    \
+        X(arg, 12) X(arg, 13) X(arg, 14) X(arg, 15) X(arg, 16)
+
+enum {
+    PANEL_ROWS = PANEL_VECTORS * LANES,
+    PANEL_COLS = TILE_SUMS / PANEL_VECTORS / PARTS,
+};
+
+/* One element of C = alpha * sum + beta * C, for the kernels whose sums do not lie along C's columns. */
+INLINE void update_element(const gemm_terms *t, char *c, const real sum[PARTS]) {
+    const real *alpha = REALS_OF(t->alpha), *beta = REALS_OF(t->beta);
+    unaligned_real *out = (unaligned_real *)c;
+    real re = sum[0], im = sum[PARTS - 1];
+    if (!IS_COMPLEX) {
+        out[0] = beta[0] == 0 ? alpha[0] * re : alpha[0] * re + beta[0] * out[0];
+        return;
+    }
+    if (!equals(&t->alpha, 1)) {
+        re = alpha[0] * sum[0] - alpha[1] * sum[PARTS - 1];
+        im = alpha[0] * sum[PARTS - 1] + alpha[1] * sum[0];
+    }
+    if (equals(&t->beta, 1)) {
+        re += out[0];
+        im += out[1];
+    } else if (!equals(&t->beta, 0)) {
+        re += beta[0] * out[0] - beta[1] * out[1];
+        im += beta[0] * out[1] + beta[1] * out[0];
+    }
+    out[0] = re;
+    out[1] = im;
+}
+
+#endif

@@ -1,0 +1,58 @@
+/* Copies operands into the layout that the tiles read fastest. */
+#include "kernel/generic/gemm_kernels.h"
+
+void KERNEL(gemm_transpose)(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t line_step,
+                            ptrdiff_t count, ptrdiff_t depth) {
+    for (; count > 0; count -= LANES, to += VECTOR_BYTES, from += LANES * line_step)
+        transposer_for(smaller(count, LANES))(to, to_step, from, line_step, depth);
+}
+
+/* The source's columns that are read side by side, and prefetched that far ahead. More columns write longer
+   runs of each panel, but make more streams than the hardware follows. */
+enum { PACK_DEPTH = 4 };
+
+INLINE void copy_constant(char *to, const char *from, ptrdiff_t bytes) {
+    UNROLL
+    for (ptrdiff_t at = 0; at + VECTOR_BYTES <= bytes; at += VECTOR_BYTES)
+        vec_store(to + at, vec_load(from + at));
+    const ptrdiff_t done = bytes / VECTOR_BYTES * VECTOR_BYTES;
+    memcpy(to + done, from + done, (size_t)(bytes - done));
+}
+
+/* For a source in which neighbouring lines are adjacent. A panel is `width` bytes wide. */
+INLINE void copy_panels(char *to, const char *from, ptrdiff_t depth_step, ptrdiff_t bytes, ptrdiff_t depth,
+                        ptrdiff_t width) {
+    for (ptrdiff_t first = 0; first < depth; first += PACK_DEPTH) {
+        const ptrdiff_t end = smaller(first + PACK_DEPTH, depth);
+        ptrdiff_t at = 0;
+        for (; at + width <= bytes; at += width) {
+            for (ptrdiff_t l = first; l < end; l++) {
+                const char *source = from + l * depth_step + at;
+                UNROLL
+                for (ptrdiff_t line = 0; line < width; line += CACHE_LINE)
+                    prefetch_to_l2(source + PACK_DEPTH * depth_step + line);
+                copy_constant(to + at * depth + l * width, source, width);
+            }
+        }
+        for (ptrdiff_t l = first; l < end && at < bytes; l++)
+            memcpy(to + at * depth + l * width, from + l * depth_step + at, (size_t)(bytes - at));
+    }
+}
+
+void KERNEL(gemm_pack_a)(char *to, const char *from, ptrdiff_t line_step, ptrdiff_t depth_step,
+                         ptrdiff_t count, ptrdiff_t depth) {
+    const ptrdiff_t width = PANEL_ROWS * ELEMENT_BYTES;
+    if (line_step == ELEMENT_BYTES) {
+        copy_panels(to, from, depth_step, count * ELEMENT_BYTES, depth, width);
+        return;
+    }
+    for (ptrdiff_t i = 0; i < count; i += PANEL_ROWS, to += width * depth)
+        KERNEL(gemm_transpose)
+        (to, width, from + i * line_step, line_step, smaller(PANEL_ROWS, count - i), depth);
+}
+
+void KERNEL(gemm_pack_b)(char *to, const char *from, ptrdiff_t line_step, ptrdiff_t depth_step,
+                         ptrdiff_t count, ptrdiff_t depth) {
+    (void)line_step;
+    copy_panels(to, from, depth_step, count * ELEMENT_BYTES, depth, PANEL_COLS * ELEMENT_BYTES);
+}

@@ -1,0 +1,186 @@
+/* The register tile behind every product but the dot products: a few vectors of rows by a few columns.
+
+   An instruction set's shapes.h gives:
+     TILE_SUMS          the registers that hold sums; the rest hold a column of A and an element of B
+     TILE_MAX_VECTORS   the tallest tile. Tall tiles load less for each multiply-add, but must be narrow
+     TILE_MAX_COLS      the widest tile, counting a complex column twice
+     PANEL_VECTORS      the height of the packed kernels' tile
+     DOT_SUMS           the sums in a tile of dot products
+     IS_VECTOR_ISA, IS_TIMED_LARGE   for kernel_table
+
+   Rows that do not fill the last vector need no mask: that vector moves up to end on the last row, and
+   computes some rows a second time, to the same bits.
+
+       rows     0 1 2 3 4 5 6 7 8 9
+       vectors  [  0  ] [  1  ]
+                            [  2  ]
+
+   Only a tile of less than one vector is partial. A complex column is two real ones, for the real and the
+   imaginary part of B; they are combined, with any conjugation, after the loop over k. */
+#ifndef BRISK_GEMM_TILE_H
+#define BRISK_GEMM_TILE_H
+
+#include "kernel/generic/gemm_kernels.h"
+#include "kernel/generic/vector_ops.h"
+
+/* Columns that share one running address of B. The others are an index register away. */
+enum { GROUP_COLS = 4, MAX_GROUPS = (TILE_MAX_COLS + GROUP_COLS - 1) / GROUP_COLS };
+
+/* The first three fields are constants wherever a tile is inlined. */
+typedef struct {
+    int vectors, cols;
+    bool partial;
+    ptrdiff_t last; /* the offset of the last vector in a column */
+    vec_part part;
+} tile_shape;
+
+/* `vectors` = 0 asks for a partial vector. */
+INLINE tile_shape tile_shape_of(int vectors, int cols, ptrdiff_t rows) {
+    if (vectors == 0)
+        return (tile_shape){1, cols, true, 0, vec_part_of(rows * PARTS)};
+    return (tile_shape){vectors, cols, false, vectors == 1 ? 0 : rows * ELEMENT_BYTES - VECTOR_BYTES, 0};
+}
+
+INLINE int sum_index(tile_shape s, int col, int part, int v) { return (col * PARTS + part) * s.vectors + v; }
+INLINE ptrdiff_t vector_offset(tile_shape s, int v) { return v == s.vectors - 1 ? s.last : v * VECTOR_BYTES; }
+
+INLINE vec tile_load(tile_shape s, const char *column, int v) {
+    return s.partial ? vec_load_part(column, s.part) : vec_load(column + vector_offset(s, v));
+}
+
+INLINE void tile_clear(tile_shape s, vec *sums) {
+    UNROLL
+    for (int i = 0; i < s.cols * PARTS * s.vectors; i++)
+        sums[i] = vec_zero();
+}
+
+/* A row of B, as a tile walks down it. */
+typedef struct {
+    const char *groups[MAX_GROUPS];
+    ptrdiff_t across;
+} tile_row;
+
+INLINE void tile_row_start(tile_shape s, tile_row *row, const char *b, ptrdiff_t across) {
+    row->across = across;
+    UNROLL
+    for (int g = 0; g * GROUP_COLS < s.cols; g++)
+        row->groups[g] = b + across * g * GROUP_COLS;
+}
+
+INLINE void tile_row_advance(tile_shape s, tile_row *row, ptrdiff_t step) {
+    UNROLL
+    for (int g = 0; g * GROUP_COLS < s.cols; g++)
+        row->groups[g] = opaque(row->groups[g] + step);
+}
+
+/* Adds the product of a column of A and a row of B. */
+INLINE void tile_step(tile_shape s, vec *sums, const char *a, const tile_row *row) {
+    vec column[TILE_MAX_VECTORS];
+    UNROLL
+    for (int v = 0; v < s.vectors; v++)
+        column[v] = in_register(tile_load(s, a, v));
+    UNROLL
+    for (int j = 0; j < s.cols; j++) {
+        const char *b = row->groups[j / GROUP_COLS] + j % GROUP_COLS * row->across;
+        UNROLL
+        for (int part = 0; part < PARTS; part++) {
+            real x = real_at(b + part * REAL_BYTES);
+            UNROLL
+            for (int v = 0; v < s.vectors; v++) {
+                int i = sum_index(s, j, part, v);
+                sums[i] = vec_fma_scalar(column[v], x, sums[i]);
+            }
+            if (s.vectors > 1) /* else the broadcast is part of the multiply-add */
+                keep_until_here(vec_splat(x));
+        }
+    }
+    UNROLL
+    for (int v = 0; v < s.vectors; v++)
+        keep_until_here(column[v]);
+}
+
+/* From (Ar Br, Ai Br) and (Ar Bi, Ai Bi) to the product, which replaces the first. */
+INLINE void tile_combine_parts(tile_shape s, vec *sums, unsigned conjugate) {
+    vec by_im = conjugate & CONJUGATE_B ? vec_alternate(1, -1) : vec_alternate(-1, 1);
+    if (conjugate & CONJUGATE_A) /* conj(A) B = conj(A conj(B)) */
+        by_im = -by_im;
+    UNROLL
+    for (int i = 0; i < s.cols * s.vectors; i++) {
+        int re = sum_index(s, i / s.vectors, 0, i % s.vectors);
+        sums[re] = vec_fma(vec_swap_pairs(sums[re + s.vectors]), by_im, sums[re]);
+    }
+    if (conjugate & CONJUGATE_A) {
+        UNROLL
+        for (int i = 0; i < s.cols * s.vectors; i++) {
+            int re = sum_index(s, i / s.vectors, 0, i % s.vectors);
+            sums[re] = vec_flip(sums[re], vec_alternate(0, -0.0F));
+        }
+    }
+}
+
+INLINE void tile_add_c(tile_shape s, vec *sums, const char *c, ptrdiff_t across, const scalar *beta) {
+    vec_factor factor = beta ? vec_factor_of(beta) : (vec_factor){0};
+    UNROLL
+    for (int j = 0; j < s.cols; j++, c = opaque(c + across)) {
+        UNROLL
+        for (int v = 0; v < s.vectors; v++) {
+            int i = sum_index(s, j, 0, v);
+            sums[i] =
+                beta ? vec_scale_add(tile_load(s, c, v), factor, sums[i]) : sums[i] + tile_load(s, c, v);
+        }
+    }
+}
+
+/* C = alpha * sums + beta * C. All of C is loaded before any is stored: vectors may overlap, and a load
+   that meets a recent partial store stalls. A complex factor of 1 is skipped, or it would turn Inf to NaN. */
+INLINE void tile_finish(tile_shape s, vec *sums, const gemm_terms *t, char *c) {
+    const ptrdiff_t across = t->c_across;
+    if (IS_COMPLEX)
+        tile_combine_parts(s, sums, t->conjugate);
+    if (!LIKELY(equals(&t->alpha, 1))) {
+        vec_factor alpha = vec_factor_of(&t->alpha);
+        UNROLL
+        for (int i = 0; i < s.cols * s.vectors; i++) {
+            int at = sum_index(s, i / s.vectors, 0, i % s.vectors);
+            sums[at] = vec_scale(sums[at], alpha);
+        }
+    }
+    if (IS_COMPLEX && equals(&t->beta, 1))
+        tile_add_c(s, sums, c, across, NULL);
+    else if (!equals(&t->beta, 0))
+        tile_add_c(s, sums, c, across, &t->beta);
+    UNROLL
+    for (int j = 0; j < s.cols; j++, c = (char *)opaque(c + across)) {
+        UNROLL
+        for (int v = 0; v < s.vectors; v++) {
+            if (s.partial)
+                vec_store_part(c, s.part, sums[sum_index(s, j, 0, v)]);
+            else
+                vec_store(c + vector_offset(s, v), sums[sum_index(s, j, 0, v)]);
+        }
+    }
+}
+
+/* A whole tile. A nonzero `ahead` prefetches each column of A that many bytes further down. */
+INLINE void tile_multiply(tile_shape s, const gemm_terms *t, const char *a, const char *b, char *c,
+                          ptrdiff_t ahead) {
+    const ptrdiff_t a_across = t->a_across, b_down = t->b_down;
+    ptrdiff_t steps = t->k;
+    vec sums[TILE_SUMS];
+    tile_row row;
+    tile_clear(s, sums);
+    tile_row_start(s, &row, b, t->b_across);
+    do {
+        if (ahead) {
+            UNROLL
+            for (ptrdiff_t line = 0; line < s.vectors * VECTOR_BYTES; line += CACHE_LINE)
+                prefetch_to_l2(a + ahead + line);
+        }
+        tile_step(s, sums, a, &row);
+        a = opaque(a + a_across);
+        tile_row_advance(s, &row, b_down);
+    } while (--steps);
+    tile_finish(s, sums, t, c);
+}
+
+#endif

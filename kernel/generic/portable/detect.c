@@ -1,0 +1,6 @@
+/* An architecture without kernels of its own. */
+#include "kernel/kernel.h"
+
+extern const kernel_table brisk_portable_kernels;
+
+const kernel_table *brisk_usable_kernels(int index) { return index == 0 ? &brisk_portable_kernels : NULL; }

@@ -1,0 +1,14 @@
+/* The table of one instruction set. */
+#include "kernel/kernel.h"
+#include "shapes.h"
+
+#define OF_ISA(name) JOIN(brisk_, BRISK_ISA, _##name)
+
+extern const gemm_kernels OF_ISA(s_gemm), OF_ISA(d_gemm), OF_ISA(c_gemm), OF_ISA(z_gemm);
+
+const kernel_table OF_ISA(kernels) = {
+    .name = QUOTE(BRISK_ISA),
+    .is_vector = IS_VECTOR_ISA,
+    .is_timed_large = IS_TIMED_LARGE,
+    .gemm = {&OF_ISA(s_gemm), &OF_ISA(d_gemm), &OF_ISA(c_gemm), &OF_ISA(z_gemm)},
+};

@@ -1,0 +1,55 @@
+/* The vector types that every simd.h shares. The build defines BRISK_VECTOR_BYTES.
+
+   A simd.h adds, for that width and the file's element type:
+
+     vec_splat(x)              x in every lane
+     vec_fma(a, b, c)          a * b + c
+     vec_fma_scalar(a, x, c)   a * x + c, for a real x
+     in_register(v)            v, loaded once however often it is used
+     keep_until_here(v)        stops the compiler from reusing the register of v earlier
+     vec_swap_pairs(v)         real and imaginary parts exchanged
+     vec_permute(v, index)     4-byte word i comes from word index[i] of v
+     vec_part, vec_part_of(n)  describes the first n reals of a vector, for n below a whole one. n is more
+                               than half a vector, except at the narrowest width
+     vec_load_part(p, part)    reads only those. Idle lanes hold a copy of a real element or a quiet NaN,
+                               neither of which raises a flag of its own
+     vec_store_part(p, part, v)
+     vec_of_blocks(p)          block i comes from p[i]
+     vec_sum_blocks(v)         the sum of the blocks
+     vec_zip_low(a, b), vec_zip_high(a, b)
+                               within each block, interleaves the low or high reals of a and b
+     vec_zip_low_halves(a, b), vec_zip_high_halves(a, b)
+                               the same for the 8-byte halves of each block
+
+   A block is 16 bytes: the unit within which every instruction set shuffles cheaply. */
+#ifndef BRISK_VECTOR_H
+#define BRISK_VECTOR_H
+
+#include "kernel/element.h"
+
+#include <string.h>
+
+#define VECTOR_BYTES ((ptrdiff_t)BRISK_VECTOR_BYTES)
+#define BLOCK_BYTES ((ptrdiff_t)16)
+
+typedef real vec __attribute__((vector_size(BRISK_VECTOR_BYTES)));
+typedef real_bits vec_bits __attribute__((vector_size(BRISK_VECTOR_BYTES)));
+typedef int32_t vec_words __attribute__((vector_size(BRISK_VECTOR_BYTES)));
+typedef real block __attribute__((vector_size(16)));
+typedef real unaligned_vec __attribute__((vector_size(BRISK_VECTOR_BYTES), aligned(1), may_alias));
+typedef real unaligned_real __attribute__((aligned(1), may_alias));
+
+enum {
+    VECTOR_REALS = VECTOR_BYTES / REAL_BYTES,
+    LANES = VECTOR_BYTES / ELEMENT_BYTES,
+    BLOCKS = VECTOR_BYTES / BLOCK_BYTES,
+    BLOCK_REALS = BLOCK_BYTES / REAL_BYTES,
+    BLOCK_ELEMENTS = BLOCK_BYTES / ELEMENT_BYTES,
+};
+
+INLINE real real_at(const char *p) { return *(const unaligned_real *)p; }
+INLINE vec vec_zero(void) { return (vec){0}; }
+INLINE vec vec_load(const char *p) { return *(const unaligned_vec *)p; }
+INLINE void vec_store(char *p, vec v) { *(unaligned_vec *)p = v; }
+
+#endif

@@ -1,0 +1,91 @@
+/* What AVX2 and AVX-512 share: everything in a simd.h but the partial vectors. */
+#ifndef BRISK_AVX_H
+#define BRISK_AVX_H
+
+#include "kernel/generic/vector.h"
+
+#include <immintrin.h>
+
+#if BRISK_VECTOR_BYTES == 64
+#define AVX_WIDTH _mm512_
+typedef __m512d vec_doubles;
+#elif BRISK_VECTOR_BYTES == 32
+#define AVX_WIDTH _mm256_
+typedef __m256d vec_doubles;
+#else
+#define AVX_WIDTH _mm_
+typedef __m128d vec_doubles;
+#endif
+
+/* The intrinsic for this width: on doubles, and on this file's reals. */
+#define AVX_DOUBLES(operation) JOIN(AVX_WIDTH, operation, _pd)
+#if BRISK_REAL_BYTES == 4
+#define AVX(operation) JOIN(AVX_WIDTH, operation, _ps)
+INLINE vec vec_swap_pairs(vec v) { return AVX(permute)(v, 0xb1); }
+#else
+#define AVX(operation) AVX_DOUBLES(operation)
+INLINE vec vec_swap_pairs(vec v) { return AVX(permute)(v, 0x55 & ((1 << VECTOR_REALS) - 1)); }
+#endif
+
+INLINE vec vec_splat(real x) { return AVX(set1)(x); }
+INLINE vec vec_fma(vec a, vec b, vec c) { return AVX(fmadd)(a, b, c); }
+INLINE vec vec_fma_scalar(vec a, real x, vec c) { return vec_fma(a, vec_splat(x), c); }
+INLINE vec vec_zip_low(vec a, vec b) { return AVX(unpacklo)(a, b); }
+INLINE vec vec_zip_high(vec a, vec b) { return AVX(unpackhi)(a, b); }
+INLINE vec vec_zip_low_halves(vec a, vec b) {
+    return (vec)AVX_DOUBLES(unpacklo)((vec_doubles)a, (vec_doubles)b);
+}
+INLINE vec vec_zip_high_halves(vec a, vec b) {
+    return (vec)AVX_DOUBLES(unpackhi)((vec_doubles)a, (vec_doubles)b);
+}
+
+/* Left alone, GCC folds a load into each multiply-add that uses it, and so loads it several times. */
+INLINE vec in_register(vec v) {
+    __asm__("" : "+v"(v));
+    return v;
+}
+
+/* x86's multiply-add may overwrite any of its operands. Given a factor that is dead, GCC puts the sum there,
+   and a loop must then move every sum back. */
+INLINE void keep_until_here(vec v) { __asm__ volatile("" : : "v"(v)); }
+
+INLINE __m128 load_block(const char *p) { return _mm_loadu_ps((const float *)p); }
+
+/* Inserting from memory does not use the shuffle port, which is what limits a transposition. */
+#if BRISK_VECTOR_BYTES == 64
+INLINE vec vec_of_blocks(const char *const p[BLOCKS]) {
+    __m512 v = _mm512_castps128_ps512(load_block(p[0]));
+    v = _mm512_insertf32x4(v, load_block(p[1]), 1);
+    v = _mm512_insertf32x4(v, load_block(p[2]), 2);
+    return (vec)_mm512_insertf32x4(v, load_block(p[3]), 3);
+}
+
+INLINE vec vec_permute(vec v, vec_words index) {
+    return (vec)_mm512_permutexvar_ps((__m512i)index, (__m512)v);
+}
+
+INLINE block vec_sum_blocks(vec v) {
+    typedef real half __attribute__((vector_size(32)));
+    __m256 sum =
+        (__m256)((half)_mm512_castps512_ps256((__m512)v) + (half)_mm512_extractf32x8_ps((__m512)v, 1));
+    return (block)_mm256_castps256_ps128(sum) + (block)_mm256_extractf128_ps(sum, 1);
+}
+#elif BRISK_VECTOR_BYTES == 32
+INLINE vec vec_of_blocks(const char *const p[BLOCKS]) {
+    return (vec)_mm256_insertf128_ps(_mm256_castps128_ps256(load_block(p[0])), load_block(p[1]), 1);
+}
+
+INLINE vec vec_permute(vec v, vec_words index) {
+    return (vec)_mm256_permutevar8x32_ps((__m256)v, (__m256i)index);
+}
+
+INLINE block vec_sum_blocks(vec v) {
+    return (block)_mm256_castps256_ps128((__m256)v) + (block)_mm256_extractf128_ps((__m256)v, 1);
+}
+#else
+INLINE vec vec_of_blocks(const char *const p[BLOCKS]) { return vec_load(p[0]); }
+INLINE vec vec_permute(vec v, vec_words index) { return (vec)_mm_permutevar_ps((__m128)v, (__m128i)index); }
+INLINE block vec_sum_blocks(vec v) { return v; }
+#endif
+
+#endif

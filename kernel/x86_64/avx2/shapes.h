@@ -1,0 +1,15 @@
+/* Tile shapes for 16 registers of 32 bytes. kernel/generic/gemm_tile.h says what each one means. */
+#ifndef BRISK_SHAPES_H
+#define BRISK_SHAPES_H
+
+enum {
+    TILE_SUMS = 12,
+    TILE_MAX_VECTORS = 3,
+    TILE_MAX_COLS = 12,
+    PANEL_VECTORS = 3,
+    DOT_SUMS = 8,
+    IS_VECTOR_ISA = 1,
+    IS_TIMED_LARGE = 1,
+};
+
+#endif

@@ -1,0 +1,15 @@
+/* Tile shapes for 32 registers of 64 bytes. kernel/generic/gemm_tile.h says what each one means. */
+#ifndef BRISK_SHAPES_H
+#define BRISK_SHAPES_H
+
+enum {
+    TILE_SUMS = 24,
+    TILE_MAX_VECTORS = 4,
+    TILE_MAX_COLS = 16,
+    PANEL_VECTORS = 3,
+    DOT_SUMS = 24,
+    IS_VECTOR_ISA = 1,
+    IS_TIMED_LARGE = 1,
+};
+
+#endif

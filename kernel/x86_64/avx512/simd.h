@@ -1,0 +1,21 @@
+/* AVX-512 F, VL, DQ and BW. kernel/generic/vector.h has the contract. */
+#ifndef BRISK_SIMD_H
+#define BRISK_SIMD_H
+
+#include "kernel/x86_64/avx.h"
+
+#if BRISK_VECTOR_BYTES / BRISK_REAL_BYTES == 16
+typedef __mmask16 vec_part;
+#else
+typedef __mmask8 vec_part;
+#endif
+
+INLINE vec_part vec_part_of(ptrdiff_t reals) { return (vec_part)((1U << reals) - 1); }
+
+/* Idle lanes get a quiet NaN. Masking the arithmetic instead would rely on the compiler to keep the mask. */
+INLINE vec vec_load_part(const char *p, vec_part part) {
+    return AVX(mask_loadu)(vec_splat((real)__builtin_nanf("")), part, p);
+}
+INLINE void vec_store_part(char *p, vec_part part, vec v) { AVX(mask_storeu)(p, part, v); }
+
+#endif
