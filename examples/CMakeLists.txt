@@ -1,0 +1,8 @@
+find_library(OPENBLAS_LIBRARY openblas)
+find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas)
+if(OPENBLAS_LIBRARY AND CBLAS_INCLUDE_DIR)
+  add_executable(products products.c)
+  target_include_directories(products SYSTEM PRIVATE "${CBLAS_INCLUDE_DIR}")
+  target_link_libraries(products PRIVATE "${OPENBLAS_LIBRARY}")
+  set_target_properties(products PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+endif()

@@ -1,0 +1,26 @@
+# Tests of whole programs: preloading, Fortran, netlib, NumPy. pytest builds and runs them.
+# The system's Python comes first, since its NumPy is the one that uses the system's BLAS.
+find_program(BRISK_PYTHON python3 HINTS /usr/bin)
+execute_process(COMMAND "${BRISK_PYTHON}" -c "import pytest" RESULT_VARIABLE lacks_pytest OUTPUT_QUIET ERROR_QUIET)
+list(JOIN BRISK_ISAS "," isas)
+
+# add_pytest(NAME FILE LABEL [pytest arguments])
+function(add_pytest name file label)
+  if(lacks_pytest OR BRISK_SANITIZE OR CMAKE_CROSSCOMPILING)
+    brisk_add_skipped_test(${name} "it needs pytest, and a native build without sanitizers")
+    return()
+  endif()
+  add_test(NAME ${name} COMMAND "${BRISK_PYTHON}" -B -m pytest -q -rs -p no:cacheprovider
+                                "${CMAKE_CURRENT_SOURCE_DIR}/${file}" ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 1800 SKIP_RETURN_CODE 77
+    ENVIRONMENT "BRISK_TEST_LIBRARY=$<TARGET_SONAME_FILE:briskblas>;BRISK_TEST_ISAS=${isas}")
+endfunction()
+
+foreach(topic binary netlib numpy process)
+  add_pytest(${topic} test_${topic}.py everyday)
+endforeach()
+if(BRISK_BUILD_PROGRAMS)
+  add_pytest(programs test_programs.py everyday)
+endif()
+add_pytest(suites.python test_suites.py long -k test_python)
+add_pytest(suites.lapack test_suites.py long -k test_lapack)

@@ -12,7 +12,9 @@
 enum { CODE_PAGE_BITS = 12, PLAIN_PAGE_SLOTS = 1024 };
 
 /* Pages of code whose calls may skip everything here: their integers have 32 bits, and no setting asks for
-   tracing or a route. It is empty until the first call, which makes it the test for initialisation too. */
+   tracing or a route. It is empty until the first call, which makes it the test for initialisation too.
+   Nothing tells us of a dlclose, so a wide plugin that later lands on such a page is read by the low halves
+   of its integers. */
 extern INTERNAL atomic_uintptr_t brisk_plain_pages[PLAIN_PAGE_SLOTS];
 
 INLINE bool brisk_caller_is_plain(const void *caller) {

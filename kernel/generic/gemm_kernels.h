@@ -61,8 +61,10 @@ INLINE line_transposer *transposer_for(ptrdiff_t count) {
 /* Applies X(argument, n) to every n that a tile's columns or a vector's lanes can number. */
 #define FOR_1_TO_16(X, arg)                                                                                  \
     X(arg, 1)                                                                                                \
-    X(arg, 2) X(arg, 3) X(arg, 4) X(arg, 5) X(arg, 6) X(arg, 7) X(arg, 8) X(arg, 9) X(arg, 10) X(arg, 11)    \
-        X(arg, 12) X(arg, 13) X(arg, 14) X(arg, 15) X(arg, 16)
+    X(arg, 2)                                                                                                \
+    X(arg, 3)                                                                                                \
+    X(arg, 4) X(arg, 5) X(arg, 6) X(arg, 7) X(arg, 8) X(arg, 9) X(arg, 10) X(arg, 11) X(arg, 12) X(arg, 13)  \
+        X(arg, 14) X(arg, 15) X(arg, 16)
 
 enum {
     PANEL_ROWS = PANEL_VECTORS * LANES,

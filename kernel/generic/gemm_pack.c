@@ -48,7 +48,7 @@ void KERNEL(gemm_pack_a)(char *to, const char *from, ptrdiff_t line_step, ptrdif
     }
     for (ptrdiff_t i = 0; i < count; i += PANEL_ROWS, to += width * depth)
         KERNEL(gemm_transpose)
-        (to, width, from + i * line_step, line_step, smaller(PANEL_ROWS, count - i), depth);
+    (to, width, from + i * line_step, line_step, smaller(PANEL_ROWS, count - i), depth);
 }
 
 void KERNEL(gemm_pack_b)(char *to, const char *from, ptrdiff_t line_step, ptrdiff_t depth_step,

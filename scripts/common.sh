@@ -1,0 +1,38 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing it moves to the top of the source tree.
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
+
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# Installs those of the named Debian packages that are missing, and says which.
+install_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian. Make sure that you have the equivalents of: $*"
+        return
+    fi
+    local package missing=()
+    for package in "$@"; do
+        dpkg-query -W -f='${Architecture} ${Status}\n' "$package" 2>/dev/null |
+            grep -Eq "^(all|$(architecture_of "$package")) install ok installed" || missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    echo "Installing: ${missing[*]}"
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}
+
+architecture_of() {
+    if [[ $1 == *:* ]]; then echo "${1#*:}"; else dpkg --print-architecture; fi
+}
+
+# build FOLDER [CMake options]
+build() {
+    echo "Building in $1"
+    cmake -S . -B "$@" --log-level=WARNING >/dev/null
+    cmake --build "$1" --parallel "$(nproc)" >"$1/build.log" 2>&1 || {
+        tail -n 60 "$1/build.log"
+        return 1
+    }
+}

@@ -1,0 +1,46 @@
+#!/usr/bin/env python3
+"""Runs clang-tidy on a build folder's sources.
+
+A generic source is compiled dozens of times. It is checked here for a real and a complex type on the best
+instruction set, and the other instruction sets' headers through one small file each.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+
+def is_wanted(entry: dict[str, str], best_isa: str) -> bool:
+    defined = dict(re.findall(r"-DBRISK_(\w+)=(\S+)", entry["command"]))
+    if defined.get("LETTER", "s") not in "sz":
+        return False
+    if entry["file"].endswith("table.c"):
+        return True
+    return defined.get("ISA", best_isa) == best_isa and defined.get("VECTOR_BYTES") == defined.get("WIDEST_BYTES")
+
+
+def check(entry: dict[str, str]) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "compile_commands.json").write_text(json.dumps([entry]))
+        command = ["clang-tidy", "--quiet", "-p", folder, entry["file"]]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+    return result.stdout + result.stderr if result.returncode else ""
+
+
+def main() -> int:
+    text = Path(sys.argv[1], "compile_commands.json").read_text()
+    best_isa = re.findall(r"-DBRISK_ISA=(\w+)", text)[0]
+    entries = [entry for entry in json.loads(text) if is_wanted(entry, best_isa)]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        findings = "".join(pool.map(check, entries))
+    print(findings, end="")
+    return 1 if findings else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

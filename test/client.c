@@ -1,0 +1,84 @@
+/* An ordinary user of BLAS, built by the tests in several forms:
+
+     -DPROGRAM   with a main, which checks the sizes that it is given
+     -DWIDE      for 64-bit integers
+     -DSMALL_VALUES  with those, no value needs more than 32 bits
+     -DAT_LOAD   it also calls BLAS from a constructor and at exit
+     -DNO_FORTRAN for a library that has CBLAS alone */
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#ifdef WIDE
+typedef int64_t integer;
+#else
+typedef int integer;
+#endif
+
+void cblas_dgemm(int, int, int, integer, integer, integer, double, const double *, integer, const double *,
+                 integer, double, double *, integer);
+void dgemm_(const char *, const char *, const integer *, const integer *, const integer *, const double *,
+            const double *, const integer *, const double *, const integer *, const double *, double *,
+            const integer *);
+
+/* Computes C = 2 A A for an A of ones, and tells whether that is right. */
+static int multiplies(integer n, const double *a, double *c, integer ldc) {
+    cblas_dgemm(102, 111, 111, n, n, n, 1, a, n, a, n, 0, c, ldc);
+#ifdef NO_FORTRAN
+    cblas_dgemm(102, 111, 111, n, n, n, 1, a, n, a, n, 1, c, ldc);
+#else
+    /* What follows a 32-bit integer would ruin a call that took it for 64 bits. */
+    const integer sizes[] = {n, -1, ldc, -1};
+    const double one = 1;
+    dgemm_("N", "N", sizes, sizes, sizes, &one, a, sizes, a, sizes, &one, c, sizes + 2);
+#endif
+    int is_right = 1;
+    for (integer j = 0; j < n; j++)
+        for (integer i = 0; i < n; i++)
+            is_right &= c[j * ldc + i] == 2.0 * (double)n;
+    return is_right;
+}
+
+int check(int n) {
+    double *a = malloc(sizeof *a * n * n), *c = malloc(sizeof *c * n * n);
+    for (int i = 0; i < n * n; i++)
+        a[i] = 1;
+    int is_right = multiplies(n, a, c, n);
+#if defined WIDE && !defined SMALL_VALUES
+    const integer ldc = ((integer)1 << 32) + 2; /* its low half is a valid ldc too */
+    const size_t bytes = (ldc + 2) * sizeof *c;
+    double *far =
+        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    is_right &= far != MAP_FAILED && multiplies(2, a, far, ldc);
+    munmap(far, bytes);
+#endif
+    free(a);
+    free(c);
+    return is_right;
+}
+
+#ifdef AT_LOAD
+void while_loading(void) __attribute__((weak));
+
+static void check_or_end(void) {
+    if (!check(8) || !check(200))
+        _exit(1);
+}
+
+__attribute__((constructor)) static void at_load(void) {
+    if (while_loading)
+        while_loading();
+    check_or_end();
+    atexit(check_or_end);
+}
+#endif
+
+#ifdef PROGRAM
+int main(int argc, char **argv) {
+    for (int i = 1; i < argc; i++)
+        if (!check((int)strtol(argv[i], NULL, 10)))
+            return 1;
+    return 0;
+}
+#endif

@@ -1,0 +1,126 @@
+/* A program without a BLAS of its own, which loads clients as plugins: host SCENARIO PLUGIN... */
+#include <dlfcn.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef int check_function(int);
+
+static check_function *check;
+static sem_t is_loading, has_called, is_closed;
+
+/* Called by a constructor, which then goes on holding the loader's lock for a while. */
+void while_loading(void) {
+    sem_post(&is_loading);
+    usleep(200000);
+}
+
+static void require(int condition, const char *what) {
+    if (!condition) {
+        fprintf(stderr, "host: %s\n", what);
+        _exit(1);
+    }
+}
+
+static void *load(const char *path) {
+    void *plugin = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    require(plugin != NULL, path);
+    check = (check_function *)dlsym(plugin, "check");
+    return plugin;
+}
+
+static void *check_both_sizes(void *unused) {
+    require(check(8) && check(200), "a wrong result");
+    return unused;
+}
+
+static void side_by_side(char **paths) {
+    for (int round = 0; round < 2; round++) {
+        for (char **path = paths; *path; path++) {
+            load(*path);
+            check_both_sizes(NULL);
+        }
+    }
+}
+
+/* Each plugin is likely to land where the last one was. */
+static void reload(char **paths) {
+    for (int round = 0; round < 100; round++) {
+        for (char **path = paths; *path; path++) {
+            void *plugin = load(*path);
+            check_both_sizes(NULL);
+            dlclose(plugin);
+        }
+    }
+}
+
+static void *call_then_wait(void *unused) {
+    check_both_sizes(NULL);
+    sem_post(&has_called);
+    sem_wait(&is_closed);
+    return unused;
+}
+
+static void thread_outlives_plugin(char **paths) {
+    pthread_t thread;
+    void *plugin = load(paths[0]);
+    pthread_create(&thread, NULL, call_then_wait, NULL);
+    sem_wait(&has_called);
+    dlclose(plugin);
+    sem_post(&is_closed);
+    pthread_join(thread, NULL);
+}
+
+static void fork_while_resolving(char **paths) {
+    pthread_t thread;
+    int status = 1;
+    load(paths[0]);
+    pthread_create(&thread, NULL, check_both_sizes, NULL);
+    sem_wait(&is_loading);
+    if (fork() == 0) {
+        alarm(30);
+        check_both_sizes(NULL);
+        _exit(0);
+    }
+    wait(&status);
+    require(status == 0, "the child failed");
+    pthread_join(thread, NULL);
+}
+
+static void *call_once_loading(void *unused) {
+    sem_wait(&is_loading);
+    return check_both_sizes(unused);
+}
+
+static void constructor_while_resolving(char **paths) {
+    pthread_t thread;
+    load(paths[0]);
+    pthread_create(&thread, NULL, call_once_loading, NULL);
+    require(dlopen(paths[1], RTLD_NOW) != NULL, paths[1]);
+    pthread_join(thread, NULL);
+}
+
+int main(int argc, char **argv) {
+    static const struct {
+        const char *name;
+        void (*run)(char **paths);
+    } scenarios[] = {{"side-by-side", side_by_side},
+                     {"reload", reload},
+                     {"thread-outlives-plugin", thread_outlives_plugin},
+                     {"fork-while-resolving", fork_while_resolving},
+                     {"constructor-while-resolving", constructor_while_resolving}};
+    sem_init(&is_loading, 0, 0);
+    sem_init(&has_called, 0, 0);
+    sem_init(&is_closed, 0, 0);
+    for (size_t i = 0; argc > 2 && i < sizeof scenarios / sizeof *scenarios; i++) {
+        if (strcmp(argv[1], scenarios[i].name) == 0) {
+            scenarios[i].run(argv + 2);
+            return 0;
+        }
+    }
+    return 2;
+}

@@ -1,0 +1,70 @@
+"""Builds and runs programs around the library. CTest names the library in BRISK_TEST_LIBRARY."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent
+LIBRARY = Path(os.environ["BRISK_TEST_LIBRARY"])
+SYSTEM = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
+BLAS_FILES = {
+    "openblas": "openblas-pthread/libopenblas.so.0",
+    "openblas-blas": "openblas-pthread/libblas.so.3",
+    "openblas64": "openblas64-pthread/libopenblas64.so.0",
+    "reference": "blas/libblas.so.3",
+    "reference64": "blas64/libblas64.so.3",
+    "gsl": "libgslcblas.so.0",
+}
+
+
+def installed(relative):
+    if not (SYSTEM / relative).exists():
+        pytest.skip(f"{relative} is not installed")
+    return SYSTEM / relative
+
+
+def blas_path(name):
+    return LIBRARY if name == "briskblas" else installed(BLAS_FILES[name])
+
+
+def link_flags(blas):
+    return [blas_path(blas), f"-Wl,-rpath,{blas_path(blas).parent}"]
+
+
+def compile_to(output, compiler, *arguments):
+    if not shutil.which(compiler):
+        pytest.skip(f"{compiler} is not installed")
+    subprocess.run([compiler, "-O1", "-o", output, *arguments], check=True, cwd=output.parent)
+    return output
+
+
+def run(*command, preload=True, stdin=None, cwd=None, timeout=120, **variables):
+    """Runs a command, which must succeed, with no setting of ours but those given."""
+    env = {name: value for name, value in os.environ.items() if not name.startswith("BRISK_")}
+    env.update({name: str(value) for name, value in variables.items()})
+    if preload:
+        env["LD_PRELOAD"] = str(LIBRARY)
+    result = subprocess.run(
+        command, env=env, input=stdin, cwd=cwd, capture_output=True, text=True, timeout=timeout, check=False
+    )
+    assert result.returncode == 0, result.stdout[-3000:] + result.stderr[-3000:]
+    return result
+
+
+def routes(result):
+    return re.findall(r"^briskblas: .* route=(\w+) ", result.stderr, re.MULTILINE)
+
+
+def require_isa(isa):
+    probe = "import ctypes; f = ctypes.CDLL(None).brisk_isa; f.restype = ctypes.c_char_p; print(f().decode())"
+    if run(sys.executable, "-c", probe, BRISK_ISA=isa).stdout.strip() != isa:
+        pytest.skip(f"this processor has no {isa}")
+
+
+ISAS = os.environ["BRISK_TEST_ISAS"].split(",")

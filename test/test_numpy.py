@@ -1,0 +1,44 @@
+"""Debian's NumPy under preload."""
+
+import sys
+
+import pytest
+from programs import routes, run
+
+pytest.importorskip("numpy")
+
+
+def python(code, **settings):
+    return run(sys.executable, "-W", "error", "-c", "import numpy as np\n" + code, **settings)
+
+
+def test_matmul_is_ours_and_right():
+    code = """
+for dtype in "fdFD":
+    a = np.arange(3 * 7 * 9).reshape(3, 7, 9) % 11
+    b = np.arange(3 * 5 * 9).reshape(3, 5, 9) % 7
+    assert (a.astype(dtype) @ b.astype(dtype).transpose(0, 2, 1) == a @ b.transpose(0, 2, 1)).all()
+"""
+    assert routes(python(code, BRISK_VERBOSE=1)) == ["direct"] * 12
+
+
+def test_infinity_raises_no_warning():
+    python("for n in range(2, 40): assert np.isinf(np.ones((n, n)) @ np.full((n, n), np.inf)).all()")
+
+
+def test_lapack_reaches_us():
+    assert routes(python("np.linalg.qr(np.random.rand(200, 200))", BRISK_VERBOSE=1))
+
+
+def test_threadpoolctl_limits_our_threads():
+    pytest.importorskip("threadpoolctl")
+    code = """
+import os, threadpoolctl
+a = np.ones((300, 300))
+for limit in (1, 3):
+    with threadpoolctl.threadpool_limits(limit):
+        before = len(os.listdir("/proc/self/task"))
+        a @ a
+        print(len(os.listdir("/proc/self/task")) - before)
+"""
+    assert python(code, BRISK_ROUTE="packed").stdout.split() == ["0", "2"]

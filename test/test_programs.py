@@ -1,0 +1,27 @@
+"""The benchmark and the demo's program."""
+
+import subprocess
+
+import pytest
+from programs import LIBRARY, run
+
+BENCH = LIBRARY.parent / "briskblas-bench"
+
+
+def test_the_benchmark_prints_csv():
+    result = run(
+        BENCH, "--csv", "--seconds", "0.001", "dgemm:NT:3x4x5:beta=1", "cgemm_batch:NN:2:count=3", preload=False
+    )
+    rows = [line.split(",") for line in result.stdout.splitlines()]
+    assert rows[0] == ["case", "unit", "briskblas", "openblas", "ratio"]
+    assert [row[0] for row in rows[1:]] == ["dgemm:NT:3x4x5:beta=1", "cgemm_batch:NN:2:count=3"]
+    assert all(float(row[2]) > 0 for row in rows[1:])
+
+
+@pytest.mark.parametrize(
+    "case", ["dgemm", "xgemm:NN:4", "dgemm:NX:4", "dgemm:NN:4x4", "dgemm:NN:0", "dgemm:NN:4:size=1"]
+)
+def test_the_benchmark_refuses_a_bad_case(case):
+    result = subprocess.run([BENCH, case], capture_output=True, text=True, check=False)
+    assert result.returncode == 2
+    assert "briskblas-bench: " in result.stderr
