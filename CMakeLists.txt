@@ -31,20 +31,42 @@ brisk_add_objects(brisk_common
   driver/gemm/packed.c
   driver/gemm/skinny.c
   driver/runtime/caller.c
+  driver/runtime/error.c
   driver/runtime/fallback.c
   driver/runtime/library.c
+  driver/runtime/loader.c
   driver/runtime/objects.c
   driver/runtime/pool.c
   driver/runtime/report.c
   driver/runtime/scratch.c
   driver/runtime/settings.c
   driver/runtime/thread_limit.c
-  interface/version.c
+  driver/runtime/trace.c
+  driver/runtime/wisdom.c
+  driver/runtime/wisdom_file.c
+  driver/runtime/wisdom_line.c
+  driver/transpose/choice.c
+  driver/transpose/in_place.c
+  driver/transpose/measure.c
+  driver/transpose/plan.c
+  driver/transpose/problem.c
+  driver/transpose/recurring.c
+  driver/transpose/remember.c
+  driver/transpose/run.c
+  driver/transpose/schedule.c
+  driver/transpose/transpose.c
+  interface/transpose_desc.c
+  interface/general.c
   interface/xerbla.c
   ${BRISK_ARCH_DIR}/detect.c
   ${BRISK_ARCH_DIR}/float_state.c)
+if(BRISK_SANITIZE MATCHES "address" AND CMAKE_C_COMPILER_ID MATCHES "Clang")
+  set_source_files_properties(driver/runtime/wisdom_file.c driver/runtime/wisdom_line.c driver/transpose/remember.c
+                              driver/transpose/schedule.c PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+endif()
 foreach(letter s d c z)
-  brisk_add_objects(brisk_interface_${letter} interface/gemm.c interface/gemm_batch.c)
+  brisk_add_objects(brisk_interface_${letter} interface/gemm.c interface/gemm_batch.c interface/matcopy.c
+                    interface/transpose.c)
   brisk_set_type(brisk_interface_${letter} ${letter})
 endforeach()
 

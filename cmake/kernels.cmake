@@ -1,7 +1,8 @@
 # Compiles the generic kernels once per instruction set and element type. Only these objects get -m flags.
 
 # Compiled for every vector width of an instruction set.
-set(BRISK_KERNELS_PER_WIDTH kernel/generic/gemm_tiles.c kernel/generic/gemm_transposers.c)
+set(BRISK_KERNELS_PER_WIDTH kernel/generic/gemm_tiles.c kernel/generic/gemm_transposers.c
+  kernel/generic/transpose_tiles.c)
 # Compiled for its widest vectors.
 set(BRISK_KERNELS
   kernel/generic/gemm_direct.c
@@ -10,7 +11,10 @@ set(BRISK_KERNELS
   kernel/generic/gemm_pack.c
   kernel/generic/gemm_packed.c
   kernel/generic/gemm_stream.c
-  kernel/generic/gemm_table.c)
+  kernel/generic/gemm_table.c
+  kernel/generic/transpose_lines.c
+  kernel/generic/transpose_move.c
+  kernel/generic/transpose_table.c)
 
 # brisk_add_isa(NAME FOLDER WIDTHS narrowest..widest [FLAGS ...]); FOLDER holds simd.h and shapes.h.
 function(brisk_add_isa isa folder)

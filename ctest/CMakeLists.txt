@@ -8,12 +8,13 @@ if(NOT CMOCKA_LIBRARY OR NOT CMOCKA_INCLUDE_DIR OR NOT CBLAS_INCLUDE_DIR)
   return()
 endif()
 
-add_library(test_support STATIC support/harness.c support/product.c)
+add_library(test_support STATIC support/harness.c support/product.c support/tensor.c)
 target_link_libraries(test_support PUBLIC briskblas ${CMOCKA_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
 # After the system's folders, so that a cross compiler keeps its own C library's headers.
 target_compile_options(test_support PUBLIC "SHELL:-idirafter ${CMOCKA_INCLUDE_DIR}"
                        "SHELL:-idirafter ${CBLAS_INCLUDE_DIR}" -Wno-unused-parameter -fno-strict-aliasing -O2)
-target_compile_definitions(test_support PUBLIC IS_SANITIZED=$<BOOL:${BRISK_SANITIZE}>
+string(LENGTH "${BRISK_SANITIZE}" sanitizers_length)
+target_compile_definitions(test_support PUBLIC IS_SANITIZED=$<BOOL:${sanitizers_length}>
                                                IS_EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING_EMULATOR}>)
 
 function(add_test_program name)
@@ -25,14 +26,19 @@ endfunction()
 # add_run(PROGRAM NAME [VARIABLE=VALUE ...])
 function(add_run program name)
   add_test(NAME ${name} COMMAND test_${program})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}" SKIP_RETURN_CODE 77 TIMEOUT 900)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "BRISK_WISDOM=${CMAKE_CURRENT_BINARY_DIR}/no-wisdom;${ARGN}"
+                       SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
 add_test_program(gemm)
 add_test_program(gemm_arguments support/xerbla.c)
 add_test_program(gemm_batch support/xerbla.c)
 add_test_program(gemm_routes)
+add_test_program(matcopy support/xerbla.c)
 add_test_program(threads)
+add_test_program(transpose)
+add_test_program(transpose_arguments support/xerbla.c)
+add_test_program(wisdom)
 
 foreach(isa ${BRISK_ISAS})
   set(alone BRISK_ISA=${isa} BRISK_FALLBACK=none)
@@ -44,7 +50,21 @@ foreach(isa ${BRISK_ISAS})
   add_run(gemm_batch gemm_batch.${isa} ${alone} BRISK_NUM_THREADS=2)
   add_run(gemm_routes gemm_routes.${isa} BRISK_ISA=${isa} BRISK_VERBOSE=1 BRISK_NUM_THREADS= OPENBLAS_NUM_THREADS=1)
   add_run(threads threads.${isa} ${alone} BRISK_NUM_THREADS=)
+  add_run(matcopy matcopy.${isa} ${alone} BRISK_NUM_THREADS=3)
+  add_run(transpose transpose.${isa} ${alone} BRISK_NUM_THREADS=3)
 endforeach()
+add_run(transpose_arguments transpose_arguments)
+add_run(wisdom wisdom BRISK_NUM_THREADS=1)
+
+if(BRISK_SANITIZE MATCHES "address" AND CMAKE_C_COMPILER_ID MATCHES "Clang")
+  add_executable(fuzz_wisdom fuzz_wisdom.c)
+  target_link_libraries(fuzz_wisdom PRIVATE test_support -fsanitize=fuzzer)
+  add_test(NAME fuzz_wisdom COMMAND fuzz_wisdom -seed=1 -runs=30000 -max_len=3000 -verbosity=0
+                                    "-dict=${CMAKE_CURRENT_SOURCE_DIR}/fuzz_wisdom.dict")
+  set_tests_properties(fuzz_wisdom PROPERTIES ENVIRONMENT BRISK_WISDOM=${CMAKE_CURRENT_BINARY_DIR}/no-wisdom)
+else()
+  brisk_add_skipped_test(fuzz_wisdom "it needs Clang, and BRISK_SANITIZE=address")
+endif()
 add_run(gemm_arguments gemm_arguments.disabled BRISK_DISABLE=1)
 
 if(BRISK_SANITIZE OR CMAKE_CROSSCOMPILING)

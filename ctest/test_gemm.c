@@ -5,7 +5,6 @@
 #include <fenv.h>
 #include <limits.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -244,16 +243,8 @@ static void *multiply_ones(void *is_right) {
 
 /* Comes first, so that the library's start-up runs on that stack too. */
 static void a_32_kib_stack_is_enough(void **state) {
-    pthread_attr_t attributes;
-    pthread_t thread;
-    bool is_right = true;
-    pthread_attr_init(&attributes);
-    if (IS_SANITIZED ||
-        pthread_attr_setstacksize(&attributes, 32768) != 0) /* arm64 allows no stack so small */
-        skip();
     begin_trace();
-    assert_int_equal(pthread_create(&thread, &attributes, multiply_ones, &is_right), 0);
-    pthread_join(thread, NULL);
+    const bool is_right = is_right_on_a_small_stack(multiply_ones);
     end_trace();
     assert_true(is_right);
 }

@@ -3,10 +3,12 @@
 #include "support/product.h"
 #include "support/scarcity.h"
 
+#include <briskblas.h>
 #include <dlfcn.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -78,6 +80,60 @@ static void products_are_right_when_any_allocation_fails(void **state) {
         assert_true(succeeds_in_child(survives_without_memory));
 }
 
+static bool transposes_in_place(int rows, int cols, int lda, int ldb) {
+    const size_t a_span = (size_t)lda * cols, b_span = (size_t)ldb * rows,
+                 span = a_span > b_span ? a_span : b_span;
+    for (size_t i = 0; i < span; i++)
+        output[i] = (double)i;
+    cblas_dimatcopy(CblasColMajor, CblasTrans, rows, cols, 2, output, lda, ldb);
+    for (size_t i = 0; i < span; i++) {
+        const size_t row = i / ldb, col = i % ldb;
+        const bool is_in_a = i % lda < (size_t)rows && i / lda < (size_t)cols;
+        if (row < (size_t)rows && col < (size_t)cols ? output[i] != 2.0 * (double)(col * lda + row)
+                                                     : !is_in_a && output[i] != (double)i)
+            return false;
+    }
+    return true;
+}
+
+static bool transposes_without_memory(void) {
+    resources.allocations_left = 0;
+    return transposes_in_place(2, 200000, 2, 200000) && transposes_in_place(70, 90, 75, 90) &&
+           transposes_in_place(70, 90, 70, 131) && transposes_in_place(80, 80, 83, 81) &&
+           resources.refusals > 0;
+}
+
+static bool transposes_with_one_copy(void) {
+    const long before = resources.bytes_held;
+    resources.most_bytes_held = before;
+    return transposes_in_place(2, 200000, 2, 200000) && resources.most_bytes_held - before < 6400000 &&
+           transposes_in_place(3, 700000, 3, 700000) && resources.bytes_held - before < 6400000;
+}
+
+static void imatcopy_borrows_one_copy_or_none(void **state) {
+    assert_true(succeeds_in_child(transposes_without_memory));
+    assert_true(succeeds_in_child(transposes_with_one_copy));
+}
+
+static bool plans_or_says_why(void) {
+    brisk_transpose_desc desc = BRISK_TRANSPOSE_DESC_INIT;
+    brisk_transpose_plan *plan;
+    desc.rank = 2;
+    desc.perm = (const int[]){1, 0};
+    desc.extents = (const int64_t[]){30, 40};
+    resources.allocations_left = allocations_allowed;
+    const brisk_status status = brisk_dtranspose_plan(&plan, &desc, BRISK_MEASURE);
+    if (status != BRISK_OK)
+        return status == BRISK_NO_MEMORY && !plan && strstr(brisk_last_error(), "memory");
+    return allocations_allowed > 0 && brisk_dtranspose_execute(plan, 3, ones, 0, output) == BRISK_OK &&
+           output[1199] == 3;
+}
+
+static void planning_reports_a_failed_allocation(void **state) {
+    for (allocations_allowed = 0; allocations_allowed < 5; allocations_allowed++)
+        assert_true(succeeds_in_child(plans_or_says_why));
+}
+
 static bool survives_without_threads(void) {
     resources.refuses_threads = true;
     return multiplies_by_every_route() && resources.refusals > 0;
@@ -107,7 +163,8 @@ static void *multiply_long_sides(void *is_right) {
 static bool keeps_scratch_bounded(void) {
     pthread_t thread;
     bool is_right = false;
-    const long before = resources.most_bytes_held = resources.bytes_held, slack = 65536;
+    const long before = resources.bytes_held, slack = 65536;
+    resources.most_bytes_held = before;
     if (pthread_create(&thread, NULL, multiply_long_sides, &is_right) != 0)
         return false;
     pthread_join(thread, NULL);
@@ -125,6 +182,8 @@ int main(void) {
         cmocka_unit_test(small_products_never_allocate),
         cmocka_unit_test(products_are_right_when_any_allocation_fails),
         cmocka_unit_test(products_are_right_when_no_thread_starts),
+        cmocka_unit_test(imatcopy_borrows_one_copy_or_none),
+        cmocka_unit_test(planning_reports_a_failed_allocation),
         cmocka_unit_test(a_cache_size_of_0_does_no_harm),
         cmocka_unit_test(scratch_is_bounded_and_ends_with_its_thread),
     };

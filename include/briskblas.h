@@ -4,10 +4,16 @@
 
        cblas_sgemm  cblas_dgemm  cblas_cgemm  cblas_zgemm      sgemm_  dgemm_  cgemm_  zgemm_
 
+       cblas_?omatcopy  cblas_?imatcopy  ?omatcopy_  ?imatcopy_       with OpenBLAS's signatures
+       ?TensorTranspose                                               with HPTT's
+
    and the batched products below. This header is valid C11 and C++, and can be used beside any cblas.h. Every
    function may be called from any thread. */
 #ifndef BRISKBLAS_H
 #define BRISKBLAS_H
+
+#include <stddef.h>
+#include <stdint.h>
 
 #define BRISK_VERSION_MAJOR 0
 #define BRISK_VERSION_MINOR 1
@@ -25,6 +31,115 @@ BRISK_API const char *brisk_version(void);
 /* The instruction set whose kernels are in use: "avx512", "avx2", "neon" or "portable". */
 BRISK_API const char *brisk_isa(void);
 
+/* ---- Errors ---- */
+
+/* Later versions may add values. */
+typedef enum brisk_status {
+    BRISK_OK = 0,
+    BRISK_BAD_ARGUMENT = 1,
+    BRISK_NO_MEMORY = 2,
+    BRISK_FILE_ERROR = 3,
+    BRISK_RECORDS_SKIPPED = 4 /* the usable part of a wisdom file was loaded */
+} brisk_status;
+
+BRISK_API const char *brisk_status_string(brisk_status status);
+
+/* Why this thread's last failed call failed, naming the argument; "" if none has. The text lasts until the
+   thread's next failure. */
+BRISK_API const char *brisk_last_error(void);
+
+/* ---- Planning ---- */
+
+typedef enum brisk_effort {
+    BRISK_ESTIMATE = 0, /* takes wisdom if there is any, and else a cost model's choice */
+    BRISK_MEASURE = 1,  /* without wisdom, times the model's best few choices, and remembers the winner */
+    BRISK_PATIENT = 2   /* times many more, unless the wisdom is from a patient search too */
+} brisk_effort;
+
+/* Wisdom is what measuring has learned. The default file (BRISK_WISDOM, or briskblas/wisdom in the user's
+   cache folder) is loaded when it is first needed; a NULL path means that file. Nothing is saved unless you
+   ask.
+
+   Loading adds to what is known. Saving merges that into the file, which it replaces atomically. Forgetting
+   empties the memory, and leaves the file. */
+BRISK_API brisk_status brisk_wisdom_load(const char *path);
+BRISK_API brisk_status brisk_wisdom_save(const char *path);
+BRISK_API void brisk_wisdom_forget(void);
+
+/* ---- Tensor transposition: B = alpha * permute(op(A)) + beta * B ---- */
+
+#define BRISK_MAX_RANK 32
+
+typedef enum brisk_order {
+    BRISK_COL_MAJOR = 0, /* the first axis is contiguous, as in Fortran */
+    BRISK_ROW_MAJOR = 1  /* the last axis is, as in C */
+} brisk_order;
+
+/* Start from BRISK_TRANSPOSE_DESC_INIT. Each array has `rank` elements. */
+typedef struct brisk_transpose_desc {
+    size_t size;              /* of this struct, so that it can grow */
+    int rank;                 /* 0 to BRISK_MAX_RANK */
+    brisk_order order;        /* of a tensor whose strides are NULL */
+    const int *perm;          /* axis i of B is axis perm[i] of A */
+    const int64_t *extents;   /* of A's axes; with an extent of 0 there is nothing to do */
+    const int64_t *a_strides; /* in elements, for A's axes, not negative; NULL if A is dense */
+    const int64_t *b_strides; /* likewise for B's axes; they must keep its elements apart */
+    int conjugate;            /* nonzero to conjugate A */
+    int accumulate;           /* nonzero to tune for a beta other than 0; every plan takes any beta */
+    int threads;              /* the most to use; 0 for the library's limit */
+    int max_candidates;       /* the most to time; 0 for the effort's default */
+    double time_limit;        /* seconds after which no further timing starts; 0 for the effort's default */
+} brisk_transpose_desc;
+
+#define BRISK_TRANSPOSE_DESC_INIT                                                                            \
+    { sizeof(brisk_transpose_desc), 0, BRISK_COL_MAJOR, NULL, NULL, NULL, NULL, 0, 0, 0, 0, 0.0 }
+
+/* Immutable. It holds no pointer to the caller's memory, and many threads may execute it at once. */
+typedef struct brisk_transpose_plan brisk_transpose_plan;
+
+/* The letter is the element type, as in BLAS. Measuring works on memory of its own. On failure *plan is NULL.
+ */
+BRISK_API brisk_status brisk_stranspose_plan(brisk_transpose_plan **plan, const brisk_transpose_desc *desc,
+                                             brisk_effort effort);
+BRISK_API brisk_status brisk_dtranspose_plan(brisk_transpose_plan **plan, const brisk_transpose_desc *desc,
+                                             brisk_effort effort);
+BRISK_API brisk_status brisk_ctranspose_plan(brisk_transpose_plan **plan, const brisk_transpose_desc *desc,
+                                             brisk_effort effort);
+BRISK_API brisk_status brisk_ztranspose_plan(brisk_transpose_plan **plan, const brisk_transpose_desc *desc,
+                                             brisk_effort effort);
+
+/* A and B must not overlap. alpha = 1 with beta = 0 copies the bits; alpha = 0 never reads A, and beta = 0
+   never reads B. Complex scalars are passed by address. On failure B is untouched. */
+BRISK_API brisk_status brisk_stranspose_execute(const brisk_transpose_plan *plan, float alpha, const float *a,
+                                                float beta, float *b);
+BRISK_API brisk_status brisk_dtranspose_execute(const brisk_transpose_plan *plan, double alpha,
+                                                const double *a, double beta, double *b);
+BRISK_API brisk_status brisk_ctranspose_execute(const brisk_transpose_plan *plan, const void *alpha,
+                                                const void *a, const void *beta, void *b);
+BRISK_API brisk_status brisk_ztranspose_execute(const brisk_transpose_plan *plan, const void *alpha,
+                                                const void *a, const void *beta, void *b);
+
+/* Does share `part`, from 0 to parts - 1, on the calling thread alone. The shares may run in any order or at
+   once; all of them, with the same other arguments, make one execution. */
+BRISK_API brisk_status brisk_stranspose_execute_part(const brisk_transpose_plan *plan, float alpha,
+                                                     const float *a, float beta, float *b, int part,
+                                                     int parts);
+BRISK_API brisk_status brisk_dtranspose_execute_part(const brisk_transpose_plan *plan, double alpha,
+                                                     const double *a, double beta, double *b, int part,
+                                                     int parts);
+BRISK_API brisk_status brisk_ctranspose_execute_part(const brisk_transpose_plan *plan, const void *alpha,
+                                                     const void *a, const void *beta, void *b, int part,
+                                                     int parts);
+BRISK_API brisk_status brisk_ztranspose_execute_part(const brisk_transpose_plan *plan, const void *alpha,
+                                                     const void *a, const void *beta, void *b, int part,
+                                                     int parts);
+
+/* Describes the plan for people, as snprintf would: returns the length of the whole text. */
+BRISK_API size_t brisk_transpose_plan_print(const brisk_transpose_plan *plan, char *text, size_t size);
+
+/* NULL is fine. */
+BRISK_API void brisk_transpose_plan_destroy(brisk_transpose_plan *plan);
+
 #ifdef __cplusplus
 }
 #endif
@@ -41,21 +156,35 @@ BRISK_API const char *brisk_isa(void);
    cblas_?gemm_batch_strided computes batch_size products of one shape. Product i uses a + i * stride_a,
    b + i * stride_b and c + i * stride_c, counted in elements. A stride of 0 repeats an operand.
 
+   The integers are as wide as those of the BLAS that the program is linked to. If they have 64 bits and
+   its cblas.h does not say so, define BRISK_BLAS_INT as int64_t.
+
    A bad argument or a negative count goes to xerbla_, and no output is changed. */
 #if defined BRISK_DECLARE_GEMM_BATCH && !defined BRISKBLAS_GEMM_BATCH_DECLARED
 #define BRISKBLAS_GEMM_BATCH_DECLARED
+
+#ifndef BRISK_BLAS_INT
+#if defined OPENBLAS_USE64BITINT || defined MKL_ILP64 || defined WeirdNEC
+#define BRISK_BLAS_INT int64_t
+#else
+#define BRISK_BLAS_INT int
+#endif
+#endif
 
 /* `element` is what the pointers point to, and `factor` is how alpha and beta are passed singly. */
 #define BRISK_GEMM_BATCH_PROTOTYPES(letter, element, factor)                                                 \
     BRISK_API void cblas_##letter##gemm_batch(                                                               \
         enum CBLAS_ORDER layout, const enum CBLAS_TRANSPOSE *trans_a, const enum CBLAS_TRANSPOSE *trans_b,   \
-        const int *m, const int *n, const int *k, const element *alpha, const element **a, const int *lda,   \
-        const element **b, const int *ldb, const element *beta, element **c, const int *ldc,                 \
-        int group_count, const int *group_size);                                                             \
+        const BRISK_BLAS_INT *m, const BRISK_BLAS_INT *n, const BRISK_BLAS_INT *k, const element *alpha,     \
+        const element **a, const BRISK_BLAS_INT *lda, const element **b, const BRISK_BLAS_INT *ldb,          \
+        const element *beta, element **c, const BRISK_BLAS_INT *ldc, BRISK_BLAS_INT group_count,             \
+        const BRISK_BLAS_INT *group_size);                                                                   \
     BRISK_API void cblas_##letter##gemm_batch_strided(                                                       \
-        enum CBLAS_ORDER layout, enum CBLAS_TRANSPOSE trans_a, enum CBLAS_TRANSPOSE trans_b, int m, int n,   \
-        int k, factor alpha, const element *a, int lda, int stride_a, const element *b, int ldb,             \
-        int stride_b, factor beta, element *c, int ldc, int stride_c, int batch_size);
+        enum CBLAS_ORDER layout, enum CBLAS_TRANSPOSE trans_a, enum CBLAS_TRANSPOSE trans_b,                 \
+        BRISK_BLAS_INT m, BRISK_BLAS_INT n, BRISK_BLAS_INT k, factor alpha, const element *a,                \
+        BRISK_BLAS_INT lda, BRISK_BLAS_INT stride_a, const element *b, BRISK_BLAS_INT ldb,                   \
+        BRISK_BLAS_INT stride_b, factor beta, element *c, BRISK_BLAS_INT ldc, BRISK_BLAS_INT stride_c,       \
+        BRISK_BLAS_INT batch_size);
 
 #ifdef __cplusplus
 extern "C" {

@@ -2,9 +2,9 @@
 #ifndef BRISK_BLAS_H
 #define BRISK_BLAS_H
 
+#include "driver/gemm/gemm.h"
 #include "driver/runtime/caller.h"
-#include "driver/runtime/report.h"
-#include "driver/runtime/settings.h"
+#include "driver/runtime/trace.h"
 #include "interface/xerbla.h"
 #include "kernel/element.h"
 
@@ -53,5 +53,17 @@ INLINE unsigned op_of_letter(char letter) {
 }
 
 INLINE char letter_of_op(unsigned op) { return "NTCR?"[op < OP_INVALID ? op : OP_INVALID]; }
+
+INLINE const char *name_of_layout(int layout) { return layout == CBLAS_ROW_MAJOR ? "row" : "col"; }
+
+enum { ARGUMENTS_OK = -1 };
+
+/* Also readies the library, so every general path starts here. */
+INLINE bool has_wide_integers(const void *caller) {
+    if (brisk_caller_is_plain(caller))
+        return false;
+    brisk_gemm_prepare();
+    return brisk_caller_is_wide(caller);
+}
 
 #endif

@@ -35,7 +35,7 @@ INLINE gemm_call transposed(gemm_call g) {
 
 INLINE gemm_call as_column_major(gemm_call g) { return g.layout == CBLAS_ROW_MAJOR ? transposed(g) : g; }
 
-enum { ARGUMENTS_OK = -1, POSITION_LDA = 8, POSITION_LDB = 10, POSITION_LDC = 13 };
+enum { POSITION_LDA = 8, POSITION_LDB = 10, POSITION_LDC = 13 };
 
 /* The position in the Fortran routine of the first bad argument. */
 INLINE int first_bad_argument(const gemm_call *g) {
@@ -87,27 +87,13 @@ INLINE void scale_output(const gemm_problem *p, void *c) {
     brisk_gemm_shortcuts[ELEMENT_TYPE].kernels->scale(&p->terms, NULL, NULL, c, p->m, p->n);
 }
 
-/* Also readies the library, so every general path starts here. */
-INLINE bool has_wide_integers(const void *caller) {
-    if (brisk_caller_is_plain(caller))
-        return false;
-    brisk_gemm_prepare();
-    return brisk_caller_is_wide(caller);
-}
-
-INLINE int64_t trace_start(void) { return brisk_settings()->verbose ? brisk_nanoseconds() : 0; }
-
 /* One line for BRISK_VERBOSE, with the sizes as the caller gave them. */
 INLINE void trace_gemm(const char *routine, const gemm_call *call, ptrdiff_t count, route_id route,
                        int64_t start) {
-    if (!brisk_settings()->verbose)
-        return;
-    const long long nanoseconds = brisk_nanoseconds() - start;
     const gemm_call g = as_column_major(*call); /* a second swap undoes the first */
-    brisk_report("%s %s %c%c m=%td n=%td k=%td count=%td route=%s isa=%s time=%lld.%03lldus", routine,
-                 g.layout == CBLAS_ROW_MAJOR ? "row" : "col", letter_of_op(g.op_a), letter_of_op(g.op_b), g.m,
-                 g.n, g.k, count, brisk_route_names[route], brisk_settings()->kernels->name,
-                 nanoseconds / 1000, nanoseconds % 1000);
+    if (brisk_settings()->verbose)
+        brisk_trace(route, start, "%s %s %c%c m=%td n=%td k=%td count=%td", routine, name_of_layout(g.layout),
+                    letter_of_op(g.op_a), letter_of_op(g.op_b), g.m, g.n, g.k, count);
 }
 
 #endif

@@ -6,120 +6,22 @@
 #ifndef BRISK_KERNEL_H
 #define BRISK_KERNEL_H
 
-#include "kernel/compiler.h"
-
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-typedef enum { TYPE_S, TYPE_D, TYPE_C, TYPE_Z, TYPE_COUNT } element_type;
-
-/* A real or complex number in the precision of the problem. */
-typedef union {
-    float s[2];
-    double d[2];
-} scalar;
-
-enum { CONJUGATE_A = 1, CONJUGATE_B = 2 };
-
-INLINE unsigned swapped_conjugation(unsigned conjugate) {
-    return (conjugate & CONJUGATE_A ? CONJUGATE_B : 0) | (conjugate & CONJUGATE_B ? CONJUGATE_A : 0);
-}
-
-/* What all blocks of C = alpha A B + beta C share. A is m x k and B is k x n, after any transposition:
-
-       A(i, l) is at a + i * a_down + l * a_across
-       B(l, j) is at b + l * b_down + j * b_across
-       C(i, j) is at c + i * (one element) + j * c_across
-
-   One step of A and one of B is a single element. With beta = 0, C is not read. */
-typedef struct {
-    ptrdiff_t k;
-    ptrdiff_t a_down, a_across;
-    ptrdiff_t b_down, b_across;
-    ptrdiff_t c_across;
-    scalar alpha, beta;
-    unsigned conjugate; /* read for complex types only */
-} gemm_terms;
-
-/* Repeats a tile `count` times, moving each operand by its step: along a row of tiles, or through a batch. */
-typedef struct {
-    ptrdiff_t count;
-    ptrdiff_t a_step, b_step, c_step;
-} tile_run;
-
-/* One register tile of m rows; its columns are fixed. A's columns must be contiguous. NULL runs it once. */
-typedef void gemm_tile(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
-                       const tile_run *run);
-
-/* Runs `tile` once on an A whose rows are contiguous, and k at most GEMM_TURNED_DEPTH. Spoils the terms. */
-typedef void gemm_turned_tile(gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
-                              gemm_tile *tile);
-
-/* An m x n block of C, with n at most GEMM_MAX_COLS. */
-typedef void gemm_block(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m, ptrdiff_t n);
-
-/* The ways to compute a block from operands as they lie. Each uses at most GEMM_STACK_BYTES of buffer. */
-typedef enum {
-    METHOD_TILES,   /* vectors run down C. A's columns must be contiguous */
-    METHOD_COPIED,  /* the same, after copying or transposing strips of A to the stack. Any layout */
-    METHOD_DOTS,    /* vectors run along k, which must fill one. At most one operand is not contiguous along
-                       k; it is copied, and has at most GEMM_THIN rows (A) or columns (B) */
-    METHOD_FLIPPED, /* vectors run across C. B's rows must be contiguous, and m at most GEMM_THIN */
-    METHOD_STREAM, /* METHOD_TILES for a tall block in main memory: goes down the columns, and prefetches. A's
-rows may be contiguous instead, if k is at most GEMM_THIN */
-    METHOD_COUNT
-} gemm_method;
-
-enum {
-    GEMM_STACK_BYTES = 16384, /* half of the smallest thread stack that we support */
-    GEMM_THIN = 16,
-    GEMM_TURNED_DEPTH = 32,
-    GEMM_MAX_COLS = 1 << 24,
-};
-
-/* Copies `count` lines of `depth` elements into panels. Element l of line i is at
-   from + i * line_step + l * depth_step. A panel holds a tile's worth of lines, with i running fastest:
-
-       panel 0: | l = 0: i = 0 1 2 .. | l = 1: i = 0 1 2 .. | ..      panel 1: ..
-
-   The last panel takes the room of a full one. `to` is aligned to a cache line. */
-typedef void gemm_pack(char *to, const char *from, ptrdiff_t line_step, ptrdiff_t depth_step, ptrdiff_t count,
-                       ptrdiff_t depth);
-
-/* Computes the first panel_cols columns of C, and meanwhile does pack_a's work on an A with contiguous
- * columns. */
-typedef void gemm_pack_and_multiply(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
-                                    char *to);
-
-typedef struct {
-    element_type type;
-    int element_bytes;
-    int parts;                  /* reals in an element */
-    int lanes;                  /* elements in a vector */
-    int panel_rows, panel_cols; /* the tile of the packed kernels */
-    gemm_block *methods[METHOD_COUNT];
-    /* The tile that is exactly m x n, or NULL. */
-    gemm_tile *(*tile_for)(ptrdiff_t m, ptrdiff_t n);
-    gemm_turned_tile *turned;
-    /* C = beta C, for any n. Ignores A and B. */
-    gemm_block *scale;
-    gemm_pack *pack_a; /* lines are rows of A */
-    gemm_pack *pack_b; /* lines are columns of B, whose rows must be contiguous */
-    gemm_pack_and_multiply *pack_a_and_multiply;
-    /* A is from pack_a. B is from pack_b, or lies in place with contiguous columns. */
-    gemm_block *packed_ab, *packed_a;
-} gemm_kernels;
+#include "kernel/gemm.h"
+#include "kernel/transpose.h"
 
 typedef struct {
     const char *name;
     bool is_vector;      /* written for an instruction set, unlike the portable kernels */
     bool is_timed_large; /* its skinny and packed routes have been timed against OpenBLAS */
     const gemm_kernels *gemm[TYPE_COUNT];
+    const transpose_kernels *transpose[TYPE_COUNT];
 } kernel_table;
 
 /* The index-th table that this processor and its operating system can run, best first; then NULL. */
 const kernel_table *brisk_usable_kernels(int index);
+
+/* Tells processor models apart, for wisdom. No kernel is chosen by it. */
+uint32_t brisk_processor_model(void);
 
 /* A thread's rounding and flush-to-zero modes. Setting them also clears its flags and turns its traps off. */
 uint64_t brisk_float_modes(void);

@@ -4,7 +4,9 @@
      -DWIDE      for 64-bit integers
      -DSMALL_VALUES  with those, no value needs more than 32 bits
      -DAT_LOAD   it also calls BLAS from a constructor and at exit
+     -DON_THREAD  with that, the constructor waits for a thread that makes the calls
      -DNO_FORTRAN for a library that has CBLAS alone */
+#include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -66,7 +68,19 @@ static void check_or_end(void) {
         _exit(1);
 }
 
+#ifdef ON_THREAD
+static void *check_on_thread(void *unused) {
+    check_or_end();
+    return unused;
+}
+#endif
+
 __attribute__((constructor)) static void at_load(void) {
+#ifdef ON_THREAD
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, check_on_thread, NULL) != 0 || pthread_join(thread, NULL) != 0)
+        _exit(1);
+#endif
     if (while_loading)
         while_loading();
     check_or_end();

@@ -1,5 +1,6 @@
 /* A program without a BLAS of its own, which loads clients as plugins: host SCENARIO PLUGIN... */
 #include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdio.h>
@@ -75,11 +76,12 @@ static void thread_outlives_plugin(char **paths) {
     pthread_join(thread, NULL);
 }
 
-static void fork_while_resolving(char **paths) {
+/* Forks once the other thread is inside the loader. */
+static void fork_beside(const char *path, void *(*other)(void *)) {
     pthread_t thread;
     int status = 1;
-    load(paths[0]);
-    pthread_create(&thread, NULL, check_both_sizes, NULL);
+    load(path);
+    pthread_create(&thread, NULL, other, NULL);
     sem_wait(&is_loading);
     if (fork() == 0) {
         alarm(30);
@@ -90,6 +92,8 @@ static void fork_while_resolving(char **paths) {
     require(status == 0, "the child failed");
     pthread_join(thread, NULL);
 }
+
+static void fork_while_resolving(char **paths) { fork_beside(paths[0], check_both_sizes); }
 
 static void *call_once_loading(void *unused) {
     sem_wait(&is_loading);
@@ -104,12 +108,34 @@ static void constructor_while_resolving(char **paths) {
     pthread_join(thread, NULL);
 }
 
+static int hold_loader(struct dl_phdr_info *info, size_t size, void *unused) {
+    (void)info, (void)size, (void)unused;
+    while_loading();
+    return 1;
+}
+
+static void *walk_objects(void *unused) {
+    dl_iterate_phdr(hold_loader, NULL);
+    return unused;
+}
+
+static void fork_while_the_program_is_in_the_loader(char **paths) { fork_beside(paths[0], walk_objects); }
+
+/* The main thread ends without ending the process. */
+static void leave_by_pthread_exit(char **paths) {
+    load(paths[0]);
+    check_both_sizes(NULL);
+    pthread_exit(NULL);
+}
+
 int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(char **paths);
     } scenarios[] = {{"side-by-side", side_by_side},
                      {"reload", reload},
+                     {"fork-in-loader", fork_while_the_program_is_in_the_loader},
+                     {"pthread-exit", leave_by_pthread_exit},
                      {"thread-outlives-plugin", thread_outlives_plugin},
                      {"fork-while-resolving", fork_while_resolving},
                      {"constructor-while-resolving", constructor_while_resolving}};

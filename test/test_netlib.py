@@ -22,7 +22,7 @@ def test_fortran(tmp_path, letter, isa):
     summary = (tmp_path / f"{letter}blat3.out").read_text()
     assert "GEMM  PASSED THE TESTS OF ERROR-EXITS" in summary
     assert "GEMM  PASSED THE COMPUTATIONAL TESTS" in summary
-    assert routes(result).count("direct") > 10000
+    assert routes(result).count("direct") > 5000
 
 
 @pytest.mark.parametrize("isa", ISAS)

@@ -1,5 +1,6 @@
 """The library as a guest in other programs."""
 
+import platform
 import re
 import shutil
 
@@ -26,7 +27,15 @@ def plugin(folder, blas, *flags):
 
 @pytest.fixture(scope="module")
 def host(tmp_path_factory):
-    return compile_to(tmp_path_factory.mktemp("host") / "host", "cc", HERE / "host.c", "-rdynamic", "-pthread", "-ldl")
+    return compile_to(
+        tmp_path_factory.mktemp("host") / "host",
+        "cc",
+        HERE / "host.c",
+        "-D_GNU_SOURCE",
+        "-rdynamic",
+        "-pthread",
+        "-ldl",
+    )
 
 
 def test_a_program_without_blas_notices_nothing():
@@ -141,6 +150,20 @@ def test_unloading_ends_cleanly(tmp_path, host, scenario, settings):
 def test_a_fork_while_the_fallback_is_resolved_goes_on(tmp_path, host):
     slow = compile_to(tmp_path / "slow.so", "cc", "-shared", "-fPIC", HERE / "slow_blas.c")
     run(host, "fork-while-resolving", plugin(tmp_path, "briskblas"), BRISK_FALLBACK=slow, BRISK_DISABLE=1)
+
+
+def test_a_fork_while_the_program_is_in_the_loader_goes_on(tmp_path, host):
+    run(host, "fork-in-loader", plugin(tmp_path, "openblas"), BRISK_NUM_THREADS=2)
+
+
+def test_a_constructor_may_wait_for_a_thread_that_calls(tmp_path, host):
+    if platform.machine() != "x86_64":
+        pytest.skip("here the larger product is forwarded, which must wait for the constructor")
+    run(host, "side-by-side", plugin(tmp_path, "openblas", "-DAT_LOAD", "-DON_THREAD"), BRISK_NUM_THREADS=2)
+
+
+def test_our_threads_do_not_keep_a_process_alive(tmp_path, host):
+    run(host, "pthread-exit", plugin(tmp_path, "reference"), BRISK_NUM_THREADS=2)
 
 
 def test_a_constructor_may_call_while_the_fallback_is_resolved(tmp_path, host):

@@ -2,6 +2,7 @@
 
 #include <briskblas.h>
 #include <dirent.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -76,6 +77,8 @@ void begin_trace(void) {
 
 const char *end_trace(void) {
     static char text[4096];
+    if (trace_file < 0)
+        return "";
     const size_t written = (size_t)lseek(trace_file, 0, SEEK_CUR);
     const ssize_t length = pread(trace_file, text, written < sizeof text ? written : sizeof text - 1, 0);
     text[length > 0 ? length : 0] = '\0';
@@ -91,6 +94,21 @@ bool succeeds_in_child(bool (*body)(void)) {
     }
     int status = 1;
     return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+}
+
+bool is_right_on_a_small_stack(void *(*body)(void *is_right)) {
+    pthread_attr_t attributes;
+    pthread_t thread;
+    bool is_right = true;
+    pthread_attr_init(&attributes);
+    if (IS_SANITIZED ||
+        pthread_attr_setstacksize(&attributes, 32768) != 0) { /* arm64 allows no stack so small */
+        end_trace();
+        skip();
+    }
+    assert_int_equal(pthread_create(&thread, &attributes, body, &is_right), 0);
+    pthread_join(thread, NULL);
+    return is_right;
 }
 
 int count_workers(bool only_awake) {

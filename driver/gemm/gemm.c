@@ -107,7 +107,8 @@ static const blas_library *better_library(element_type type, const gemm_problem 
     if (forced != ROUTE_AUTO)
         return forced == ROUTE_FALLBACK ? brisk_caller_fallback(caller, true) : NULL;
     const bool beats_openblas = is_timed_faster(type, p, route, threads);
-    if (beats_openblas && route != ROUTE_PACKED)
+    if (beats_openblas && (route != ROUTE_PACKED ||
+                           !(brisk_settings()->fallback_path[0] || brisk_caller_has_other_blas(caller))))
         return NULL;
     const blas_library *library = brisk_caller_fallback(caller, !beats_openblas);
     if (!library || library->grade == GRADE_PLAIN || (library->grade == GRADE_OPENBLAS && beats_openblas))

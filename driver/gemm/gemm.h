@@ -50,13 +50,6 @@ INLINE void gemm_small(element_type type, bool a_by_columns, gemm_terms *t, cons
         brisk_gemm_shortcuts[type].by_best_method(t, a, b, c, m, n);
 }
 
-/* Who may take a call that is not ours. */
-typedef struct {
-    const void *caller;
-    routine_id routine;
-    void *function; /* set for ROUTE_FALLBACK */
-} forwarding;
-
 /* Computes a problem whose sizes are positive and whose alpha is not 0, and returns the route that it took.
    ROUTE_FALLBACK means that it has done nothing, and that the call should go to forward->function.
    With a NULL `forward`, the product is ours at any size. */

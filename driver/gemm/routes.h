@@ -35,8 +35,7 @@ INLINE gemm_problem gemm_piece_of_k(const gemm_kernels *kernels, const gemm_prob
     piece.a += l * p->terms.a_across;
     piece.b += l * p->terms.b_down;
     if (l > 0)
-        piece.terms.beta = kernels->type == TYPE_S || kernels->type == TYPE_C ? (scalar){.s = {1, 0}}
-                                                                              : (scalar){.d = {1, 0}};
+        piece.terms.beta = one_of(kernels->type);
     return piece;
 }
 

@@ -32,12 +32,8 @@ const blas_library *brisk_caller_fallback(const void *caller, bool may_load);
 /* The xerbla_ that the caller's own libraries define, or NULL. */
 void *brisk_caller_xerbla(const void *caller);
 
-/* Functions of the process that limit our threads. Either may be NULL. */
-typedef struct {
-    int (*openblas_threads)(void);
-    int (*in_openmp_region)(void);
-} thread_advisers;
-
-thread_advisers brisk_thread_advisers(void);
+/* Whether the caller is linked to an optimised BLAS other than OpenBLAS. Unlike finding the fallback, this
+   does not wait for another thread's dlopen. */
+bool brisk_caller_has_other_blas(const void *caller);
 
 #endif

@@ -37,17 +37,14 @@ linkage brisk_linkage_of(loaded_object caller) {
     if (search.found.kind == LINKED_TO_NOTHING) /* a library may leave the choice of BLAS to the program */
         brisk_visit_scope(brisk_main_program(), note_blas, &search);
     search.found.is_wide = brisk_probe_is_wide(search.fortran_idamax, search.cblas_idamax);
+    search.found.grade = search.found.gemm ? brisk_grade_of(search.found.gemm) : GRADE_PLAIN;
     return search.found;
 }
 
-static bool is_blas(loaded_object object, const char *path, const void *unused) {
-    (void)unused;
-    return *path && brisk_gemm_in(object);
-}
+static bool is_blas(loaded_object object, const char *path) { return *path && brisk_gemm_in(object); }
 
 /* By name too: the builds in Python's wheels rename their symbols. */
-static bool is_openblas(loaded_object object, const char *path, const void *unused) {
-    (void)unused;
+static bool is_openblas(loaded_object object, const char *path) {
     const char *slash = strrchr(path, '/');
     return brisk_object_symbol(object, "openblas_get_config") || strstr(slash ? slash : path, "openblas");
 }
@@ -56,7 +53,7 @@ static bool is_openblas(loaded_object object, const char *path, const void *unus
 static const blas_library *loaded_library(bool is_wide) {
     const blas_library *plain = NULL;
     char path[PATH_MAX];
-    for (int i = 0; brisk_find_object(is_blas, NULL, i, path); i++) {
+    for (int i = 0; brisk_find_object(is_blas, i, path); i++) {
         const blas_library *library = brisk_library_open(path, false);
         if (!library || library->is_wide != is_wide)
             continue;
@@ -69,7 +66,7 @@ static const blas_library *loaded_library(bool is_wide) {
 
 static bool openblas_is_loaded(void) {
     char path[PATH_MAX];
-    return brisk_find_object(is_openblas, NULL, 0, path);
+    return brisk_find_object(is_openblas, 0, path);
 }
 
 static const blas_library *named_library(const char *path) {

@@ -12,7 +12,8 @@ typedef struct {
         LINKED_TO_BLAS,
     } kind;
     bool is_wide;
-    const void *gemm; /* a routine of that BLAS */
+    library_grade grade; /* GRADE_PLAIN if there is no such BLAS */
+    const void *gemm;    /* a routine of that BLAS */
 } linkage;
 
 /* Takes no lock that a constructor can hold, and allocates nothing. */

@@ -5,7 +5,9 @@
 #include <stdlib.h>
 
 const char *const brisk_routine_names[ROUTINE_COUNT] = {
-    "cblas_sgemm", "cblas_dgemm", "cblas_cgemm", "cblas_zgemm", "sgemm_", "dgemm_", "cgemm_", "zgemm_",
+    "cblas_sgemm", "cblas_dgemm", "cblas_cgemm",     "cblas_zgemm",     "sgemm_",          "dgemm_",
+    "cgemm_",      "zgemm_",      "cblas_somatcopy", "cblas_domatcopy", "cblas_comatcopy", "cblas_zomatcopy",
+    "somatcopy_",  "domatcopy_",  "comatcopy_",      "zomatcopy_",
 };
 
 static _Atomic(const blas_library *) opened;
@@ -31,43 +33,45 @@ bool brisk_probe_is_wide(void *fortran_idamax, void *cblas_idamax) {
     return cblas_idamax && ((int (*)(int64_t, const double *, int64_t))cblas_idamax)(length, x, step) == 0;
 }
 
-static bool has_any(void *handle, const char *const *names) {
-    while (*names && !dlsym(handle, *names))
-        names++;
-    return *names;
+static bool defines_any(loaded_object object, void *names) {
+    const char *const *name = names;
+    while (*name && !brisk_object_symbol(object, *name))
+        name++;
+    return *name;
 }
 
-static library_grade grade_of(void *handle) {
-    static const char *const optimised[] = {"mkl_get_max_threads",
-                                            "MKL_Get_Max_Threads",
-                                            "bli_info_get_version_str",
-                                            "flexiblas_get_version",
-                                            "ATL_dgemm",
-                                            "armplversion",
-                                            NULL};
+library_grade brisk_grade_of(const void *routine) {
+    static const char *openblas[] = {"openblas_get_config", NULL};
+    static const char *optimised[] = {"MKL_Get_Max_Threads",   "bli_info_get_version_str",
+                                      "flexiblas_get_version", "ATL_dgemm",
+                                      "armplversion",          NULL};
     /* The reference's CBLAS, or the Fortran runtime that its BLAS needs. */
-    static const char *const reference[] = {"RowMajorStrg", "_gfortran_st_write", NULL};
-    if (dlsym(handle, "openblas_get_config"))
-        return GRADE_OPENBLAS;
-    if (has_any(handle, optimised))
+    static const char *reference[] = {"RowMajorStrg", "_gfortran_st_write", NULL};
+    loaded_object blas;
+    uintptr_t start, end;
+    if (!brisk_object_at(routine, &blas, &start, &end))
         return GRADE_OTHER;
-    const bool is_gsl = dlsym(handle, "cblas_xerbla") && !dlsym(handle, "dgemm_");
-    return is_gsl || has_any(handle, reference) ? GRADE_PLAIN : GRADE_OTHER;
+    if (brisk_visit_scope(blas, defines_any, openblas))
+        return GRADE_OPENBLAS;
+    if (brisk_visit_scope(blas, defines_any, optimised))
+        return GRADE_OTHER;
+    const bool is_gsl = brisk_object_symbol(blas, "cblas_xerbla") && !brisk_object_symbol(blas, "dgemm_");
+    return is_gsl || brisk_visit_scope(blas, defines_any, reference) ? GRADE_PLAIN : GRADE_OTHER;
 }
 
 /* dlsym also searches a library's dependencies, so this rejects one that would lead back to us. */
 static blas_library *describe(void *handle) {
     blas_library library = {.handle = handle};
-    bool is_blas = false;
+    const void *any_routine = NULL;
     for (int i = 0; i < ROUTINE_COUNT; i++) {
         library.routines[i] = dlsym(handle, brisk_routine_names[i]);
-        is_blas |= library.routines[i] != NULL;
+        any_routine = any_routine ? any_routine : library.routines[i];
     }
-    blas_library *copy = is_blas && !dlsym(handle, "brisk_version") ? malloc(sizeof *copy) : NULL;
+    blas_library *copy = any_routine && !dlsym(handle, "brisk_version") ? malloc(sizeof *copy) : NULL;
     if (!copy)
         return NULL;
     library.is_wide = brisk_probe_is_wide(dlsym(handle, "idamax_"), dlsym(handle, "cblas_idamax"));
-    library.grade = grade_of(handle);
+    library.grade = brisk_grade_of(any_routine);
     library.xerbla = dlsym(handle, "xerbla_");
     *copy = library;
     return copy;
@@ -101,17 +105,4 @@ const blas_library *brisk_library_of(const void *symbol) {
     if (!symbol || !dladdr1(symbol, &info, (void **)&map, RTLD_DL_LINKMAP))
         return NULL;
     return brisk_library_open(map->l_name, false);
-}
-
-static bool defines(loaded_object object, const char *path, const void *name) {
-    (void)path;
-    return brisk_object_symbol(object, name);
-}
-
-void *brisk_pinned_symbol(const char *name) {
-    char path[PATH_MAX];
-    if (!brisk_find_object(defines, name, 0, path))
-        return NULL;
-    void *handle = *path ? open_pinned(path, false) : RTLD_DEFAULT;
-    return handle || !*path ? dlsym(handle, name) : NULL;
 }

@@ -10,10 +10,19 @@
 typedef enum {
     ROUTINE_CBLAS_GEMM = 0,
     ROUTINE_FORTRAN_GEMM = TYPE_COUNT,
-    ROUTINE_COUNT = 2 * TYPE_COUNT
+    ROUTINE_CBLAS_OMATCOPY = 2 * TYPE_COUNT,
+    ROUTINE_FORTRAN_OMATCOPY = 3 * TYPE_COUNT,
+    ROUTINE_COUNT = 4 * TYPE_COUNT
 } routine_id;
 
 extern const char *const brisk_routine_names[ROUTINE_COUNT];
+
+/* Who may take a call that is not ours. */
+typedef struct {
+    const void *caller;
+    routine_id routine;
+    void *function; /* set for ROUTE_FALLBACK */
+} forwarding;
 
 typedef enum {
     GRADE_PLAIN,    /* the reference BLAS or GSL's: our kernels beat it at every size */
@@ -37,8 +46,8 @@ const blas_library *brisk_library_open(const char *path, bool may_load);
 /* The library that holds `symbol`, which may be NULL. */
 const blas_library *brisk_library_of(const void *symbol);
 
-/* A function of the first loaded object that defines it, which is then kept loaded. */
-void *brisk_pinned_symbol(const char *name);
+/* The grade of the BLAS that holds `routine`, and that is known to stay loaded. Does not enter the loader. */
+library_grade brisk_grade_of(const void *routine);
 
 bool brisk_is_ourselves(loaded_object object);
 

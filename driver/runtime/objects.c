@@ -1,5 +1,6 @@
 #include "driver/runtime/objects.h"
 
+#include <dlfcn.h>
 #include <string.h>
 
 /* Dependencies beyond this many are not searched. */
@@ -66,16 +67,58 @@ void *brisk_object_symbol(loaded_object object, const char *name) {
     return address;
 }
 
-static int read_generation(struct dl_phdr_info *info, size_t size, void *generation) {
+typedef struct {
+    void (*use)(uint64_t generation, void *context);
+    void *context;
+} holder;
+
+static int use_once(struct dl_phdr_info *info, size_t size, void *context) {
+    const holder *h = context;
     (void)size;
-    *(uint64_t *)generation = 1 + info->dlpi_adds + info->dlpi_subs;
+    h->use(1 + info->dlpi_adds + info->dlpi_subs, h->context);
     return 1;
 }
 
+void brisk_hold_objects(void (*use)(uint64_t generation, void *context), void *context) {
+    dl_iterate_phdr(use_once, &(holder){use, context});
+}
+
+static void keep_generation(uint64_t generation, void *kept) { *(uint64_t *)kept = generation; }
+
 uint64_t brisk_objects_generation(void) {
     uint64_t generation = 1;
-    dl_iterate_phdr(read_generation, &generation);
+    brisk_hold_objects(keep_generation, &generation);
     return generation;
+}
+
+typedef struct {
+    const char *name;
+    void *function;
+} function_search;
+
+static int defines_function(struct dl_phdr_info *info, size_t size, void *context) {
+    function_search *search = context;
+    (void)size;
+    search->function = brisk_object_symbol(object_of(info), search->name);
+    return search->function != NULL;
+}
+
+static bool is_relocated(void *address) {
+#ifdef DLFO_STRUCT_HAS_EH_DBASE /* glibc 2.35 on, which lists an object here only once it is relocated */
+    struct dl_find_object found;
+    return _dl_find_object(address, &found) == 0;
+#else
+    Dl_info info;
+    return dladdr(address, &info) != 0; /* waits for any dlopen to finish */
+#endif
+}
+
+void *brisk_find_function(const char *name, bool *is_pending) {
+    function_search search = {name, NULL};
+    if (!dl_iterate_phdr(defines_function, &search) || is_relocated(search.function))
+        return search.function;
+    *is_pending = true;
+    return NULL;
 }
 
 typedef struct {
@@ -162,7 +205,6 @@ bool brisk_visit_scope(loaded_object root, bool (*visit)(loaded_object, void *),
 
 typedef struct {
     object_test *matches;
-    const void *context;
     int to_skip;
     char *path;
 } match_search;
@@ -171,15 +213,14 @@ static int copy_if_matches(struct dl_phdr_info *info, size_t size, void *context
     match_search *search = context;
     const size_t length = strlen(info->dlpi_name);
     (void)size;
-    if (length >= PATH_MAX || !search->matches(object_of(info), info->dlpi_name, search->context) ||
-        search->to_skip-- > 0)
+    if (length >= PATH_MAX || !search->matches(object_of(info), info->dlpi_name) || search->to_skip-- > 0)
         return 0;
     memcpy(search->path, info->dlpi_name, length + 1);
     return 1;
 }
 
-bool brisk_find_object(object_test *matches, const void *context, int index, char path[PATH_MAX]) {
-    match_search search = {matches, context, index, NULL};
+bool brisk_find_object(object_test *matches, int index, char path[PATH_MAX]) {
+    match_search search = {matches, index, NULL};
     search.path = path;
     return dl_iterate_phdr(copy_if_matches, &search);
 }

@@ -17,6 +17,13 @@ typedef struct {
 /* Changes whenever an object is loaded or unloaded. Never 0. */
 uint64_t brisk_objects_generation(void);
 
+/* Calls `use` with the generation, while no object can be unloaded. It must not enter the loader. */
+void brisk_hold_objects(void (*use)(uint64_t generation, void *context), void *context);
+
+/* The function of the first loaded object that defines it. Sets *is_pending instead if another thread is
+   still loading that object. */
+void *brisk_find_function(const char *name, bool *is_pending);
+
 /* Finds the object that holds `address`, and the bounds of the segment around it. */
 bool brisk_object_at(const void *address, loaded_object *object, uintptr_t *start, uintptr_t *end);
 
@@ -29,9 +36,9 @@ void *brisk_object_symbol(loaded_object object, const char *name);
    know that `root` stays loaded. */
 bool brisk_visit_scope(loaded_object root, bool (*visit)(loaded_object, void *), void *context);
 
-typedef bool object_test(loaded_object object, const char *path, const void *context);
+typedef bool object_test(loaded_object object, const char *path);
 
 /* Copies the path of the index-th object for which `matches` holds. The main program's path is empty. */
-bool brisk_find_object(object_test *matches, const void *context, int index, char path[PATH_MAX]);
+bool brisk_find_object(object_test *matches, int index, char path[PATH_MAX]);
 
 #endif

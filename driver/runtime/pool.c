@@ -12,11 +12,15 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 /* How long a thread waits awake. Waking costs tens of microseconds; spinning costs the core. It yields as it
    spins, because OpenBLAS's workers may want the same core. */
 enum { SPIN_NANOSECONDS = 500000 };
+
+/* An idle worker ends after this long, so that a process whose own threads have all ended can end too. */
+enum { IDLE_SECONDS = 2 };
 
 /* A number on which threads can wait. */
 typedef struct {
@@ -37,17 +41,22 @@ static struct {
     atomic_uint float_flags;
 } pool;
 
-static void wait_while(counter *c, int value) {
+/* Returns false if it has slept for IDLE_SECONDS in vain. */
+static bool wait_while(counter *c, int value) {
     const int64_t deadline = brisk_nanoseconds() + SPIN_NANOSECONDS;
-    while (atomic_load(&c->value) == value) {
+    bool has_timed_out = false;
+    while (atomic_load(&c->value) == value && !has_timed_out) {
         if (brisk_nanoseconds() < deadline) {
             sched_yield();
             continue;
         }
         atomic_fetch_add(&c->sleepers, 1);
-        syscall(SYS_futex, &c->value, FUTEX_WAIT_PRIVATE, value, NULL, NULL, 0);
+        has_timed_out = syscall(SYS_futex, &c->value, FUTEX_WAIT_PRIVATE, value,
+                                &(struct timespec){IDLE_SECONDS, 0}, NULL, 0) != 0 &&
+                        errno == ETIMEDOUT;
         atomic_fetch_sub(&c->sleepers, 1);
     }
+    return !has_timed_out;
 }
 
 static void add_and_wake(counter *c, int amount) {
@@ -65,7 +74,8 @@ static void *work(void *unused) {
     (void)unused;
     pthread_setname_np(pthread_self(), "briskblas");
     for (;;) {
-        wait_while(&pool.seats, 0);
+        if (!wait_while(&pool.seats, 0) && !atomic_exchange(&pool.is_busy, true))
+            break;
         int seats = atomic_load(&pool.seats.value);
         if (seats == 0 || !atomic_compare_exchange_strong(&pool.seats.value, &seats, seats - 1))
             continue;
@@ -74,6 +84,8 @@ static void *work(void *unused) {
         atomic_fetch_or(&pool.float_flags, brisk_float_flags());
         add_and_wake(&pool.workers_done, 1);
     }
+    pool.workers--;
+    atomic_store(&pool.is_busy, false);
     return NULL;
 }
 

@@ -42,14 +42,22 @@ static scratch *own_scratch(void) {
     return own;
 }
 
+char *brisk_allocate_large(ptrdiff_t bytes) {
+    const int saved_errno = errno;
+    const size_t whole = (size_t)round_up(smaller(bytes, PTRDIFF_MAX - HUGE_PAGE_BYTES), HUGE_PAGE_BYTES);
+    char *memory = aligned_alloc(HUGE_PAGE_BYTES, whole);
+    if (memory)
+        madvise(memory, whole, MADV_HUGEPAGE);
+    errno = saved_errno;
+    return memory;
+}
+
 static void grow(scratch *own, ptrdiff_t bytes) {
-    const bool is_huge = bytes > SMALL_BYTES;
-    bytes = is_huge ? round_up(bytes, HUGE_PAGE_BYTES) : SMALL_BYTES;
+    const bool is_large = bytes > SMALL_BYTES;
+    bytes = is_large ? round_up(bytes, HUGE_PAGE_BYTES) : SMALL_BYTES;
     free(own->memory);
-    own->memory = aligned_alloc(is_huge ? HUGE_PAGE_BYTES : CACHE_LINE, (size_t)bytes);
+    own->memory = is_large ? brisk_allocate_large(bytes) : aligned_alloc(CACHE_LINE, (size_t)bytes);
     own->bytes = own->memory ? bytes : 0;
-    if (own->memory && is_huge)
-        madvise(own->memory, (size_t)bytes, MADV_HUGEPAGE);
 }
 
 char *brisk_scratch(ptrdiff_t bytes) {

@@ -10,4 +10,7 @@
    out, or above SCRATCH_LIMIT. */
 char *brisk_scratch(ptrdiff_t bytes);
 
+/* A large block for one call, in huge pages where the system allows it. Release it with free. */
+char *brisk_allocate_large(ptrdiff_t bytes);
+
 #endif

@@ -11,31 +11,31 @@
 
 const char *const brisk_route_names[ROUTE_COUNT] = {
     [ROUTE_AUTO] = "auto",       [ROUTE_DIRECT] = "direct",     [ROUTE_SKINNY] = "skinny",
-    [ROUTE_PACKED] = "packed",   [ROUTE_FALLBACK] = "fallback", [ROUTE_TRIVIAL] = "trivial",
-    [ROUTE_INVALID] = "invalid",
+    [ROUTE_PACKED] = "packed",   [ROUTE_FALLBACK] = "fallback", [ROUTE_PLAN] = "plan",
+    [ROUTE_TRIVIAL] = "trivial", [ROUTE_INVALID] = "invalid",
 };
 
 static settings current;
+const kernel_table *brisk_active_kernels;
 
-/* An empty variable counts as unset. */
-static const char *variable(const char *name) {
+const char *brisk_variable(const char *name) {
     const char *value = secure_getenv(name);
     return value && *value ? value : NULL;
 }
 
 static void ignore(const char *name, const char *expected) {
-    brisk_report("ignoring %s=%.80s: expected %s", name, variable(name), expected);
+    brisk_report("ignoring %s=%.80s: expected %s", name, brisk_variable(name), expected);
 }
 
 static bool read_switch(const char *name) {
-    const char *value = variable(name);
+    const char *value = brisk_variable(name);
     if (value && strcmp(value, "1") != 0 && strcmp(value, "0") != 0)
         ignore(name, "0 or 1");
     return value && strcmp(value, "1") == 0;
 }
 
 static void read_isa(void) {
-    const char *value = variable("BRISK_ISA");
+    const char *value = brisk_variable("BRISK_ISA");
     const kernel_table *table = current.kernels = brisk_usable_kernels(0);
     if (!value)
         return;
@@ -50,7 +50,7 @@ static void read_isa(void) {
 }
 
 static route_id read_route(void) {
-    const char *value = variable("BRISK_ROUTE");
+    const char *value = brisk_variable("BRISK_ROUTE");
     if (!value)
         return ROUTE_AUTO;
     for (route_id route = ROUTE_AUTO; route <= ROUTE_FALLBACK; route++)
@@ -68,7 +68,7 @@ int brisk_parse_threads(const char *text, const char **end) {
 }
 
 static int read_threads(void) {
-    const char *value = variable("BRISK_NUM_THREADS"), *end;
+    const char *value = brisk_variable("BRISK_NUM_THREADS"), *end;
     if (!value)
         return 0;
     const int count = brisk_parse_threads(value, &end);
@@ -79,7 +79,7 @@ static int read_threads(void) {
 }
 
 static void read_fallback(void) {
-    const char *value = variable("BRISK_FALLBACK");
+    const char *value = brisk_variable("BRISK_FALLBACK");
     if (!value)
         return;
     if (strcasecmp(value, "none") == 0)
@@ -100,6 +100,7 @@ static void read_settings(void) {
     const ptrdiff_t kb = 1024;
     const int saved_errno = errno;
     read_isa();
+    brisk_active_kernels = current.kernels;
     read_fallback();
     current.route = read_route();
     if (read_switch("BRISK_DISABLE"))
@@ -108,6 +109,7 @@ static void read_settings(void) {
     current.threads = read_threads();
     current.l1_bytes = cache_bytes(_SC_LEVEL1_DCACHE_SIZE, 16 * kb, 32 * kb, 128 * kb);
     current.l2_bytes = cache_bytes(_SC_LEVEL2_CACHE_SIZE, 128 * kb, 512 * kb, 2048 * kb);
+    current.l3_bytes = cache_bytes(_SC_LEVEL3_CACHE_SIZE, 1024 * kb, 8192 * kb, 32768 * kb);
     errno = saved_errno;
 }
 

@@ -12,6 +12,7 @@ typedef enum {
     ROUTE_SKINNY,
     ROUTE_PACKED,
     ROUTE_FALLBACK,
+    ROUTE_PLAN,    /* a transposition too large for a single kernel call */
     ROUTE_TRIVIAL, /* an empty size, or a factor of 0 */
     ROUTE_INVALID, /* a bad argument */
     ROUTE_COUNT
@@ -30,9 +31,16 @@ typedef struct {
     bool has_no_fallback;
     char fallback_path[PATH_MAX]; /* empty when unset */
     ptrdiff_t l1_bytes, l2_bytes; /* of one core */
+    ptrdiff_t l3_bytes;           /* that one call can count on */
 } settings;
 
 const settings *brisk_settings(void);
+
+/* brisk_settings()->kernels without the call, for code that runs only after one. */
+extern INTERNAL const kernel_table *brisk_active_kernels;
+
+/* NULL if the variable is unset or empty, or the program is setuid. */
+const char *brisk_variable(const char *name);
 
 /* The positive number at the start of `text`, at most MAX_THREADS; else 0. `end` gets what follows it. */
 int brisk_parse_threads(const char *text, const char **end);

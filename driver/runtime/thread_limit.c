@@ -1,10 +1,12 @@
-#include "driver/runtime/caller.h"
+#include "driver/runtime/loader.h"
+#include "driver/runtime/objects.h"
 #include "driver/runtime/settings.h"
 #include "driver/runtime/threads.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,7 +57,8 @@ static int cgroup_v2_quota(void) {
 static int threads_from_environment(void) {
     static const char *const names[] = {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *value = secure_getenv(names[i]), *end; /* OpenMP's may be a list, outermost level first */
+        const char *value = brisk_variable(names[i]),
+                   *end; /* OpenMP's may be a list, outermost level first */
         const int count = value ? brisk_parse_threads(value, &end) : 0;
         if (count > 0)
             return count;
@@ -79,18 +82,51 @@ static int default_threads(void) {
     return count;
 }
 
+/* Functions of the process that limit our threads, and their answers. */
+typedef struct {
+    uint64_t generation;
+    int (*openblas_threads)(void), (*in_openmp_region)(void);
+    bool has_answered, is_in_region;
+    int threads;
+} advisers;
+
+static void ask(uint64_t generation, void *context) {
+    advisers *a = context;
+    a->has_answered = generation == a->generation;
+    a->is_in_region = a->has_answered && a->in_openmp_region && a->in_openmp_region();
+    a->threads = a->has_answered && a->openblas_threads ? a->openblas_threads() : 0;
+}
+
+static advisers ask_advisers(void) {
+    static advisers known;
+    const loader_visit visit = brisk_enter_loader();
+    brisk_lock_records();
+    advisers a = known;
+    brisk_unlock_records();
+    if (visit.is_safe)
+        brisk_hold_objects(ask, &a);
+    if (visit.is_safe && !a.has_answered) {
+        bool is_pending = false;
+        a.generation = brisk_objects_generation();
+        a.openblas_threads = (int (*)(void))brisk_find_function("openblas_get_num_threads", &is_pending);
+        a.in_openmp_region = (int (*)(void))brisk_find_function("omp_in_parallel", &is_pending);
+        brisk_lock_records();
+        known = is_pending ? known : a;
+        brisk_unlock_records();
+        brisk_hold_objects(ask, &a);
+    }
+    brisk_leave_loader(visit);
+    return a;
+}
+
 int brisk_thread_limit(void) {
     const int chosen = brisk_settings()->threads;
     if (chosen == 1)
         return 1;
-    const thread_advisers advisers = brisk_thread_advisers();
-    if (advisers.in_openmp_region && advisers.in_openmp_region())
+    const advisers a = ask_advisers();
+    if (a.is_in_region)
         return 1;
-    if (chosen > 0)
-        return chosen;
-    if (advisers.openblas_threads)
-        return (int)larger(1, smaller(advisers.openblas_threads(), MAX_THREADS));
-    return default_threads();
+    return chosen > 0 ? chosen : a.threads > 0 ? (int)smaller(a.threads, MAX_THREADS) : default_threads();
 }
 
 int brisk_threads_for(ptrdiff_t work, ptrdiff_t work_per_thread) {

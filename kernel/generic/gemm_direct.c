@@ -7,7 +7,7 @@
 INLINE const tile_family *family_for(ptrdiff_t rows) {
     const ptrdiff_t bytes = rows * ELEMENT_BYTES;
     if (bytes >= VECTOR_BYTES)
-        return &JOIN(KERNEL(gemm_tiles), _, BRISK_VECTOR_BYTES)[divide_up(rows, LANES)];
+        return &KERNEL_OF_WIDTH(gemm_tiles)[divide_up(rows, LANES)];
     return &NARROWEST(gemm_tiles, bytes)[bytes == 16 || bytes == 32];
 }
 
@@ -74,36 +74,9 @@ void KERNEL(gemm_turned)(gemm_terms *t, const char *a, const char *b, char *c, p
     tile(t, buffer, b, c, m, NULL);
 }
 
-/* For at least a vector of rows. */
-INLINE void copy_strip(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t step, ptrdiff_t rows,
-                       ptrdiff_t depth) {
-    const ptrdiff_t last = rows * ELEMENT_BYTES - VECTOR_BYTES;
-    for (; depth > 0; depth--, to += to_step, from += step) {
-        UNROLL
-        for (int v = 0; v < TILE_MAX_VECTORS; v++) {
-            const ptrdiff_t offset = smaller(v * VECTOR_BYTES, last);
-            vec_store(to + offset, vec_load(from + offset));
-        }
-    }
-}
-
-/* Part of one strip, whose rows of A fit the buffer. `t` is the block's, and `copy` describes the buffer. */
-INLINE void multiply_copy(const gemm_terms *t, const gemm_terms *copy, char *buffer, const char *a,
-                          const char *b, char *c, ptrdiff_t rows, ptrdiff_t n) {
-    if (t->a_across == ELEMENT_BYTES)
-        KERNEL(gemm_transpose)(buffer, copy->a_across, a, t->a_down, rows, copy->k);
-    else
-        copy_strip(buffer, copy->a_across, a, t->a_across, rows, copy->k);
-    multiply_strip(copy, buffer, b, c, rows, n);
-}
-
 void KERNEL(gemm_copied)(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
                          ptrdiff_t n) {
     _Alignas(CACHE_LINE) char buffer[GEMM_STACK_BYTES];
-    if (t->a_across != ELEMENT_BYTES && m < LANES) {
-        KERNEL(gemm_tiles)(t, a, b, c, m, n);
-        return;
-    }
     gemm_terms copy;
     copy_terms(&copy, t);
     for (ptrdiff_t i = 0, rows; i < m; i += rows) {
@@ -115,8 +88,9 @@ void KERNEL(gemm_copied)(const gemm_terms *t, const char *a, const char *b, char
         copy_scalar(&copy.beta, &t->beta);
         for (ptrdiff_t l = 0; l < t->k; l += depth) {
             copy.k = smaller(depth, t->k - l);
-            multiply_copy(t, &copy, buffer, a + i * t->a_down + l * t->a_across, b + l * t->b_down,
-                          c + i * ELEMENT_BYTES, rows, n);
+            KERNEL(gemm_transpose)
+            (buffer, copy.a_across, a + i * t->a_down + l * ELEMENT_BYTES, t->a_down, rows, copy.k);
+            multiply_strip(&copy, buffer, b + l * t->b_down, c + i * ELEMENT_BYTES, rows, n);
             copy.beta = scalar_of(1);
         }
     }

@@ -1,13 +1,10 @@
-/* What the generic GEMM files of one instruction set and element type share. The build defines BRISK_ISA, and
-   BRISK_WIDEST_BYTES for the instruction set's full vector. */
+/* What the generic GEMM files of one instruction set and element type share. */
 #ifndef BRISK_GEMM_KERNELS_H
 #define BRISK_GEMM_KERNELS_H
 
+#include "kernel/generic/variants.h"
 #include "shapes.h"
 #include "simd.h"
-
-/* For example brisk_avx2_d_gemm_dots. */
-#define KERNEL(name) JOIN(JOIN(brisk_, BRISK_ISA, _), BRISK_LETTER, _##name)
 
 /* The tiles of one height, by number of columns. */
 typedef struct {
@@ -44,27 +41,9 @@ typedef void line_transposer(char *to, ptrdiff_t to_step, const char *from, ptrd
 extern INTERNAL line_transposer *const KERNEL(gemm_transposers_16)[],
     *const KERNEL(gemm_transposers_32)[], *const KERNEL(gemm_transposers_64)[];
 
-/* The table `name` of the narrowest vector that holds `bytes`. */
-#if BRISK_WIDEST_BYTES == 64
-#define NARROWEST(name, bytes)                                                                               \
-    ((bytes) > 32 ? KERNEL(name##_64) : (bytes) > 16 ? KERNEL(name##_32) : KERNEL(name##_16))
-#elif BRISK_WIDEST_BYTES == 32
-#define NARROWEST(name, bytes) ((bytes) > 16 ? KERNEL(name##_32) : KERNEL(name##_16))
-#else
-#define NARROWEST(name, bytes) KERNEL(name##_16)
-#endif
-
 INLINE line_transposer *transposer_for(ptrdiff_t count) {
     return NARROWEST(gemm_transposers, count * ELEMENT_BYTES)[count];
 }
-
-/* Applies X(argument, n) to every n that a tile's columns or a vector's lanes can number. */
-#define FOR_1_TO_16(X, arg)                                                                                  \
-    X(arg, 1)                                                                                                \
-    X(arg, 2)                                                                                                \
-    X(arg, 3)                                                                                                \
-    X(arg, 4) X(arg, 5) X(arg, 6) X(arg, 7) X(arg, 8) X(arg, 9) X(arg, 10) X(arg, 11) X(arg, 12) X(arg, 13)  \
-        X(arg, 14) X(arg, 15) X(arg, 16)
 
 enum {
     PANEL_ROWS = PANEL_VECTORS * LANES,

@@ -46,5 +46,4 @@ FOR_1_TO_16(DEFINE_TILE, 4)
         MAX_COLS(vectors), UINT32_MAX / MAX_COLS(vectors) + 1ULL, { NULL, FOR_1_TO_16(TILE_ENTRY, vectors) } \
     }
 
-const tile_family JOIN(KERNEL(gemm_tiles), _, BRISK_VECTOR_BYTES)[] = {FAMILY(0), FAMILY(1), FAMILY(2),
-                                                                       FAMILY(3), FAMILY(4)};
+const tile_family KERNEL_OF_WIDTH(gemm_tiles)[] = {FAMILY(0), FAMILY(1), FAMILY(2), FAMILY(3), FAMILY(4)};

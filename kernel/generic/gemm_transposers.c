@@ -59,5 +59,4 @@ INLINE void transpose_lines(int count, char *to, ptrdiff_t to_step, const char *
 FOR_1_TO_16(DEFINE_TRANSPOSER, 0)
 
 #define TRANSPOSER_ENTRY(unused, count) EXISTS(count) ? transpose_##count : NULL,
-line_transposer *const JOIN(KERNEL(gemm_transposers), _,
-                            BRISK_VECTOR_BYTES)[] = {NULL, FOR_1_TO_16(TRANSPOSER_ENTRY, 0)};
+line_transposer *const KERNEL_OF_WIDTH(gemm_transposers)[] = {NULL, FOR_1_TO_16(TRANSPOSER_ENTRY, 0)};

@@ -13,6 +13,7 @@ typedef double unaligned_half __attribute__((aligned(1), may_alias));
 
 /* The offset of the high half; negative for a single float. */
 typedef ptrdiff_t vec_part;
+enum { PART_LEAST_BYTES = REAL_BYTES };
 
 INLINE vec_part vec_part_of(ptrdiff_t reals) { return ELEMENT_BYTES == 8 ? 0 : reals * REAL_BYTES - 8; }
 

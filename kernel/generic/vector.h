@@ -9,13 +9,16 @@
      keep_until_here(v)        stops the compiler from reusing the register of v earlier
      vec_swap_pairs(v)         real and imaginary parts exchanged
      vec_permute(v, index)     4-byte word i comes from word index[i] of v
-     vec_part, vec_part_of(n)  describes the first n reals of a vector, for n below a whole one. n is more
-                               than half a vector, except at the narrowest width
+     vec_part, vec_part_of(n)  describes the first n reals of a vector, for n below a whole one, and at least
+                               PART_LEAST_BYTES of them
      vec_load_part(p, part)    reads only those. Idle lanes hold a copy of a real element or a quiet NaN,
                                neither of which raises a flag of its own
      vec_store_part(p, part, v)
      vec_of_blocks(p)          block i comes from p[i]
      vec_sum_blocks(v)         the sum of the blocks
+     vec_exchange_blocks(v)    transposes the square of blocks in v[0 .. BLOCKS - 1]
+     vec_stream(p, v)          stores to an aligned p, past the caches if the processor can
+     finish_streaming()        orders those stores before any later ones
      vec_zip_low(a, b), vec_zip_high(a, b)
                                within each block, interleaves the low or high reals of a and b
      vec_zip_low_halves(a, b), vec_zip_high_halves(a, b)

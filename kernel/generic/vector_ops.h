@@ -48,4 +48,22 @@ INLINE void vec_transpose_blocks(vec *v, int size) {
     }
 }
 
+/* Transposes a square of LANES elements. */
+INLINE void vec_transpose(vec v[LANES]) {
+    UNROLL
+    for (int g = 0; g < BLOCKS; g++)
+        vec_transpose_blocks(v + g * BLOCK_ELEMENTS, BLOCK_ELEMENTS);
+    UNROLL
+    for (int i = 0; i < BLOCK_ELEMENTS; i++) {
+        vec same_place[BLOCKS];
+        UNROLL
+        for (int g = 0; g < BLOCKS; g++)
+            same_place[g] = v[g * BLOCK_ELEMENTS + i];
+        vec_exchange_blocks(same_place);
+        UNROLL
+        for (int g = 0; g < BLOCKS; g++)
+            v[g * BLOCK_ELEMENTS + i] = same_place[g];
+    }
+}
+
 #endif

@@ -49,6 +49,9 @@ INLINE vec in_register(vec v) {
    and a loop must then move every sum back. */
 INLINE void keep_until_here(vec v) { __asm__ volatile("" : : "v"(v)); }
 
+INLINE void vec_stream(char *p, vec v) { AVX(stream)((real *)p, v); }
+INLINE void finish_streaming(void) { _mm_sfence(); }
+
 INLINE __m128 load_block(const char *p) { return _mm_loadu_ps((const float *)p); }
 
 /* Inserting from memory does not use the shuffle port, which is what limits a transposition. */
@@ -62,6 +65,18 @@ INLINE vec vec_of_blocks(const char *const p[BLOCKS]) {
 
 INLINE vec vec_permute(vec v, vec_words index) {
     return (vec)_mm512_permutexvar_ps((__m512i)index, (__m512)v);
+}
+
+INLINE void vec_exchange_blocks(vec v[BLOCKS]) {
+    enum { EVEN = 0x88, ODD = 0xdd }; /* those blocks of one vector, then of the other */
+    const __m512 even01 = _mm512_shuffle_f32x4((__m512)v[0], (__m512)v[1], EVEN),
+                 odd01 = _mm512_shuffle_f32x4((__m512)v[0], (__m512)v[1], ODD);
+    const __m512 even23 = _mm512_shuffle_f32x4((__m512)v[2], (__m512)v[3], EVEN),
+                 odd23 = _mm512_shuffle_f32x4((__m512)v[2], (__m512)v[3], ODD);
+    v[0] = (vec)_mm512_shuffle_f32x4(even01, even23, EVEN);
+    v[1] = (vec)_mm512_shuffle_f32x4(odd01, odd23, EVEN);
+    v[2] = (vec)_mm512_shuffle_f32x4(even01, even23, ODD);
+    v[3] = (vec)_mm512_shuffle_f32x4(odd01, odd23, ODD);
 }
 
 INLINE block vec_sum_blocks(vec v) {
@@ -79,12 +94,19 @@ INLINE vec vec_permute(vec v, vec_words index) {
     return (vec)_mm256_permutevar8x32_ps((__m256)v, (__m256i)index);
 }
 
+INLINE void vec_exchange_blocks(vec v[BLOCKS]) {
+    const __m256 lows = _mm256_permute2f128_ps((__m256)v[0], (__m256)v[1], 0x20);
+    v[1] = (vec)_mm256_permute2f128_ps((__m256)v[0], (__m256)v[1], 0x31);
+    v[0] = (vec)lows;
+}
+
 INLINE block vec_sum_blocks(vec v) {
     return (block)_mm256_castps256_ps128((__m256)v) + (block)_mm256_extractf128_ps((__m256)v, 1);
 }
 #else
 INLINE vec vec_of_blocks(const char *const p[BLOCKS]) { return vec_load(p[0]); }
 INLINE vec vec_permute(vec v, vec_words index) { return (vec)_mm_permutevar_ps((__m128)v, (__m128i)index); }
+INLINE void vec_exchange_blocks(vec v[BLOCKS]) { (void)v; }
 INLINE block vec_sum_blocks(vec v) { return v; }
 #endif
 

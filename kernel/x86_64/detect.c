@@ -29,3 +29,11 @@ const kernel_table *brisk_usable_kernels(int index) {
     index += (int)x86_best_level(read_features());
     return index < X86_LEVEL_COUNT ? tables[index] : NULL;
 }
+
+/* The family and model, without the stepping; the top bits tell vendors apart. */
+uint32_t brisk_processor_model(void) {
+    unsigned vendor = 0, signature = 0, unused;
+    __get_cpuid(0, &unused, &vendor, &unused, &unused);
+    __get_cpuid(1, &signature, &unused, &unused, &unused);
+    return (signature & 0x0fff0ff0U) | vendor << 28;
+}

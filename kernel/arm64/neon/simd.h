@@ -28,7 +28,11 @@ INLINE vec vec_of_blocks(const char *const p[BLOCKS]) { return vec_load(p[0]); }
 INLINE vec vec_permute(vec v, vec_words index) {
     return (vec)vqtbl1q_u8((uint8x16_t)v, (uint8x16_t)(index * 0x04040404 + 0x03020100));
 }
+INLINE void vec_exchange_blocks(vec v[BLOCKS]) { (void)v; }
 INLINE block vec_sum_blocks(vec v) { return v; }
+/* Arm cores stop allocating by themselves when they see whole cache lines written. */
+INLINE void vec_stream(char *p, vec v) { vec_store(p, v); }
+INLINE void finish_streaming(void) {}
 
 #include "kernel/generic/halves.h"
 

@@ -30,7 +30,10 @@ INLINE vec vec_permute(vec v, vec_words index) {
     const vec_words words = (vec_words)v;
     return (vec)(vec_words){words[index[0]], words[index[1]], words[index[2]], words[index[3]]};
 }
+INLINE void vec_exchange_blocks(vec v[BLOCKS]) { (void)v; }
 INLINE block vec_sum_blocks(vec v) { return v; }
+INLINE void vec_stream(char *p, vec v) { vec_store(p, v); }
+INLINE void finish_streaming(void) {}
 
 #include "kernel/generic/halves.h"
 

@@ -7,6 +7,7 @@
 #if BRISK_VECTOR_BYTES == 32
 /* Two overlapping blocks cover a partial vector. AVX2's masked load would leave zeros to meet an infinity. */
 typedef ptrdiff_t vec_part;
+enum { PART_LEAST_BYTES = BLOCK_BYTES };
 
 INLINE vec_part vec_part_of(ptrdiff_t reals) { return reals * REAL_BYTES - BLOCK_BYTES; }
 INLINE vec vec_load_part(const char *p, vec_part high) {

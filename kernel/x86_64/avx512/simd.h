@@ -10,6 +10,8 @@ typedef __mmask16 vec_part;
 typedef __mmask8 vec_part;
 #endif
 
+enum { PART_LEAST_BYTES = REAL_BYTES };
+
 INLINE vec_part vec_part_of(ptrdiff_t reals) { return (vec_part)((1U << reals) - 1); }
 
 /* Idle lanes get a quiet NaN. Masking the arithmetic instead would rely on the compiler to keep the mask. */

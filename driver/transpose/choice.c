@@ -1,0 +1,210 @@
+/* The cost model of a transposition, and the ranking of choices by it. */
+#include "driver/transpose/choice.h"
+
+#include "driver/runtime/settings.h"
+
+#include <string.h>
+
+enum { KB = 1024, NO_LIMIT = 1 << 29 };
+
+/* Costs are for one cache line of output, in units of about a cycle. They were fitted on one machine, and
+   need only put the good choices near the top. */
+enum {
+    CACHED_COST = 8,        /* within L2 */
+    SHARED_CACHE_COST = 30, /* within L3 */
+    MEMORY_COST = 56,       /* an ordinary store reads the line first */
+    STREAMED_COST = 44,
+    RUN_COST = 16,       /* of starting a run, shared among its lines */
+    PREFETCH_COST = 4,   /* of the instructions */
+    WAITING_COST = 20,   /* of a miss that nothing announced */
+    STREAM_COST = 6,     /* for each 32 runs of A that are read side by side while B is streamed */
+    SHORT_RUN_COST = 12, /* of streaming runs that are only a few lines long */
+    TLB_COST = 8,        /* of a sweep that touches more pages than the TLB holds */
+    TLB_PAGES = 1024,
+};
+
+enum {
+    FIELD_PREFETCH,
+    FIELD_WRITE,
+    FIELD_READ,
+    FIELD_ALONG,
+    FIELD_SWEEP,
+    FIELD_ORDER,
+    FIELD_TASKS,
+    FIELD_COUNT
+};
+
+/* The values worth trying. Of equals, the first wins. */
+static const struct {
+    int count, values[4];
+} options[FIELD_COUNT] = {
+    [FIELD_PREFETCH] = {2, {true, false}},
+    [FIELD_WRITE] = {4, {128, 256, 512, 64}},
+    [FIELD_READ] = {3, {256, 128, 512}},
+    [FIELD_ALONG] = {2, {false, true}},
+    [FIELD_SWEEP] = {3, {4 * KB, NO_LIMIT, 1 * KB}},
+    [FIELD_ORDER] = {3, {ORDER_NEAREST, ORDER_OUTPUT, ORDER_INPUT}},
+    [FIELD_TASKS] = {2, {4, 1}},
+};
+
+/* A choice, as an index into the options of each field. */
+typedef struct {
+    bool streams;
+    unsigned char picks[FIELD_COUNT];
+    int cost;
+} candidate;
+
+static transpose_choice choice_of(const candidate *c) {
+#define PICKED(field) options[field].values[c->picks[field]]
+    return (transpose_choice){
+        .streams = c->streams,
+        .prefetches = PICKED(FIELD_PREFETCH),
+        .along_output = PICKED(FIELD_ALONG),
+        .read_bytes = PICKED(FIELD_READ),
+        .write_bytes = PICKED(FIELD_WRITE),
+        .sweep_bytes = PICKED(FIELD_SWEEP),
+        .order = (loop_order)PICKED(FIELD_ORDER),
+        .tasks = PICKED(FIELD_TASKS),
+    };
+#undef PICKED
+}
+
+static bool fits_l2(const transpose_case *c) {
+    return c->shape->bytes <= brisk_settings()->l2_bytes * c->threads;
+}
+
+/* What does not change while the choices are ranked. */
+typedef struct {
+    const transpose_case *c;
+    int store_cost;
+    bool fits_l2;
+    int element_bits;
+    ptrdiff_t read_run, write_run; /* the longest that the shape allows */
+} model;
+
+static model model_of(const transpose_case *c) {
+    const transpose_shape *s = c->shape;
+    /* Scattered lines gain less from L3 than the long runs of the other kinds. */
+    const ptrdiff_t l3_share = brisk_settings()->l3_bytes / (s->kind == JOB_LISTED ? 6 : 2);
+    return (model){c,
+                   fits_l2(c)             ? CACHED_COST
+                   : s->bytes <= l3_share ? SHARED_CACHE_COST
+                                          : MEMORY_COST,
+                   fits_l2(c),
+                   __builtin_ctz((unsigned)bytes_of(s->type)),
+                   s->cols.extent * s->cell_bytes,
+                   s->rows.extent * s->cell_bytes};
+}
+
+static int cost_of(const model *m, const candidate *c) {
+    const transpose_choice choice = choice_of(c);
+    int cost = choice.streams ? STREAMED_COST : m->store_cost;
+    cost += choice.prefetches ? PREFETCH_COST : m->fits_l2 ? 0 : WAITING_COST;
+    cost += RUN_COST * CACHE_LINE / choice.write_bytes + RUN_COST * CACHE_LINE / 2 / choice.read_bytes;
+    if (choice.streams)
+        cost += (choice.write_bytes >> m->element_bits) * STREAM_COST / 32 +
+                (choice.along_output ? STREAM_COST : 0);
+    else if (!choice.along_output)
+        cost += 1;
+    if (choice.streams && m->write_run <= WHOLE_RUN_BYTES) /* the ends of a run need ordinary stores */
+        cost += SHORT_RUN_COST;
+    const ptrdiff_t swept = smaller(choice.sweep_bytes, choice.along_output ? m->write_run : m->read_run);
+    return cost + (swept >> m->element_bits > TLB_PAGES ? TLB_COST : 0) +
+           (choice.sweep_bytes <= KB ? RUN_COST / 4 : 0);
+}
+
+/* Whether a field's values give different schedules. */
+static bool matters(const model *m, int field) {
+    const transpose_shape *s = m->c->shape;
+    const bool is_listed = s->kind == JOB_LISTED;
+    switch (field) {
+    case FIELD_WRITE:
+        return is_listed && m->write_run > WHOLE_RUN_BYTES;
+    case FIELD_READ:
+        return is_listed && m->read_run > options[FIELD_READ].values[1];
+    case FIELD_ALONG:
+        return matters(m, FIELD_WRITE) && matters(m, FIELD_READ);
+    case FIELD_SWEEP:
+        return matters(m, FIELD_ALONG) && larger(m->read_run, m->write_run) > KB;
+    case FIELD_ORDER:
+        return s->outer_count > 1;
+    case FIELD_TASKS:
+        return m->c->threads > 1;
+    default:
+        return true;
+    }
+}
+
+/* The costs of the fields hardly depend on each other, so one pass over them finds the best. */
+static candidate best_with_stores(const model *m, bool streams) {
+    candidate best = {.streams = streams};
+    best.cost = cost_of(m, &best);
+    for (int field = 0; field <= FIELD_SWEEP; field++) {
+        candidate other = best;
+        for (other.picks[field] = 1; other.picks[field] < options[field].count; other.picks[field]++)
+            if ((other.cost = cost_of(m, &other)) < best.cost)
+                best = other;
+    }
+    return best;
+}
+
+typedef struct {
+    int count, most;
+    candidate list[MAX_CANDIDATES];
+} ranking;
+
+/* Keeps the list in order of cost from `first` on, and without repeats. */
+static void offer(ranking *r, int first, candidate c) {
+    for (int i = 0; i < r->count; i++)
+        if (r->list[i].streams == c.streams && memcmp(r->list[i].picks, c.picks, sizeof c.picks) == 0)
+            return;
+    int at = r->count;
+    for (; at > first && r->list[at - 1].cost > c.cost; at--)
+        if (at < r->most)
+            r->list[at] = r->list[at - 1];
+    if (at < r->most)
+        r->list[at] = c;
+    r->count += r->count < r->most;
+}
+
+/* Adds whatever differs in one field from a choice that is on the list. */
+static void add_neighbours(ranking *r, const model *m) {
+    const int known = r->count;
+    for (int i = 0; i < known; i++) {
+        for (int field = 0; field < FIELD_COUNT; field++) {
+            candidate other = r->list[i];
+            for (other.picks[field] = 0; matters(m, field) && other.picks[field] < options[field].count;
+                 other.picks[field]++) {
+                /* The width of the panels is what differs most between machines. */
+                other.cost = cost_of(m, &other) - (field == FIELD_WRITE ? RUN_COST / 2 : 0);
+                offer(r, known, other);
+            }
+        }
+    }
+}
+
+int brisk_transpose_rank(const transpose_case *c, transpose_choice *best, int most) {
+    if (most == 1 && fits_l2(c)) { /* the largest jobs, and no time spent here */
+        *best = (transpose_choice){.read_bytes = 512,
+                                   .write_bytes = 512,
+                                   .sweep_bytes = NO_LIMIT,
+                                   .order = ORDER_NEAREST,
+                                   .tasks = 4};
+        return 1;
+    }
+    const model m = model_of(c);
+    ranking r;
+    r.count = 0;
+    r.most = most;
+    /* Both kinds of store come first: which is faster is what the model knows least. */
+    offer(&r, 0, best_with_stores(&m, false));
+    if (!c->accumulates && !m.fits_l2)
+        offer(&r, 0, best_with_stores(&m, true));
+    for (int before = 0; before < r.count && r.count < most;) {
+        before = r.count;
+        add_neighbours(&r, &m);
+    }
+    for (int i = 0; i < r.count; i++)
+        best[i] = choice_of(&r.list[i]);
+    return r.count;
+}

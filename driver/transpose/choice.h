@@ -1,0 +1,49 @@
+/* Where a transposition's choice comes from: the cost model, wisdom, or measuring. */
+#ifndef BRISK_TRANSPOSE_CHOICE_H
+#define BRISK_TRANSPOSE_CHOICE_H
+
+#include "briskblas.h"
+#include "driver/runtime/text.h"
+#include "driver/transpose/schedule.h"
+
+/* All that the best choice depends on. */
+typedef struct {
+    const transpose_problem *problem;
+    const transpose_shape *shape;
+    bool accumulates; /* beta is not 0 */
+    int threads;
+} transpose_case;
+
+enum { MAX_CANDIDATES = 64 };
+
+/* Writes the cost model's best choices, best first, and returns how many: from 1 to `most`. */
+int brisk_transpose_rank(const transpose_case *c, transpose_choice *best, int most);
+
+/* Replaces *choice with the one in wisdom, and returns the effort that found it; BRISK_ESTIMATE if there is
+ * none. */
+brisk_effort brisk_transpose_recall(const transpose_case *c, transpose_choice *choice);
+void brisk_transpose_remember(const transpose_case *c, transpose_choice choice, brisk_effort effort);
+
+/* As in wisdom: " stream=1 along_output=0 ...". */
+void brisk_transpose_print_choice(text_builder *text, transpose_choice choice);
+
+typedef struct {
+    int candidates;
+    int64_t nanoseconds;
+} search_limit;
+
+/* Times the best-ranked choices on memory of its own. Returns how many it timed, or 0 for lack of memory. */
+int brisk_transpose_measure(const transpose_case *c, search_limit limit, transpose_choice *fastest);
+
+/* For callers that cannot plan. While a shape recurs, its calls try the top few choices in turn; then they
+   keep the fastest. Pass the time of the call to brisk_transpose_end_trial. */
+typedef struct {
+    transpose_choice choice;
+    uint64_t key;
+    int candidate; /* negative when the time is not wanted */
+} transpose_trial;
+
+transpose_trial brisk_transpose_begin_trial(const transpose_case *c);
+void brisk_transpose_end_trial(const transpose_trial *trial, int64_t nanoseconds);
+
+#endif

@@ -1,0 +1,190 @@
+/* Copies or transposes a matrix onto its own memory. */
+#include "driver/runtime/scratch.h"
+#include "driver/runtime/threads.h"
+#include "driver/transpose/transpose.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* Two blocks of a square change places through the stack. */
+    BLOCK_BYTES = 8192,
+    MAX_BLOCK_SIDE = 32,
+    /* Blocks go by squares of this many, whose pages stay in the TLB. */
+    BLOCKS_PER_SQUARE = 16,
+};
+
+static const combination plain_copy = {.adds = BETA_ZERO};
+
+typedef struct {
+    const transpose_kernels *kernels;
+    const combination *how;
+    char *matrix;
+    ptrdiff_t size, step, element, side;
+    bool prefetches;
+    ptrdiff_t in_matrix[MAX_BLOCK_SIDE], in_buffer[MAX_BLOCK_SIDE];
+} square;
+
+static char *element_at(const square *s, ptrdiff_t row, ptrdiff_t col) {
+    return s->matrix + row * s->element + col * s->step;
+}
+
+/* Transposes the block at (row, col) into a buffer. Prefetches the block that is `ahead` bytes on, if that is
+ * not 0. */
+static void lift(const square *s, char *buffer, ptrdiff_t row, ptrdiff_t col, ptrdiff_t ahead) {
+    const char *block = element_at(s, row, col);
+    const listed_move move = {
+        .from = {block, s->in_matrix},
+        .to = {buffer, s->in_buffer},
+        .next_from = {ahead ? block + ahead : NULL, s->in_matrix},
+        .rows = smaller(s->side, s->size - col),
+        .cols = smaller(s->side, s->size - row),
+        .cell_bytes = s->element,
+        .from_cell_step = s->element,
+        .to_cell_step = s->element,
+    };
+    s->kernels->move_listed(&move);
+}
+
+static void put_down(const square *s, const char *buffer, ptrdiff_t row, ptrdiff_t col) {
+    const line_copy lines = {.from = buffer,
+                             .from_step = s->side * s->element,
+                             .to = element_at(s, row, col),
+                             .to_step = s->step,
+                             .count = smaller(s->side, s->size - col),
+                             .bytes = smaller(s->side, s->size - row) * s->element};
+    s->kernels->combine(&lines, s->how);
+}
+
+/* Exchanges a band of columns below the diagonal with the same band of rows. */
+static void exchange_band(const void *context, ptrdiff_t band) {
+    _Alignas(CACHE_LINE) char lower[BLOCK_BYTES], upper[BLOCK_BYTES];
+    const square *s = context;
+    const ptrdiff_t width = s->side * BLOCKS_PER_SQUARE, left = band * width,
+                    right = smaller(left + width, s->size);
+    for (ptrdiff_t top = left; top < s->size; top += width) {
+        const ptrdiff_t bottom = smaller(top + width, s->size);
+        for (ptrdiff_t col = left; col < right; col += s->side) {
+            for (ptrdiff_t row = larger(top, col); row < bottom; row += s->side) {
+                const bool wraps = row + s->side >= bottom;
+                const ptrdiff_t down = wraps ? larger(top, col + s->side) - row : s->side,
+                                across = wraps ? s->side : 0;
+                lift(s, lower, row, col, s->prefetches ? down * s->element + across * s->step : 0);
+                if (row != col) {
+                    lift(s, upper, col, row, s->prefetches ? down * s->step + across * s->element : 0);
+                    put_down(s, upper, row, col);
+                }
+                put_down(s, lower, col, row);
+            }
+        }
+    }
+}
+
+static void transpose_square(const matrix_copy *m, char *matrix, const combination *how) {
+    const ptrdiff_t element = bytes_of(m->type), bytes = m->rows * m->cols * element;
+    square s = {.kernels = brisk_active_kernels->transpose[m->type],
+                .how = how,
+                .size = m->rows,
+                .step = m->a_step,
+                .element = element,
+                .side = element == 16 ? MAX_BLOCK_SIDE / 2 : MAX_BLOCK_SIDE,
+                .prefetches = bytes > brisk_settings()->l2_bytes};
+    s.matrix = matrix;
+    for (ptrdiff_t i = 0; i < s.side; i++) {
+        s.in_matrix[i] = i * s.step;
+        s.in_buffer[i] = i * s.side * element;
+    }
+    brisk_parallel_for(divide_up(s.size, s.side * BLOCKS_PER_SQUARE), brisk_transpose_threads(bytes, 0),
+                       exchange_band, &s);
+}
+
+static void transpose_through(char *copy, const matrix_copy *m, char *matrix, const combination *how) {
+    const ptrdiff_t dense_step = m->rows * bytes_of(m->type);
+    brisk_copy_matrix(&(matrix_copy){m->type, false, m->rows, m->cols, m->a_step, dense_step},
+                      &(transpose_operands){matrix, copy, plain_copy});
+    brisk_copy_matrix(&(matrix_copy){m->type, true, m->rows, m->cols, dense_step, m->b_step},
+                      &(transpose_operands){copy, matrix, *how});
+}
+
+static bool transposed_through_copy(const matrix_copy *m, char *matrix, const combination *how) {
+    const ptrdiff_t bytes = m->rows * m->cols * bytes_of(m->type);
+    char *copy = bytes <= SCRATCH_LIMIT ? brisk_scratch(bytes) : brisk_allocate_large(bytes);
+    if (!copy)
+        return false;
+    transpose_through(copy, m, matrix, how);
+    if (bytes > SCRATCH_LIMIT)
+        free(copy);
+    return true;
+}
+
+static NOINLINE void transpose_through_stack(const matrix_copy *m, char *matrix, const combination *how) {
+    _Alignas(CACHE_LINE) char copy[2 * BLOCK_BYTES];
+    transpose_through(copy, m, matrix, how);
+}
+
+/* Where the element at byte `at` goes, or -1 if that is no element of A. */
+static ptrdiff_t destination(const matrix_copy *m, ptrdiff_t at) {
+    const ptrdiff_t element = bytes_of(m->type), row = at % m->a_step / element, col = at / m->a_step;
+    return row < m->rows && col < m->cols ? col * element + row * m->b_step : -1;
+}
+
+/* The moves form chains, which start outside B and end outside A, and cycles. Each is followed once: a chain
+   from its start, and a cycle from its lowest address. */
+static bool is_leader(const matrix_copy *m, ptrdiff_t start) {
+    if (start / m->b_step >= m->rows || start % m->b_step >= m->cols * bytes_of(m->type))
+        return true;
+    ptrdiff_t at = destination(m, start);
+    while (at > start)
+        at = destination(m, at);
+    return at == start;
+}
+
+/* Slow, but needs no memory, and touches nothing between the columns. */
+static void transpose_by_following(const matrix_copy *m, char *matrix) {
+    const ptrdiff_t element = bytes_of(m->type);
+    for (ptrdiff_t i = 0; i < m->rows * m->cols; i++) {
+        const ptrdiff_t start = i % m->rows * element + i / m->rows * m->a_step;
+        char carried[sizeof(scalar)], displaced[sizeof(scalar)];
+        if (!is_leader(m, start))
+            continue;
+        memcpy(carried, matrix + start, (size_t)element);
+        ptrdiff_t at = destination(m, start);
+        for (ptrdiff_t next; at != start && (next = destination(m, at)) >= 0; at = next) {
+            memcpy(displaced, matrix + at, (size_t)element);
+            memcpy(matrix + at, carried, (size_t)element);
+            memcpy(carried, displaced, (size_t)element);
+        }
+        memcpy(matrix + at, carried, (size_t)element);
+    }
+}
+
+/* In the order in which no column lands on one that has yet to move. */
+static void respace_columns(const matrix_copy *m, char *matrix) {
+    for (ptrdiff_t i = 1; i < m->cols && m->a_step != m->b_step; i++) {
+        const ptrdiff_t col = m->b_step < m->a_step ? i : m->cols - i;
+        memmove(matrix + col * m->b_step, matrix + col * m->a_step, (size_t)(m->rows * bytes_of(m->type)));
+    }
+}
+
+static void scale_output(const matrix_copy *m, char *matrix, const combination *how) {
+    const matrix_copy output = {
+        m->type,   false,    m->transposes ? m->cols : m->rows, m->transposes ? m->rows : m->cols,
+        m->b_step, m->b_step};
+    if (!is_plain_copy(how))
+        brisk_copy_matrix(&output, &(transpose_operands){matrix, matrix, *how});
+}
+
+route_id brisk_copy_matrix_in_place(const matrix_copy *m, char *matrix, const combination *how) {
+    if (!m->transposes) {
+        respace_columns(m, matrix);
+        scale_output(m, matrix, how);
+    } else if (m->rows * m->cols * bytes_of(m->type) <= 2 * BLOCK_BYTES) {
+        transpose_through_stack(m, matrix, how);
+    } else if (m->rows == m->cols && m->a_step == m->b_step) {
+        transpose_square(m, matrix, how);
+    } else if (!transposed_through_copy(m, matrix, how)) {
+        transpose_by_following(m, matrix);
+        scale_output(m, matrix, how);
+    }
+    return is_small_matrix(m) ? ROUTE_DIRECT : ROUTE_PLAN;
+}

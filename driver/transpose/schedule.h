@@ -1,0 +1,89 @@
+/* How a transposition is carried out: as a nest of loops over jobs, each a small matrix that fits L1.
+
+              cols: axes that are contiguous in A                    rows: axes that are contiguous in B
+         A    row r | c0 c1 c2 .. |                      ->     B    col c | r0 r1 r2 .. |
+
+   Each side of the matrix may span several axes, so that short axes still give long runs of memory. If A and
+   B share their first axis, a run along it is the matrix's cell. The remaining axes are outer loops. */
+#ifndef BRISK_TRANSPOSE_SCHEDULE_H
+#define BRISK_TRANSPOSE_SCHEDULE_H
+
+#include "driver/transpose/problem.h"
+
+typedef enum { ORDER_OUTPUT, ORDER_INPUT, ORDER_NEAREST, ORDER_COUNT } loop_order;
+
+/* What there is to tune. Any values give the right result: the schedule bounds them. */
+typedef struct {
+    bool streams;      /* with streaming stores, if beta is 0 */
+    bool prefetches;   /* each job fetches the memory of the next */
+    bool along_output; /* successive jobs continue B's runs, rather than A's */
+    int read_bytes;    /* of each of a job's runs in A */
+    int write_bytes;   /* of each of its runs in B */
+    int sweep_bytes;   /* how far jobs continue those runs before they move sideways */
+    loop_order order;  /* of the outer loops: the shortest step in B, in A, or in either goes first */
+    int tasks;         /* for each thread */
+} transpose_choice;
+
+enum {
+    /* Output runs up to this length go whole into one job, where they may join up. */
+    WHOLE_RUN_BYTES = 640,
+    MAX_SIDE_AXES = 8,
+    MAX_LISTED_LINES = 160, /* rows or columns of a listed job */
+    MAX_LOOPS = MAX_RANK + 3,
+    STAGE_BYTES = 12288, /* the buffer through which a job passes when it is not a plain, cached copy */
+};
+
+typedef struct {
+    int count;
+    ptrdiff_t extent;
+    axis axes[MAX_SIDE_AXES];
+} side;
+
+/* What one turn of a loop adds to a job's position. */
+typedef struct {
+    ptrdiff_t a, b, row, col;
+} position;
+
+typedef struct {
+    ptrdiff_t turns;
+    position step;
+} loop;
+
+typedef enum {
+    JOB_LISTED,   /* the general case */
+    JOB_CHANNELS, /* one side is short, and dense along the other */
+    JOB_RUNS,     /* long shared runs: rows are their elements, and nothing is transposed */
+} job_kind;
+
+/* The part of a schedule that no choice affects. */
+typedef struct {
+    element_type type;
+    job_kind kind;
+    ptrdiff_t bytes, cell_bytes;
+    side rows, cols;
+    int outer_count;
+    axis outer[MAX_RANK];
+} transpose_shape;
+
+typedef struct {
+    transpose_shape shape;
+    transpose_choice choice;
+    ptrdiff_t job_rows, job_cols;
+    ptrdiff_t spare_rows; /* that a streamed job may need, to complete its last cache lines */
+    ptrdiff_t jobs;
+    int loop_count;
+    loop loops[MAX_LOOPS]; /* innermost first */
+} transpose_schedule;
+
+void brisk_transpose_shape(transpose_shape *shape, const transpose_problem *p);
+
+/* Completes a schedule whose shape is set. */
+void brisk_transpose_schedule(transpose_schedule *s, transpose_choice choice);
+
+/* Runs part `part` of `parts`, on this thread. Parts write different bytes. alpha must not be 0. */
+void brisk_transpose_run_part(const transpose_schedule *s, const transpose_operands *o, ptrdiff_t part,
+                              ptrdiff_t parts);
+
+void brisk_transpose_run(const transpose_schedule *s, const transpose_operands *o, int threads);
+
+#endif

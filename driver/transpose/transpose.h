@@ -1,0 +1,38 @@
+/* Transposition for callers without a plan. */
+#ifndef BRISK_TRANSPOSE_H
+#define BRISK_TRANSPOSE_H
+
+#include "driver/runtime/settings.h"
+#include "driver/transpose/problem.h"
+
+/* `most_threads` = 0 leaves them to the library's limit. alpha must not be 0. */
+route_id brisk_transpose(const transpose_problem *p, const transpose_operands *o, int most_threads);
+
+/* B = beta * B, which is what alpha = 0 asks for. Does share `part` of `parts`. */
+void brisk_transpose_scale(const transpose_problem *p, char *b, scalar beta, int part, int parts);
+
+/* The threads that repay waking for a tensor of that size. */
+int brisk_transpose_threads(ptrdiff_t bytes, int most_threads);
+
+/* A column-major matrix, copied or transposed. The steps lie between columns. */
+typedef struct {
+    element_type type;
+    bool transposes;
+    ptrdiff_t rows, cols; /* of A */
+    ptrdiff_t a_step, b_step;
+} matrix_copy;
+
+void brisk_matrix_problem(transpose_problem *p, const matrix_copy *m);
+
+/* Up to here, a plain transposition is one call of a kernel. */
+enum { SMALL_MATRIX_BYTES = 32 << 10 };
+
+INLINE bool is_small_matrix(const matrix_copy *m) {
+    return capped_product(m->rows, m->cols) <= SMALL_MATRIX_BYTES / bytes_of(m->type);
+}
+
+/* beta is 0, and alpha is not. */
+route_id brisk_copy_matrix(const matrix_copy *m, const transpose_operands *o);
+route_id brisk_copy_matrix_in_place(const matrix_copy *m, char *matrix, const combination *how);
+
+#endif

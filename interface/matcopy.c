@@ -1,0 +1,163 @@
+/* ?omatcopy and ?imatcopy, through CBLAS and Fortran, with OpenBLAS's signatures. imatcopy is never
+   forwarded: OpenBLAS's can ask for far too much memory, and ends the process when it gets none. */
+#include "driver/transpose/transpose.h"
+#include "interface/combination.h"
+
+#define CBLAS_FIRST int layout, int trans, blas_word rows, blas_word cols, cblas_scalar alpha
+#define FORTRAN_FIRST                                                                                        \
+    const char *layout, const char *trans, const void *rows, const void *cols, const void *alpha
+#define CBLAS_OMATCOPY CBLAS_FIRST, const void *a, blas_word lda, void *b, blas_word ldb
+#define FORTRAN_OMATCOPY FORTRAN_FIRST, const void *a, const void *lda, void *b, const void *ldb
+
+EXPORT void CBLAS(omatcopy)(CBLAS_OMATCOPY);
+EXPORT void FORTRAN(omatcopy)(FORTRAN_OMATCOPY);
+EXPORT void CBLAS(imatcopy)(CBLAS_FIRST, void *a, blas_word lda, blas_word ldb);
+EXPORT void FORTRAN(imatcopy)(FORTRAN_FIRST, void *a, const void *lda, const void *ldb);
+
+typedef struct {
+    int layout;
+    unsigned op;
+    ptrdiff_t rows, cols;
+    const void *alpha;
+    ptrdiff_t lda, ldb;
+} matcopy_call;
+
+/* Macros, because a real scalar must stay where its address was taken. */
+#define CBLAS_MATCOPY_CALL(is_wide)                                                                          \
+    ((matcopy_call){layout, op_of_cblas(trans), word_value(rows, is_wide), word_value(cols, is_wide),        \
+                    ADDRESS_OF(alpha), word_value(lda, is_wide), word_value(ldb, is_wide)})
+#define FORTRAN_MATCOPY_CALL(is_wide)                                                                        \
+    ((matcopy_call){layout_of_letter(*layout), op_of_letter(*trans), integer_at(rows, 0, is_wide),           \
+                    integer_at(cols, 0, is_wide), alpha, integer_at(lda, 0, is_wide),                        \
+                    integer_at(ldb, 0, is_wide)})
+
+INLINE int layout_of_letter(char letter) {
+    return letter == 'C' || letter == 'c'   ? CBLAS_COL_MAJOR
+           : letter == 'R' || letter == 'r' ? CBLAS_ROW_MAJOR
+                                            : 0;
+}
+
+/* A row-major matrix is a column-major one with its sizes exchanged. */
+INLINE matrix_copy describe_matrix(const matcopy_call *call) {
+    const bool swaps = call->layout == CBLAS_ROW_MAJOR;
+    return (matrix_copy){ELEMENT_TYPE,
+                         transposes(call->op),
+                         swaps ? call->cols : call->rows,
+                         swaps ? call->rows : call->cols,
+                         call->lda * ELEMENT_BYTES,
+                         call->ldb * ELEMENT_BYTES};
+}
+
+INLINE int first_bad_argument(const matcopy_call *call, const matrix_copy *m, bool is_in_place) {
+    if (call->layout != CBLAS_ROW_MAJOR && call->layout != CBLAS_COL_MAJOR)
+        return 1;
+    if (call->op >= OP_INVALID)
+        return 2;
+    if (call->rows < 0)
+        return 3;
+    if (call->cols < 0)
+        return 4;
+    if (call->rows == 0 || call->cols == 0)
+        return ARGUMENTS_OK;
+    if (call->lda < m->rows)
+        return 7;
+    return call->ldb >= (m->transposes ? m->cols : m->rows) ? ARGUMENTS_OK : is_in_place ? 8 : 9;
+}
+
+/* The short path: a small transposition with nothing to compute. */
+INLINE bool moved_small(matcopy_call call, const void *a, void *b) {
+    const matrix_copy m = describe_matrix(&call);
+    scalar alpha;
+    read_scalar(&alpha, call.alpha);
+    if (first_bad_argument(&call, &m, false) != ARGUMENTS_OK || m.rows == 0 || m.cols == 0 ||
+        !is_small_matrix(&m) || !m.transposes || (IS_COMPLEX && conjugates(call.op)) || !equals(&alpha, 1))
+        return false;
+    brisk_active_kernels->transpose[ELEMENT_TYPE]->move_matrix(a, m.a_step, b, m.b_step, m.cols, m.rows);
+    return true;
+}
+
+static bool is_forwarded(forwarding *forward) {
+    const blas_library *library =
+        brisk_settings()->route == ROUTE_FALLBACK ? brisk_caller_fallback(forward->caller, true) : NULL;
+    forward->function = library ? library->routines[forward->routine] : NULL;
+    return forward->function;
+}
+
+static route_id run_any(const matcopy_call *call, const void *a, void *b, bool is_in_place,
+                        forwarding *forward) {
+    const matrix_copy m = describe_matrix(call);
+    const int bad = first_bad_argument(call, &m, is_in_place);
+    if (bad != ARGUMENTS_OK) {
+        brisk_bad_argument(forward->caller,
+                           is_in_place ? QUOTE(BRISK_LETTER) "imatcopy" : QUOTE(BRISK_LETTER) "omatcopy",
+                           bad);
+        return ROUTE_INVALID;
+    }
+    if (m.rows == 0 || m.cols == 0)
+        return ROUTE_TRIVIAL;
+    transpose_operands o = {.a = a, .b = b};
+    describe_combination(&o.how, call->alpha, NULL, conjugates(call->op));
+    if (equals(&o.how.alpha, 0)) {
+        const gemm_terms zeroing = {.c_across = m.b_step};
+        brisk_active_kernels->gemm[ELEMENT_TYPE]->scale(
+            &zeroing, NULL, NULL, b, m.transposes ? m.cols : m.rows, m.transposes ? m.rows : m.cols);
+        return ROUTE_TRIVIAL;
+    }
+    if (is_in_place)
+        return brisk_copy_matrix_in_place(&m, b, &o.how);
+    return is_forwarded(forward) ? ROUTE_FALLBACK : brisk_copy_matrix(&m, &o);
+}
+
+static void trace_matcopy(const char *routine, const matcopy_call *call, route_id route, int64_t start) {
+    if (brisk_settings()->verbose)
+        brisk_trace(route, start, "%s %s %c rows=%td cols=%td", routine, name_of_layout(call->layout),
+                    letter_of_op(call->op), call->rows, call->cols);
+}
+
+static NOINLINE void cblas_general(CBLAS_OMATCOPY, const void *caller) {
+    const bool is_wide = has_wide_integers(caller);
+    const matcopy_call call = CBLAS_MATCOPY_CALL(is_wide);
+    const int64_t start = trace_start();
+    forwarding forward = {caller, ROUTINE_CBLAS_OMATCOPY + ELEMENT_TYPE, NULL};
+    const route_id route = run_any(&call, a, b, false, &forward);
+    if (route == ROUTE_FALLBACK)
+        ((void (*)(CBLAS_OMATCOPY))forward.function)(layout, trans, rows, cols, alpha, a, lda, b, ldb);
+    trace_matcopy(brisk_routine_names[forward.routine], &call, route, start);
+}
+
+static NOINLINE void fortran_general(FORTRAN_OMATCOPY, const void *caller) {
+    const bool is_wide = has_wide_integers(caller);
+    const matcopy_call call = FORTRAN_MATCOPY_CALL(is_wide);
+    const int64_t start = trace_start();
+    forwarding forward = {caller, ROUTINE_FORTRAN_OMATCOPY + ELEMENT_TYPE, NULL};
+    const route_id route = run_any(&call, a, b, false, &forward);
+    if (route == ROUTE_FALLBACK)
+        ((void (*)(FORTRAN_OMATCOPY, size_t, size_t))forward.function)(layout, trans, rows, cols, alpha, a,
+                                                                       lda, b, ldb, 1, 1);
+    trace_matcopy(brisk_routine_names[forward.routine], &call, route, start);
+}
+
+void CBLAS(omatcopy)(CBLAS_OMATCOPY) {
+    if (!LIKELY(brisk_caller_is_plain(RETURN_ADDRESS) && moved_small(CBLAS_MATCOPY_CALL(false), a, b)))
+        cblas_general(layout, trans, rows, cols, alpha, a, lda, b, ldb, RETURN_ADDRESS);
+}
+
+void FORTRAN(omatcopy)(FORTRAN_OMATCOPY) {
+    if (!LIKELY(brisk_caller_is_plain(RETURN_ADDRESS) && moved_small(FORTRAN_MATCOPY_CALL(false), a, b)))
+        fortran_general(layout, trans, rows, cols, alpha, a, lda, b, ldb, RETURN_ADDRESS);
+}
+
+static void run_in_place(const char *routine, matcopy_call call, void *a, const void *caller) {
+    const int64_t start = trace_start();
+    trace_matcopy(routine, &call, run_any(&call, a, a, true, &(forwarding){.caller = caller}), start);
+}
+
+void CBLAS(imatcopy)(CBLAS_FIRST, void *a, blas_word lda, blas_word ldb) {
+    const bool is_wide = has_wide_integers(RETURN_ADDRESS);
+    run_in_place(QUOTE(CBLAS(imatcopy)), CBLAS_MATCOPY_CALL(is_wide), a, RETURN_ADDRESS);
+}
+
+void FORTRAN(imatcopy)(FORTRAN_FIRST, void *a, const void *lda, const void *ldb) {
+    const bool is_wide = has_wide_integers(RETURN_ADDRESS);
+    run_in_place(QUOTE(FORTRAN(imatcopy)), FORTRAN_MATCOPY_CALL(is_wide), a, RETURN_ADDRESS);
+}

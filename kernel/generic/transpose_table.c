@@ -1,0 +1,13 @@
+/* The transposition kernels of one instruction set and element type. */
+#include "kernel/generic/transpose_kernels.h"
+
+static void fence(void) { finish_streaming(); }
+
+const transpose_kernels KERNEL(transpose) = {
+    .move_matrix = KERNEL(transpose_matrix),
+    .move_listed = KERNEL(transpose_listed),
+    .combine = KERNEL(transpose_combine),
+    .stream = KERNEL(transpose_stream),
+    .finish_streaming = fence,
+    .lanes = LANES,
+};

@@ -1,0 +1,92 @@
+/* The contracts of the transposition kernels. Part of kernel.h.
+
+   Kernels that move data copy its bits and nothing else. All arithmetic is in `combine`, so every way to
+   arrange a transposition gives the same result. */
+#ifndef BRISK_KERNEL_TRANSPOSE_H
+#define BRISK_KERNEL_TRANSPOSE_H
+
+#include "kernel/types.h"
+
+/* Transposes `rows` contiguous lines of `cols` elements into `cols` contiguous lines of `rows`. */
+typedef void matrix_mover(const char *from, ptrdiff_t from_step, char *to, ptrdiff_t to_step, ptrdiff_t rows,
+                          ptrdiff_t cols);
+
+/* Lines at base + offsets[i]. */
+typedef struct {
+    const char *base;
+    const ptrdiff_t *offsets;
+} line_list;
+
+/* A transposition whose lines lie anywhere, so that one side of it can span several axes of a tensor. A cell
+   is an element, or a run of them that stays together. Cell (r, c) moves
+
+       from  from.base + from.offsets[r] + c * from_cell_step
+       to    to.base   + to.offsets[c]   + r * to_cell_step
+
+   As it goes, the kernel prefetches the same cells of next_from and next_to, unless their base is NULL. */
+typedef struct {
+    line_list from, to, next_from, next_to;
+    ptrdiff_t rows, cols;
+    ptrdiff_t cell_bytes, from_cell_step, to_cell_step;
+} listed_move;
+
+/* to = alpha * from + beta * to, where `from` may be conjugated. A factor that is 1 or 0 is not applied. */
+typedef struct {
+    bool conjugates, scales;
+    enum { BETA_ZERO, BETA_ONE, BETA_OTHER } adds;
+    scalar alpha, beta;
+} combination;
+
+INLINE bool is_plain_copy(const combination *how) {
+    return !how->conjugates && !how->scales && how->adds == BETA_ZERO;
+}
+
+/* `count` lines of `bytes`. Line i is at from + i * from_step, and goes to to + to_offsets[i]; or, without
+   those offsets, to to + i * to_step. A line may be its own destination. The next_ fields are to prefetch,
+   laid out in the same way; they may be NULL. */
+typedef struct {
+    const char *from, *next_from;
+    char *to;
+    const char *next_to;
+    const ptrdiff_t *to_offsets, *next_to_offsets;
+    ptrdiff_t from_step, to_step;
+    ptrdiff_t count, bytes;
+} line_copy;
+
+/* Lines that follow one another on both sides become one. */
+INLINE void join_lines(line_copy *lines) {
+    const ptrdiff_t *offsets = lines->to_offsets;
+    if (lines->from_step != lines->bytes || (!offsets && lines->to_step != lines->bytes))
+        return;
+    for (ptrdiff_t i = 1; offsets && i < lines->count; i++)
+        if (offsets[i] != offsets[i - 1] + lines->bytes)
+            return;
+    lines->bytes *= lines->count;
+    lines->count = 1;
+}
+
+/* Which bytes of each line a streaming copy writes. Parts of a longer line meet at cache-line boundaries, so
+   that only its two ends need ordinary stores:
+
+       |<-- bytes -->|<- spare ->|
+       ...|#############|               |: a cache-line boundary of the destination */
+typedef struct {
+    bool skips_head; /* the bytes before the first boundary belong to the previous part */
+    ptrdiff_t spare; /* `from` goes on for this many bytes, from which the last cache line is completed */
+} stream_window;
+
+typedef struct {
+    matrix_mover *move_matrix;
+    /* Fastest when a cell is one element of this table's type, and the cell steps are too. */
+    void (*move_listed)(const listed_move *move);
+    void (*combine)(const line_copy *lines, const combination *how);
+    /* Copies with streaming stores. `finish_streaming` must follow before another thread reads the result. */
+    void (*stream)(const line_copy *lines, stream_window window);
+    void (*finish_streaming)(void);
+    int lanes;
+} transpose_kernels;
+
+/* move_matrix has shuffles for a dense side that is this short. */
+enum { SHORT_AXIS = 4 };
+
+#endif

@@ -1,0 +1,23 @@
+/* The element types. */
+#ifndef BRISK_KERNEL_TYPES_H
+#define BRISK_KERNEL_TYPES_H
+
+#include "kernel/compiler.h"
+
+#include <stdbool.h>
+
+typedef enum { TYPE_S, TYPE_D, TYPE_C, TYPE_Z, TYPE_COUNT } element_type;
+
+/* A real or complex number in the precision of the problem. */
+typedef union {
+    float s[2];
+    double d[2];
+} scalar;
+
+INLINE ptrdiff_t bytes_of(element_type type) { return type == TYPE_S ? 4 : type == TYPE_Z ? 16 : 8; }
+
+INLINE scalar one_of(element_type type) {
+    return type == TYPE_S || type == TYPE_C ? (scalar){.s = {1, 0}} : (scalar){.d = {1, 0}};
+}
+
+#endif
