@@ -18,6 +18,7 @@ typedef struct {
     double work;       /* flops, or bytes moved */
     /* Set by the benchmark. */
     void *a, *b, *c;
+    int threads;
 } bench_case;
 
 typedef struct {
@@ -28,10 +29,25 @@ typedef struct {
     void (*run)(const bench_case *c, void *function, long calls);
 } bench_kind;
 
-extern const bench_kind gemm_kind, gemm_batch_kind;
+extern const bench_kind gemm_kind, gemm_batch_kind, omatcopy_kind, imatcopy_kind, tensor_kind;
 
 static inline bool is_complex(char type) { return type == 'c' || type == 'z'; }
 static inline bool is_double(char type) { return type == 'd' || type == 'z'; }
 static inline size_t element_bytes(char type) { return (size_t)4 << (is_complex(type) + is_double(type)); }
+
+/* Expands CALL(scalar type, alpha, beta) for the case's element type. */
+#define FOR_TYPE(CALL)                                                                                       \
+    do {                                                                                                     \
+        const float single[] = {1, 0, (float)c->beta, 0};                                                    \
+        const double twice[] = {1, 0, c->beta, 0};                                                           \
+        if (c->type == 's')                                                                                  \
+            CALL(float, 1, single[2]);                                                                       \
+        else if (c->type == 'd')                                                                             \
+            CALL(double, 1, twice[2]);                                                                       \
+        else if (c->type == 'c')                                                                             \
+            CALL(const void *, single, single + 2);                                                          \
+        else                                                                                                 \
+            CALL(const void *, twice, twice + 2);                                                            \
+    } while (0)
 
 #endif

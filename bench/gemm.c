@@ -39,21 +39,6 @@ static bool prepare(bench_case *c) {
     return s.a_length <= INT_MAX && s.b_length <= INT_MAX && s.c_length <= INT_MAX;
 }
 
-/* Expands CALL(scalar type, alpha, beta) for the case's element type. */
-#define FOR_TYPE(CALL)                                                                                       \
-    do {                                                                                                     \
-        const float single[] = {1, 0, (float)c->beta, 0};                                                    \
-        const double twice[] = {1, 0, c->beta, 0};                                                           \
-        if (c->type == 's')                                                                                  \
-            CALL(float, 1, single[2]);                                                                       \
-        else if (c->type == 'd')                                                                             \
-            CALL(double, 1, twice[2]);                                                                       \
-        else if (c->type == 'c')                                                                             \
-            CALL(const void *, single, single + 2);                                                          \
-        else                                                                                                 \
-            CALL(const void *, twice, twice + 2);                                                            \
-    } while (0)
-
 /* With a count, this is the loop that a batch replaces. */
 static void run_gemm(const bench_case *c, void *function, long calls) {
     const shape s = shape_of(c);

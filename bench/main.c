@@ -21,11 +21,13 @@ static const char usage[] =
     "  --csv              print CSV instead of a table\n\n"
     "A case is ROUTINE:FORM:SIZES[:NAME=NUMBER]..., in any of the types s, d, c and z:\n"
     "  dgemm:NN:16  zgemm:TN:35x9x20:beta=1  sgemm_batch:NN:4:count=10000\n"
+    "  somatcopy:T:300x200  dimatcopy:T:2048  stensor:2,0,1:56x56x64:beta=1\n"
     "  beta=N, count=N, pad=N (added to leading dimensions), ld=N (their least), offset=BYTES "
     "(misalignment)\n"
     "The shell can make a sweep: dgemm:NN:{2..128}\n";
 
-static const bench_kind *const kinds[] = {&gemm_kind, &gemm_batch_kind};
+static const bench_kind *const kinds[] = {&gemm_kind, &gemm_batch_kind, &omatcopy_kind, &imatcopy_kind,
+                                          &tensor_kind};
 
 enum { MAX_LIBRARIES = 8, ALIGNMENT = 64 };
 /* A turn is long enough to hide the clock, and short enough to fall between a neighbour's bursts. */
@@ -100,7 +102,7 @@ static const bench_kind *read_case(bench_case *c, const char *text) {
     char *sizes = strsep(&rest, ":");
     if (!sizes || !*routine || !strchr("sdcz", *routine))
         stop("not a case (see --help)", text);
-    *c = (bench_case){.type = *routine, .count = 1};
+    *c = (bench_case){.type = *routine, .count = 1, .threads = threads};
     snprintf(c->form, sizeof c->form, "%s", form);
     while (sizes && c->size_count < MAX_SIZES)
         c->sizes[c->size_count++] = whole_number(strsep(&sizes, "x"), 1);
@@ -189,7 +191,7 @@ static void measure(const bench_case *c, const bench_kind *kind) {
 /* Returns our rate over the best of the others. */
 static double print_row(const char *text, const bench_case *c, const bench_kind *kind) {
     double best_other = INFINITY;
-    printf(prints_csv ? "%s,%s" : "%-40s %-8s", text, kind->unit);
+    printf(!prints_csv ? "%-40s %-8s" : strchr(text, ',') ? "\"%s\",%s" : "%s,%s", text, kind->unit);
     for (int i = 0; i < library_count; i++) {
         if (libraries[i].function)
             printf(prints_csv ? ",%.3f" : " %11.2f", c->work / libraries[i].best_seconds * 1e-9);

@@ -48,9 +48,10 @@ static const char *random_choice(void) {
     static const int sizes[] = {0, 64, 64, 100, 128, 256, 512, 4096, 999999999};
     static char values[200];
     snprintf(values, sizeof values,
-             "stream=%d prefetch=%d along_output=%d read=%d write=%d sweep=%d order=%d", random_between(0, 2),
-             random_between(0, 1), random_between(0, 1), sizes[random_between(0, 8)],
-             sizes[random_between(0, 8)], sizes[random_between(0, 8)], random_between(0, 3));
+             "stream=%d panels=%d prefetch=%d along_output=%d read=%d write=%d sweep=%d order=%d",
+             random_between(0, 2), random_between(0, 3) == 0, random_between(0, 1), random_between(0, 1),
+             sizes[random_between(0, 8)], sizes[random_between(0, 8)], sizes[random_between(0, 8)],
+             random_between(0, 3));
     return values;
 }
 
@@ -78,7 +79,7 @@ static void streaming_is_exact_at_every_offset(void **state) {
     FOR_EACH_TYPE (type) {
         for (size_t s = 0; s < COUNT_OF(shapes); s++) {
             tensor t = plain_tensor(type, shapes[s].rank, shapes[s].perm, shapes[s].extents);
-            brisk_transpose_plan *plan = forced_plan(&t, "stream=1 write=128");
+            brisk_transpose_plan *plan = forced_plan(&t, "stream=1 panels=0 write=128");
             assert_non_null(strstr(plan_text(plan), "stream=1"));
             for (t.b_offset = 0; t.b_offset < 64; t.b_offset++) {
                 t.alpha.re = 1 + t.b_offset / 4 % 2;

@@ -72,7 +72,8 @@ INLINE bool moved_small(matcopy_call call, const void *a, void *b) {
     if (first_bad_argument(&call, &m, false) != ARGUMENTS_OK || m.rows == 0 || m.cols == 0 ||
         !is_small_matrix(&m) || !m.transposes || (IS_COMPLEX && conjugates(call.op)) || !equals(&alpha, 1))
         return false;
-    brisk_active_kernels->transpose[ELEMENT_TYPE]->move_matrix(a, m.a_step, b, m.b_step, m.cols, m.rows);
+    mover_for(brisk_active_kernels->transpose[ELEMENT_TYPE],
+              m.rows * m.cols * ELEMENT_BYTES)(a, m.a_step, b, m.b_step, m.cols, m.rows);
     return true;
 }
 

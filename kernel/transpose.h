@@ -28,6 +28,8 @@ typedef struct {
     line_list from, to, next_from, next_to;
     ptrdiff_t rows, cols;
     ptrdiff_t cell_bytes, from_cell_step, to_cell_step;
+    bool streams; /* allowed only if streams_tiles, for elements that fill whole, aligned cache lines of `to`
+                   */
 } listed_move;
 
 /* to = alpha * from + beta * to, where `from` may be conjugated. A factor that is 1 or 0 is not applied. */
@@ -77,14 +79,25 @@ typedef struct {
 
 typedef struct {
     matrix_mover *move_matrix;
+    matrix_mover *move_far_matrix; /* for operands beyond L1: prefetches one tile ahead */
+    /* Exchanges a column-major block x, of whole tiles, with the transpose of a block y. They are separate,
+     * or start on the same element of the diagonal. */
+    void (*exchange)(char *x, char *y, ptrdiff_t step, ptrdiff_t rows, ptrdiff_t cols);
     /* Fastest when a cell is one element of this table's type, and the cell steps are too. */
     void (*move_listed)(const listed_move *move);
     void (*combine)(const line_copy *lines, const combination *how);
     /* Copies with streaming stores. `finish_streaming` must follow before another thread reads the result. */
     void (*stream)(const line_copy *lines, stream_window window);
     void (*finish_streaming)(void);
-    int lanes;
+    bool streams_tiles; /* a vector is a whole cache line, so a tile can be streamed from its registers */
 } transpose_kernels;
+
+/* Up to this size of a matrix, it and its transpose fit L1 together. */
+enum { NEAR_MATRIX_BYTES = 16 << 10 };
+
+INLINE matrix_mover *mover_for(const transpose_kernels *kernels, ptrdiff_t bytes) {
+    return bytes <= NEAR_MATRIX_BYTES ? kernels->move_matrix : kernels->move_far_matrix;
+}
 
 /* move_matrix has shuffles for a dense side that is this short. */
 enum { SHORT_AXIS = 4 };

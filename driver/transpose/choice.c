@@ -13,12 +13,12 @@ enum {
     CACHED_COST = 8,        /* within L2 */
     SHARED_CACHE_COST = 30, /* within L3 */
     MEMORY_COST = 56,       /* an ordinary store reads the line first */
-    STREAMED_COST = 44,
+    STREAMED_COST = 40,
     RUN_COST = 16,       /* of starting a run, shared among its lines */
     PREFETCH_COST = 4,   /* of the instructions */
     WAITING_COST = 20,   /* of a miss that nothing announced */
     STREAM_COST = 6,     /* for each 32 runs of A that are read side by side while B is streamed */
-    SHORT_RUN_COST = 12, /* of streaming runs that are only a few lines long */
+    SHORT_RUN_COST = 16, /* of streaming runs that are only a few lines long */
     TLB_COST = 8,        /* of a sweep that touches more pages than the TLB holds */
     TLB_PAGES = 1024,
 };
@@ -47,9 +47,11 @@ static const struct {
     [FIELD_TASKS] = {2, {4, 1}},
 };
 
+typedef enum { BY_JOBS, BY_STREAMING, BY_PANELS } method;
+
 /* A choice, as an index into the options of each field. */
 typedef struct {
-    bool streams;
+    method method;
     unsigned char picks[FIELD_COUNT];
     int cost;
 } candidate;
@@ -57,7 +59,8 @@ typedef struct {
 static transpose_choice choice_of(const candidate *c) {
 #define PICKED(field) options[field].values[c->picks[field]]
     return (transpose_choice){
-        .streams = c->streams,
+        .streams = c->method == BY_STREAMING,
+        .by_panels = c->method == BY_PANELS,
         .prefetches = PICKED(FIELD_PREFETCH),
         .along_output = PICKED(FIELD_ALONG),
         .read_bytes = PICKED(FIELD_READ),
@@ -85,7 +88,7 @@ typedef struct {
 static model model_of(const transpose_case *c) {
     const transpose_shape *s = c->shape;
     /* Scattered lines gain less from L3 than the long runs of the other kinds. */
-    const ptrdiff_t l3_share = brisk_settings()->l3_bytes / (s->kind == JOB_LISTED ? 6 : 2);
+    const ptrdiff_t l3_share = brisk_settings()->l3_bytes / (s->kind == JOB_LISTED ? 4 : 2);
     return (model){c,
                    fits_l2(c)             ? CACHED_COST
                    : s->bytes <= l3_share ? SHARED_CACHE_COST
@@ -99,6 +102,8 @@ static model model_of(const transpose_case *c) {
 static int cost_of(const model *m, const candidate *c) {
     const transpose_choice choice = choice_of(c);
     int cost = choice.streams ? STREAMED_COST : m->store_cost;
+    if (choice.by_panels) /* its short prefetches cover the latency of a cache, but not of main memory */
+        cost += m->store_cost == MEMORY_COST ? PREFETCH_COST : -2 * PREFETCH_COST;
     cost += choice.prefetches ? PREFETCH_COST : m->fits_l2 ? 0 : WAITING_COST;
     cost += RUN_COST * CACHE_LINE / choice.write_bytes + RUN_COST * CACHE_LINE / 2 / choice.read_bytes;
     if (choice.streams)
@@ -135,9 +140,13 @@ static bool matters(const model *m, int field) {
     }
 }
 
+static bool varies(const model *m, method by, int field) {
+    return matters(m, field) && (by != BY_PANELS || field >= FIELD_SWEEP);
+}
+
 /* The costs of the fields hardly depend on each other, so one pass over them finds the best. */
-static candidate best_with_stores(const model *m, bool streams) {
-    candidate best = {.streams = streams};
+static candidate best_by(const model *m, method by) {
+    candidate best = {.method = by};
     best.cost = cost_of(m, &best);
     for (int field = 0; field <= FIELD_SWEEP; field++) {
         candidate other = best;
@@ -156,7 +165,7 @@ typedef struct {
 /* Keeps the list in order of cost from `first` on, and without repeats. */
 static void offer(ranking *r, int first, candidate c) {
     for (int i = 0; i < r->count; i++)
-        if (r->list[i].streams == c.streams && memcmp(r->list[i].picks, c.picks, sizeof c.picks) == 0)
+        if (r->list[i].method == c.method && memcmp(r->list[i].picks, c.picks, sizeof c.picks) == 0)
             return;
     int at = r->count;
     for (; at > first && r->list[at - 1].cost > c.cost; at--)
@@ -173,7 +182,8 @@ static void add_neighbours(ranking *r, const model *m) {
     for (int i = 0; i < known; i++) {
         for (int field = 0; field < FIELD_COUNT; field++) {
             candidate other = r->list[i];
-            for (other.picks[field] = 0; matters(m, field) && other.picks[field] < options[field].count;
+            for (other.picks[field] = 0;
+                 varies(m, other.method, field) && other.picks[field] < options[field].count;
                  other.picks[field]++) {
                 /* The width of the panels is what differs most between machines. */
                 other.cost = cost_of(m, &other) - (field == FIELD_WRITE ? RUN_COST / 2 : 0);
@@ -185,7 +195,8 @@ static void add_neighbours(ranking *r, const model *m) {
 
 int brisk_transpose_rank(const transpose_case *c, transpose_choice *best, int most) {
     if (most == 1 && fits_l2(c)) { /* the largest jobs, and no time spent here */
-        *best = (transpose_choice){.read_bytes = 512,
+        *best = (transpose_choice){.by_panels = true,
+                                   .read_bytes = 512,
                                    .write_bytes = 512,
                                    .sweep_bytes = NO_LIMIT,
                                    .order = ORDER_NEAREST,
@@ -196,10 +207,12 @@ int brisk_transpose_rank(const transpose_case *c, transpose_choice *best, int mo
     ranking r;
     r.count = 0;
     r.most = most;
-    /* Both kinds of store come first: which is faster is what the model knows least. */
-    offer(&r, 0, best_with_stores(&m, false));
+    /* The best of each method comes first: which is faster is what the model knows least. */
+    offer(&r, 0, best_by(&m, BY_JOBS));
+    if (!c->accumulates && c->shape->is_matrix)
+        offer(&r, 0, best_by(&m, BY_PANELS));
     if (!c->accumulates && !m.fits_l2)
-        offer(&r, 0, best_with_stores(&m, true));
+        offer(&r, 0, best_by(&m, BY_STREAMING));
     for (int before = 0; before < r.count && r.count < most;) {
         before = r.count;
         add_neighbours(&r, &m);

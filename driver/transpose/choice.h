@@ -3,6 +3,7 @@
 #define BRISK_TRANSPOSE_CHOICE_H
 
 #include "briskblas.h"
+#include "driver/runtime/settings.h"
 #include "driver/runtime/text.h"
 #include "driver/transpose/schedule.h"
 
@@ -15,6 +16,12 @@ typedef struct {
 } transpose_case;
 
 enum { MAX_CANDIDATES = 64 };
+
+/* Whether a run leaves the caches in a state that changes the time of the next. A choice is then timed twice
+   running, or it would pay for the one before. */
+INLINE bool lingers_in_cache(const transpose_case *c) {
+    return c->shape->bytes <= brisk_settings()->l3_bytes;
+}
 
 /* Writes the cost model's best choices, best first, and returns how many: from 1 to `most`. */
 int brisk_transpose_rank(const transpose_case *c, transpose_choice *best, int most);

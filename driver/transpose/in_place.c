@@ -56,28 +56,33 @@ static void put_down(const square *s, const char *buffer, ptrdiff_t row, ptrdiff
     s->kernels->combine(&lines, s->how);
 }
 
+static void exchange_through_stack(const square *s, ptrdiff_t row, ptrdiff_t col) {
+    _Alignas(CACHE_LINE) char lower[BLOCK_BYTES], upper[BLOCK_BYTES];
+    lift(s, lower, row, col, s->prefetches ? s->side * s->element : 0);
+    if (row != col) {
+        lift(s, upper, col, row, s->prefetches ? s->side * s->step : 0);
+        put_down(s, upper, row, col);
+    }
+    put_down(s, lower, col, row);
+}
+
+/* Rows from `row` to `end` of one column of blocks. With nothing to compute, whole blocks need only
+ * registers. */
+static void exchange_strip(const square *s, ptrdiff_t row, ptrdiff_t end, ptrdiff_t col) {
+    const ptrdiff_t whole = is_plain_copy(s->how) ? (end - row) / s->side * s->side : 0;
+    s->kernels->exchange(element_at(s, row, col), element_at(s, col, row), s->step, whole, s->side);
+    for (row += whole; row < end; row += s->side)
+        exchange_through_stack(s, row, col);
+}
+
 /* Exchanges a band of columns below the diagonal with the same band of rows. */
 static void exchange_band(const void *context, ptrdiff_t band) {
-    _Alignas(CACHE_LINE) char lower[BLOCK_BYTES], upper[BLOCK_BYTES];
     const square *s = context;
     const ptrdiff_t width = s->side * BLOCKS_PER_SQUARE, left = band * width,
                     right = smaller(left + width, s->size);
-    for (ptrdiff_t top = left; top < s->size; top += width) {
-        const ptrdiff_t bottom = smaller(top + width, s->size);
-        for (ptrdiff_t col = left; col < right; col += s->side) {
-            for (ptrdiff_t row = larger(top, col); row < bottom; row += s->side) {
-                const bool wraps = row + s->side >= bottom;
-                const ptrdiff_t down = wraps ? larger(top, col + s->side) - row : s->side,
-                                across = wraps ? s->side : 0;
-                lift(s, lower, row, col, s->prefetches ? down * s->element + across * s->step : 0);
-                if (row != col) {
-                    lift(s, upper, col, row, s->prefetches ? down * s->step + across * s->element : 0);
-                    put_down(s, upper, row, col);
-                }
-                put_down(s, lower, col, row);
-            }
-        }
-    }
+    for (ptrdiff_t top = left; top < s->size; top += width)
+        for (ptrdiff_t col = left; col < right; col += s->side)
+            exchange_strip(s, larger(top, col), smaller(top + width, s->size), col);
 }
 
 static void transpose_square(const matrix_copy *m, char *matrix, const combination *how) {
@@ -175,12 +180,14 @@ static void scale_output(const matrix_copy *m, char *matrix, const combination *
 }
 
 route_id brisk_copy_matrix_in_place(const matrix_copy *m, char *matrix, const combination *how) {
+    const bool is_square = m->rows == m->cols && m->a_step == m->b_step;
     if (!m->transposes) {
         respace_columns(m, matrix);
         scale_output(m, matrix, how);
-    } else if (m->rows * m->cols * bytes_of(m->type) <= 2 * BLOCK_BYTES) {
+    } else if (m->rows * m->cols * bytes_of(m->type) <= 2 * BLOCK_BYTES &&
+               !(is_square && m->rows % MAX_BLOCK_SIDE == 0)) {
         transpose_through_stack(m, matrix, how);
-    } else if (m->rows == m->cols && m->a_step == m->b_step) {
+    } else if (is_square) {
         transpose_square(m, matrix, how);
     } else if (!transposed_through_copy(m, matrix, how)) {
         transpose_by_following(m, matrix);

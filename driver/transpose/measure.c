@@ -16,11 +16,14 @@ typedef struct {
     transpose_schedule schedule;
     transpose_operands operands;
     int threads;
+    bool warms_up;
 } workbench;
 
 static int64_t time_choice(workbench *w, transpose_choice choice) {
     int64_t least = INT64_MAX;
-    brisk_transpose_schedule(&w->schedule, choice);
+    brisk_transpose_schedule(&w->schedule, choice, w->operands.how.adds != BETA_ZERO);
+    if (w->warms_up)
+        brisk_transpose_run(&w->schedule, &w->operands, w->threads);
     for (int64_t start = brisk_nanoseconds(), end = start + SHORTEST_TURN_NANOSECONDS; start < end;) {
         brisk_transpose_run(&w->schedule, &w->operands, w->threads);
         const int64_t now = brisk_nanoseconds();
@@ -70,8 +73,8 @@ static void touch_input(const transpose_problem *p, char *a, const char *b) {
         if (x->a_step > 0)
             brisk_transpose_add_axis(&back, (axis){x->extent, x->b_step, x->a_step});
     brisk_transpose_shape(&schedule.shape, &back);
-    brisk_transpose_schedule(&schedule,
-                             (transpose_choice){.read_bytes = 256, .write_bytes = 256, .sweep_bytes = 4096});
+    brisk_transpose_schedule(
+        &schedule, (transpose_choice){.read_bytes = 256, .write_bytes = 256, .sweep_bytes = 4096}, false);
     brisk_transpose_run_part(&schedule, &(transpose_operands){.a = b, .b = a}, 0, 1);
 }
 
@@ -86,7 +89,8 @@ int brisk_transpose_measure(const transpose_case *c, search_limit limit, transpo
     if (a && b) {
         workbench w = {.schedule.shape = *c->shape,
                        .operands = {a, b, {.adds = c->accumulates ? BETA_ONE : BETA_ZERO}},
-                       .threads = c->threads};
+                       .threads = c->threads,
+                       .warms_up = lingers_in_cache(c)};
         touch_input(c->problem, a, b);
         time_choice(&w, candidates[0]); /* makes B's pages, and starts the threads */
         timed = search(&w, candidates, count, deadline, fastest);

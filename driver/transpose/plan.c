@@ -35,7 +35,7 @@ brisk_status brisk_transpose_make_schedules(brisk_transpose_plan *plan, const br
                                   "no memory for tensors to measure on; BRISK_ESTIMATE needs none");
             brisk_transpose_remember(&c, choice, effort);
         }
-        brisk_transpose_schedule(schedule, choice);
+        brisk_transpose_schedule(schedule, choice, accumulates);
     }
     return BRISK_OK;
 }

@@ -7,7 +7,7 @@
 enum {
     SHAPES = 64, /* remembered; the one that has waited longest makes way */
     TRIED = 4,
-    ROUNDS = 2,
+    ROUNDS = 3,
 };
 
 typedef struct {
@@ -65,7 +65,8 @@ transpose_trial brisk_transpose_begin_trial(const transpose_case *c) {
         *r = (shape_record){.key = trial.key};
         r->count = brisk_transpose_rank(c, r->candidates, TRIED);
     } else if (r->calls < ROUNDS * r->count) {
-        trial.candidate = r->calls++ % r->count;
+        trial.candidate = lingers_in_cache(c) ? r->calls / ROUNDS : r->calls % r->count;
+        r->calls++;
     }
     r->last_use = ++uses;
     trial.choice = r->candidates[trial.candidate < 0 ? fastest(r) : trial.candidate];

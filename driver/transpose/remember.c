@@ -2,28 +2,36 @@
 #include "driver/runtime/wisdom.h"
 #include "driver/transpose/choice.h"
 
-enum { VALUE_COUNT = 8 };
-static const char *const value_names[VALUE_COUNT] = {"stream", "prefetch", "along_output", "read",
-                                                     "write",  "sweep",    "order",        "tasks"};
+enum { STREAM, PANELS, PREFETCH, ALONG_OUTPUT, READ, WRITE, SWEEP, ORDER, TASKS, VALUE_COUNT };
+static const char *const value_names[VALUE_COUNT] = {"stream", "panels", "prefetch", "along_output", "read",
+                                                     "write",  "sweep",  "order",    "tasks"};
 
 static void to_values(transpose_choice c, int values[VALUE_COUNT]) {
-    const int in_order[VALUE_COUNT] = {c.streams,     c.prefetches,  c.along_output, c.read_bytes,
-                                       c.write_bytes, c.sweep_bytes, (int)c.order,   c.tasks};
-    for (int i = 0; i < VALUE_COUNT; i++)
-        values[i] = in_order[i];
+    values[STREAM] = c.streams;
+    values[PANELS] = c.by_panels;
+    values[PREFETCH] = c.prefetches;
+    values[ALONG_OUTPUT] = c.along_output;
+    values[READ] = c.read_bytes;
+    values[WRITE] = c.write_bytes;
+    values[SWEEP] = c.sweep_bytes;
+    values[ORDER] = (int)c.order;
+    values[TASKS] = c.tasks;
 }
 
 static int bounded(int value, int least, int most) { return (int)larger(least, smaller(value, most)); }
 
-static transpose_choice of_values(const int v[VALUE_COUNT]) {
-    return (transpose_choice){v[0] != 0,
-                              v[1] != 0,
-                              v[2] != 0,
-                              bounded(v[3], CACHE_LINE, STAGE_BYTES),
-                              bounded(v[4], CACHE_LINE, STAGE_BYTES),
-                              v[5],
-                              (loop_order)bounded(v[6], 0, ORDER_COUNT - 1),
-                              bounded(v[7], 1, 64)};
+static transpose_choice of_values(const int values[VALUE_COUNT]) {
+    return (transpose_choice){
+        .streams = values[STREAM] != 0,
+        .by_panels = values[PANELS] != 0,
+        .prefetches = values[PREFETCH] != 0,
+        .along_output = values[ALONG_OUTPUT] != 0,
+        .read_bytes = bounded(values[READ], CACHE_LINE, STAGE_BYTES),
+        .write_bytes = bounded(values[WRITE], CACHE_LINE, STAGE_BYTES),
+        .sweep_bytes = values[SWEEP],
+        .order = (loop_order)bounded(values[ORDER], 0, ORDER_COUNT - 1),
+        .tasks = bounded(values[TASKS], 1, 64),
+    };
 }
 
 void brisk_transpose_print_choice(text_builder *text, transpose_choice choice) {

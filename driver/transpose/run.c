@@ -104,7 +104,7 @@ static bool prepare(job *j, const runner *r, const position *at) {
     j->cols = smaller(s->job_cols, cols->extent - at->col);
     j->a = r->operands->a + at->a + at->col * cols->axes[0].a_step;
     j->b = r->operands->b + at->b + at->row * rows->axes[0].b_step;
-    if (s->shape.kind == JOB_LISTED) {
+    if (s->lists_lines) {
         list_offsets(&j->in_a, rows, false, at->row, j->rows + j->spare_rows);
         list_offsets(&j->in_b, cols, true, at->col, j->cols);
     } else {
@@ -135,7 +135,7 @@ static void write_lines(const runner *r, const job *j, const job *next, line_cop
     const stream_window window = {j->row > 0 && r->spare_rows > 0, j->spare_rows * shape->cell_bytes};
     lines.to = j->b;
     lines.to_step = shape->cols.axes[0].b_step;
-    lines.to_offsets = shape->kind == JOB_LISTED ? j->in_b.offsets : NULL;
+    lines.to_offsets = r->schedule->lists_lines ? j->in_b.offsets : NULL;
     lines.next_to = next ? next->b : NULL;
     lines.next_to_offsets = next ? next->in_b.offsets : NULL;
     lines.count = j->cols;
@@ -172,12 +172,13 @@ static void move_listed(runner *r, const job *j, const job *next, ptrdiff_t stag
         .from = {j->a, j->in_a.offsets},
         .to = {j->b, j->in_b.offsets},
         .next_from = {next ? next->a : NULL, next ? next->in_a.offsets : NULL},
-        .next_to = {next && !r->is_staged ? next->b : NULL, next ? next->in_b.offsets : NULL},
+        .next_to = {next && !r->is_staged && !r->streams ? next->b : NULL, next ? next->in_b.offsets : NULL},
         .rows = j->rows + j->spare_rows,
         .cols = j->cols,
         .cell_bytes = shape->cell_bytes,
         .from_cell_step = shape->cols.axes[0].a_step,
         .to_cell_step = r->is_staged ? shape->cell_bytes : shape->rows.axes[0].b_step,
+        .streams = r->streams && !r->is_staged,
     };
     if (r->is_staged) {
         for (ptrdiff_t c = 0; c < r->schedule->job_cols && r->stage_step != stage_step; c++)
@@ -191,6 +192,13 @@ static void move_listed(runner *r, const job *j, const job *next, ptrdiff_t stag
 static void run_job(runner *r, const job *j, const job *next) {
     const transpose_shape *shape = &r->schedule->shape;
     const ptrdiff_t stage_step = (j->rows + j->spare_rows) * shape->cell_bytes;
+    if (r->schedule->choice.by_panels) {
+        const ptrdiff_t b_step = shape->cols.axes[0].b_step;
+        mover_for(r->movers, shape->bytes)(j->a, shape->rows.axes[0].a_step, j->b, b_step, j->rows, j->cols);
+        if (!is_plain_copy(&r->operands->how))
+            write_lines(r, j, NULL, (line_copy){.from = j->b, .from_step = b_step});
+        return;
+    }
     if (shape->kind == JOB_RUNS) {
         write_lines(r, j, next,
                     (line_copy){.from = j->a,
@@ -225,8 +233,11 @@ static void start_runner(runner *r, const transpose_schedule *s, const transpose
     r->operands = o;
     r->kernels = tables[s->shape.type];
     r->movers = tables[cell == 4 ? TYPE_S : cell == 8 ? TYPE_D : TYPE_Z];
-    r->streams = s->choice.streams && o->how.adds == BETA_ZERO && o->a != o->b;
-    r->is_staged = r->streams || !is_plain_copy(&o->how);
+    r->streams = s->choice.streams && o->a != o->b;
+    const bool streams_tiles = r->streams && r->movers->streams_tiles && s->lists_lines &&
+                               cell == bytes_of(s->shape.type) &&
+                               s->shape.rows.extent * cell % CACHE_LINE == 0 && is_aligned(s, o->b);
+    r->is_staged = (r->streams && !streams_tiles) || !is_plain_copy(&o->how);
     r->spare_rows = r->streams && !is_aligned(s, o->b) ? s->spare_rows : 0;
     r->stage = stage;
     r->stage_step = 0;

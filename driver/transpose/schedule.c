@@ -7,6 +7,8 @@ enum {
     LONG_CELL_BYTES = 1024,
     /* A job that needs no list of lines. */
     LINEAR_JOB_BYTES = 4096,
+    /* A panel is scaled where it lands, and should still be in L2 by then. */
+    PANEL_BYTES = 128 << 10,
 };
 
 /* The axes that no side has taken yet. */
@@ -51,10 +53,15 @@ static bool grow(side *s, axis_pool *pool, bool in_b) {
     return false;
 }
 
+static bool has_element_steps(const transpose_shape *s) {
+    return s->cell_bytes == bytes_of(s->type) && s->rows.axes[0].b_step == s->cell_bytes &&
+           s->cols.axes[0].a_step == s->cell_bytes;
+}
+
 static bool has_channels(const transpose_shape *s) {
     const axis *row = &s->rows.axes[0], *col = &s->cols.axes[0];
     const ptrdiff_t cell = s->cell_bytes, long_enough = 4 * CACHE_LINE / cell;
-    if (cell != bytes_of(s->type) || row->b_step != cell || col->a_step != cell)
+    if (!has_element_steps(s))
         return false;
     return (col->extent <= SHORT_AXIS && row->a_step == col->extent * cell && row->extent >= long_enough) ||
            (row->extent <= SHORT_AXIS && col->b_step == row->extent * cell && col->extent >= long_enough);
@@ -88,6 +95,7 @@ void brisk_transpose_shape(transpose_shape *s, const transpose_problem *p) {
     s->type = p->type;
     s->bytes = brisk_transpose_bytes(p);
     choose_sides(s, &pool);
+    s->is_matrix = s->kind != JOB_RUNS && s->rows.count == 1 && s->cols.count == 1 && has_element_steps(s);
     s->outer_count = 0;
     for (int i = 0; i < p->rank; i++)
         if (is_free(&pool, i))
@@ -114,7 +122,8 @@ static void size_listed_jobs(transpose_schedule *s) {
     s->spare_rows = s->choice.streams && s->job_rows < rows ? spare : 0;
     const ptrdiff_t room = smaller(STAGE_BYTES / ((s->job_rows + s->spare_rows) * cell), MAX_LISTED_LINES);
     s->job_cols =
-        job_side(s->shape.cols.extent, smaller(s->choice.read_bytes * scale / cell, room), line_cells);
+        job_side(s->shape.cols.extent,
+                 smaller(s->choice.read_bytes * (cell <= 16 ? cell / 4 : scale) / cell, room), line_cells);
 }
 
 static void size_linear_jobs(transpose_schedule *s) {
@@ -124,6 +133,16 @@ static void size_linear_jobs(transpose_schedule *s) {
                            line_cells);
     s->spare_rows = s->choice.streams && s->job_rows < rows ? line_cells : 0;
     s->job_cols = job_side(cols, cells / s->job_rows, s->shape.kind == JOB_CHANNELS ? line_cells : 1);
+}
+
+static void size_panels(transpose_schedule *s) {
+    const ptrdiff_t cell = s->shape.cell_bytes, band = 2 * CACHE_LINE / cell, cells = PANEL_BYTES / cell;
+    const ptrdiff_t sweep =
+        s->shape.kind == JOB_CHANNELS ? cells : larger(s->choice.sweep_bytes / cell, band);
+    s->job_rows =
+        job_side(s->shape.rows.extent, smaller(sweep, cells / smaller(s->shape.cols.extent, band)), band);
+    s->job_cols = job_side(s->shape.cols.extent, larger(cells / s->job_rows, band), band);
+    s->spare_rows = 0;
 }
 
 static void add_loop(transpose_schedule *s, ptrdiff_t turns, position step) {
@@ -154,13 +173,13 @@ static void add_outer_loops(transpose_schedule *s) {
 /* Jobs sweep along one side, then step across the other. A short sweep returns to the pages of the other side
    while their addresses are still in the TLB. */
 static void add_matrix_loops(transpose_schedule *s) {
-    const bool along_rows = s->choice.along_output || s->shape.kind == JOB_RUNS;
+    const bool along_rows = (s->choice.along_output && !s->choice.by_panels) || s->shape.kind == JOB_RUNS;
     const position row_step = {.row = s->job_rows}, col_step = {.col = s->job_cols};
     const ptrdiff_t row_jobs = divide_up(s->shape.rows.extent, s->job_rows),
                     col_jobs = divide_up(s->shape.cols.extent, s->job_cols);
     const ptrdiff_t along = along_rows ? row_jobs : col_jobs,
                     job_bytes = (along_rows ? s->job_rows : s->job_cols) * s->shape.cell_bytes;
-    const bool is_cut = s->shape.kind == JOB_LISTED && along * job_bytes > s->choice.sweep_bytes;
+    const bool is_cut = s->lists_lines && along * job_bytes > s->choice.sweep_bytes;
     const ptrdiff_t sweep =
         is_cut ? even_piece(along, larger(s->choice.sweep_bytes / job_bytes, 1), 1) : along;
     const position step = along_rows ? row_step : col_step;
@@ -170,10 +189,16 @@ static void add_matrix_loops(transpose_schedule *s) {
         add_loop(s, divide_up(along, sweep), (position){.row = step.row * sweep, .col = step.col * sweep});
 }
 
-void brisk_transpose_schedule(transpose_schedule *s, transpose_choice choice) {
+void brisk_transpose_schedule(transpose_schedule *s, transpose_choice choice, bool accumulates) {
     s->choice = choice;
-    s->choice.streams &= s->shape.rows.axes[0].b_step == s->shape.cell_bytes;
-    if (s->shape.kind == JOB_LISTED)
+    s->choice.by_panels &= s->shape.is_matrix && !accumulates;
+    s->choice.prefetches &= !s->choice.by_panels;
+    s->lists_lines = s->shape.kind == JOB_LISTED && !s->choice.by_panels;
+    s->choice.streams &=
+        !accumulates && !s->choice.by_panels && s->shape.rows.axes[0].b_step == s->shape.cell_bytes;
+    if (s->choice.by_panels)
+        size_panels(s);
+    else if (s->lists_lines)
         size_listed_jobs(s);
     else
         size_linear_jobs(s);

@@ -14,10 +14,11 @@ typedef enum { ORDER_OUTPUT, ORDER_INPUT, ORDER_NEAREST, ORDER_COUNT } loop_orde
 
 /* What there is to tune. Any values give the right result: the schedule bounds them. */
 typedef struct {
-    bool streams;      /* with streaming stores, if beta is 0 */
+    bool streams;   /* with streaming stores, if beta is 0 */
+    bool by_panels; /* jobs are large, and prefetch within themselves; if beta is 0 and the shape is_matrix */
     bool prefetches;   /* each job fetches the memory of the next */
     bool along_output; /* successive jobs continue B's runs, rather than A's */
-    int read_bytes;    /* of each of a job's runs in A */
+    int read_bytes;    /* of each of a job's runs in A, for 4-byte cells; larger cells get more */
     int write_bytes;   /* of each of its runs in B */
     int sweep_bytes;   /* how far jobs continue those runs before they move sideways */
     loop_order order;  /* of the outer loops: the shortest step in B, in A, or in either goes first */
@@ -59,6 +60,7 @@ typedef enum {
 typedef struct {
     element_type type;
     job_kind kind;
+    bool is_matrix; /* each side is one contiguous axis of elements */
     ptrdiff_t bytes, cell_bytes;
     side rows, cols;
     int outer_count;
@@ -68,6 +70,7 @@ typedef struct {
 typedef struct {
     transpose_shape shape;
     transpose_choice choice;
+    bool lists_lines;
     ptrdiff_t job_rows, job_cols;
     ptrdiff_t spare_rows; /* that a streamed job may need, to complete its last cache lines */
     ptrdiff_t jobs;
@@ -77,8 +80,8 @@ typedef struct {
 
 void brisk_transpose_shape(transpose_shape *shape, const transpose_problem *p);
 
-/* Completes a schedule whose shape is set. */
-void brisk_transpose_schedule(transpose_schedule *s, transpose_choice choice);
+/* Completes a schedule whose shape is set. Without `accumulates`, it is only for beta = 0. */
+void brisk_transpose_schedule(transpose_schedule *s, transpose_choice choice, bool accumulates);
 
 /* Runs part `part` of `parts`, on this thread. Parts write different bytes. alpha must not be 0. */
 void brisk_transpose_run_part(const transpose_schedule *s, const transpose_operands *o, ptrdiff_t part,

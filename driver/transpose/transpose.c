@@ -31,7 +31,7 @@ route_id brisk_transpose(const transpose_problem *p, const transpose_operands *o
         if (brisk_transpose_recall(&c, &trial.choice) != BRISK_ESTIMATE)
             trial.candidate = -1;
     }
-    brisk_transpose_schedule(&schedule, trial.choice);
+    brisk_transpose_schedule(&schedule, trial.choice, c.accumulates);
     const int64_t start = trial.candidate < 0 ? 0 : brisk_nanoseconds();
     brisk_transpose_run(&schedule, o, c.threads);
     if (trial.candidate >= 0)
@@ -78,7 +78,7 @@ void brisk_matrix_problem(transpose_problem *p, const matrix_copy *m) {
     brisk_transpose_fuse(p);
 }
 
-/* A small matrix is still in L1 after it has moved, so it is scaled there. */
+/* A small matrix is still in the cache after it has moved, so it is scaled there. */
 static void copy_small_matrix(const matrix_copy *m, const transpose_operands *o) {
     const transpose_kernels *kernels = brisk_active_kernels->transpose[m->type];
     const ptrdiff_t element = bytes_of(m->type);
@@ -89,7 +89,7 @@ static void copy_small_matrix(const matrix_copy *m, const transpose_operands *o)
                        .count = m->cols,
                        .bytes = m->rows * element};
     if (m->transposes) {
-        kernels->move_matrix(o->a, m->a_step, o->b, m->b_step, m->cols, m->rows);
+        mover_for(kernels, m->rows * m->cols * element)(o->a, m->a_step, o->b, m->b_step, m->cols, m->rows);
         if (is_plain_copy(&o->how))
             return;
         lines = (line_copy){.from = o->b,

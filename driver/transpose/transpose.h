@@ -25,7 +25,7 @@ typedef struct {
 void brisk_matrix_problem(transpose_problem *p, const matrix_copy *m);
 
 /* Up to here, a plain transposition is one call of a kernel. */
-enum { SMALL_MATRIX_BYTES = 32 << 10 };
+enum { SMALL_MATRIX_BYTES = 256 << 10 };
 
 INLINE bool is_small_matrix(const matrix_copy *m) {
     return capped_product(m->rows, m->cols) <= SMALL_MATRIX_BYTES / bytes_of(m->type);

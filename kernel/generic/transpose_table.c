@@ -5,9 +5,11 @@ static void fence(void) { finish_streaming(); }
 
 const transpose_kernels KERNEL(transpose) = {
     .move_matrix = KERNEL(transpose_matrix),
+    .move_far_matrix = KERNEL(transpose_far_matrix),
+    .exchange = KERNEL(transpose_exchange),
     .move_listed = KERNEL(transpose_listed),
     .combine = KERNEL(transpose_combine),
     .stream = KERNEL(transpose_stream),
     .finish_streaming = fence,
-    .lanes = LANES,
+    .streams_tiles = VECTOR_BYTES == CACHE_LINE,
 };

@@ -2,28 +2,74 @@
    elements a second time. */
 #include "kernel/generic/transpose_kernels.h"
 
-INLINE void matrix_tile(const char *from, ptrdiff_t from_step, char *to, ptrdiff_t to_step) {
-    vec v[LANES];
+/* Tiles go down a band of this many source columns: two cache lines, which the hardware fetches as a pair. */
+enum { BAND = 2 * CACHE_LINE / ELEMENT_BYTES };
+
+/* Prefetches, for each vector, the end of the one that lies `ahead` bytes on. */
+INLINE void load_tile(vec v[LANES], const char *from, ptrdiff_t step, ptrdiff_t ahead, bool prefetches) {
     UNROLL
-    for (int i = 0; i < LANES; i++, from = opaque(from + from_step))
+    for (int i = 0; i < LANES; i++, from = opaque(from + step)) {
         v[i] = in_register(vec_load(from));
-    vec_transpose(v);
+        if (prefetches)
+            prefetch_to_l1(from + ahead + VECTOR_BYTES - 1);
+    }
+}
+
+INLINE void store_tile(char *to, ptrdiff_t step, const vec v[LANES], bool prefetches) {
     UNROLL
-    for (int i = 0; i < LANES; i++, to = (char *)opaque(to + to_step))
+    for (int i = 0; i < LANES; i++, to = (char *)opaque(to + step)) {
         vec_store(to, v[i]);
+        if (prefetches)
+            prefetch_to_l1(to + CACHE_LINE + VECTOR_BYTES - 1);
+    }
+}
+
+INLINE void move_matrix(const char *from, ptrdiff_t from_step, char *to, ptrdiff_t to_step, ptrdiff_t rows,
+                        ptrdiff_t cols, bool prefetches) {
+    const ptrdiff_t band = prefetches ? BAND : LANES, ahead = CACHE_LINE / ELEMENT_BYTES * from_step;
+    for (ptrdiff_t first = 0; first < cols; first += band) {
+        for (ptrdiff_t row = 0; row < rows; row += LANES) {
+            for (ptrdiff_t col = first; col < first + band && col < cols; col += LANES) {
+                const ptrdiff_t r = smaller(row, rows - LANES), c = smaller(col, cols - LANES);
+                vec v[LANES];
+                load_tile(v, from + r * from_step + c * ELEMENT_BYTES, from_step, ahead, prefetches);
+                vec_transpose(v);
+                store_tile(to + c * to_step + r * ELEMENT_BYTES, to_step, v, prefetches);
+            }
+        }
+    }
 }
 
 void KERNEL_OF_WIDTH(transpose_matrix)(const char *from, ptrdiff_t from_step, char *to, ptrdiff_t to_step,
                                        ptrdiff_t rows, ptrdiff_t cols) {
-    for (ptrdiff_t col = 0; col < cols; col += LANES) {
-        const ptrdiff_t c = smaller(col, cols - LANES);
-        for (ptrdiff_t row = 0; row < rows; row += LANES) {
-            const ptrdiff_t r = smaller(row, rows - LANES);
-            matrix_tile(from + r * from_step + c * ELEMENT_BYTES, from_step,
-                        to + c * to_step + r * ELEMENT_BYTES, to_step);
-        }
-    }
+    move_matrix(from, from_step, to, to_step, rows, cols, false);
 }
+
+#if BRISK_VECTOR_BYTES == BRISK_WIDEST_BYTES
+void KERNEL(transpose_far_matrix)(const char *from, ptrdiff_t from_step, char *to, ptrdiff_t to_step,
+                                  ptrdiff_t rows, ptrdiff_t cols) {
+    if (smaller(rows, cols) < LANES)
+        KERNEL(transpose_matrix)(from, from_step, to, to_step, rows, cols);
+    else
+        move_matrix(from, from_step, to, to_step, rows, cols, true);
+}
+
+INLINE void exchange_tiles(char *x, char *y, ptrdiff_t step) {
+    vec from_x[LANES], from_y[LANES];
+    load_tile(from_x, x, step, CACHE_LINE, true);
+    vec_transpose(from_x);
+    load_tile(from_y, y, step, CACHE_LINE / ELEMENT_BYTES * step, true);
+    store_tile(y, step, from_x, false);
+    vec_transpose(from_y);
+    store_tile(x, step, from_y, false);
+}
+
+void KERNEL(transpose_exchange)(char *x, char *y, ptrdiff_t step, ptrdiff_t rows, ptrdiff_t cols) {
+    for (ptrdiff_t r = 0; r < rows; r += LANES)
+        for (ptrdiff_t c = 0; c < cols && (x != y || c <= r); c += LANES)
+            exchange_tiles(x + r * ELEMENT_BYTES + c * step, y + c * ELEMENT_BYTES + r * step, step);
+}
+#endif
 
 INLINE void listed_tile(const listed_move *m, ptrdiff_t r, ptrdiff_t c) {
     const char *from = m->from.base + c * ELEMENT_BYTES;
@@ -33,6 +79,12 @@ INLINE void listed_tile(const listed_move *m, ptrdiff_t r, ptrdiff_t c) {
     for (int i = 0; i < LANES; i++)
         v[i] = in_register(vec_load(from + m->from.offsets[r + i]));
     vec_transpose(v);
+    if (VECTOR_BYTES == CACHE_LINE && m->streams) {
+        UNROLL
+        for (int i = 0; i < LANES; i++)
+            vec_stream(to + m->to.offsets[c + i], v[i]);
+        return;
+    }
     UNROLL
     for (int i = 0; i < LANES; i++)
         vec_store(to + m->to.offsets[c + i], v[i]);
