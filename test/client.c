@@ -5,6 +5,7 @@
      -DSMALL_VALUES  with those, no value needs more than 32 bits
      -DAT_LOAD   it also calls BLAS from a constructor and at exit
      -DON_THREAD  with that, the constructor waits for a thread that makes the calls
+     -DTRANSPOSES with a main, it also calls omatcopy
      -DNO_FORTRAN for a library that has CBLAS alone */
 #include <pthread.h>
 #include <stdint.h>
@@ -41,6 +42,19 @@ static int multiplies(integer n, const double *a, double *c, integer ldc) {
             is_right &= c[j * ldc + i] == 2.0 * (double)n;
     return is_right;
 }
+
+#ifdef TRANSPOSES
+void domatcopy_(const char *, const char *, const integer *, const integer *, const double *, const double *,
+                const integer *, double *, const integer *);
+
+static int transposes(void) {
+    const integer sizes[] = {2, -1, 3, -1};
+    const double one = 1, a[] = {1, 2, 3, 4, 5, 6};
+    double b[6] = {0};
+    domatcopy_("C", "T", sizes, sizes + 2, &one, a, sizes, b, sizes + 2);
+    return b[1] == 3 && b[5] == 6;
+}
+#endif
 
 int check(int n) {
     double *a = malloc(sizeof *a * n * n), *c = malloc(sizeof *c * n * n);
@@ -90,6 +104,10 @@ __attribute__((constructor)) static void at_load(void) {
 
 #ifdef PROGRAM
 int main(int argc, char **argv) {
+#ifdef TRANSPOSES
+    if (!transposes())
+        return 1;
+#endif
     for (int i = 1; i < argc; i++)
         if (!check((int)strtol(argv[i], NULL, 10)))
             return 1;

@@ -70,6 +70,13 @@ def test_disable_forwards_every_call(tmp_path, blas):
     assert set(routes(run(program(tmp_path, blas), "8", BRISK_DISABLE=1, BRISK_VERBOSE=1))) == {"fallback"}
 
 
+@pytest.mark.parametrize("blas", ["openblas", "openblas64"])
+def test_omatcopy_is_ours_unless_disabled(tmp_path, blas):
+    linked = program(tmp_path, blas, "-DTRANSPOSES")
+    assert routes(run(linked, BRISK_VERBOSE=1)) == ["direct"]
+    assert routes(run(linked, BRISK_VERBOSE=1, BRISK_DISABLE=1)) == ["fallback"]
+
+
 def test_the_fallback_can_be_named_or_refused(tmp_path):
     linked = program(tmp_path, "reference")
     assert routes(run(linked, LARGE, BRISK_FALLBACK=blas_path("openblas"), **FORWARDS)) == ["fallback"] * 2

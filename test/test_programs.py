@@ -1,4 +1,4 @@
-"""The benchmark and the demo's program."""
+"""The benchmark."""
 
 import subprocess
 
@@ -16,6 +16,12 @@ def test_the_benchmark_prints_csv():
     assert rows[0] == ["case", "unit", "briskblas", "openblas", "ratio"]
     assert [row[0] for row in rows[1:]] == ["dgemm:NT:3x4x5:beta=1", "cgemm_batch:NN:2:count=3"]
     assert all(float(row[2]) > 0 for row in rows[1:])
+
+
+def test_the_benchmark_agrees_with_openblas_on_transposes():
+    cases = ["somatcopy:T:30x20", "zimatcopy:T:40", "ctensor:2,0,1:3x4x5:beta=1"]
+    lines = run(BENCH, "--seconds", "0.001", *cases, preload=False).stdout.splitlines()
+    assert [line.split()[:2] for line in lines[1:4]] == [[case, "GB/s"] for case in cases]
 
 
 @pytest.mark.parametrize(

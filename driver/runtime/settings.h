@@ -13,6 +13,7 @@ typedef enum {
     ROUTE_PACKED,
     ROUTE_FALLBACK,
     ROUTE_PLAN,    /* a transposition too large for a single kernel call */
+    ROUTE_WISDOM,  /* the same, as a record of wisdom arranges it */
     ROUTE_TRIVIAL, /* an empty size, or a factor of 0 */
     ROUTE_INVALID, /* a bad argument */
     ROUTE_COUNT

@@ -24,19 +24,22 @@ route_id brisk_transpose(const transpose_problem *p, const transpose_operands *o
     const transpose_case c = {p, &schedule.shape, o->how.adds != BETA_ZERO,
                               brisk_transpose_threads(schedule.shape.bytes, most_threads)};
     transpose_trial trial = {.candidate = -1};
+    route_id route = ROUTE_PLAN;
     if (schedule.shape.bytes < TUNED_BYTES) {
         brisk_transpose_rank(&c, &trial.choice, 1);
     } else {
         trial = brisk_transpose_begin_trial(&c);
-        if (brisk_transpose_recall(&c, &trial.choice) != BRISK_ESTIMATE)
+        if (brisk_transpose_recall(&c, &trial.choice) != BRISK_ESTIMATE) {
             trial.candidate = -1;
+            route = ROUTE_WISDOM;
+        }
     }
     brisk_transpose_schedule(&schedule, trial.choice, c.accumulates);
     const int64_t start = trial.candidate < 0 ? 0 : brisk_nanoseconds();
     brisk_transpose_run(&schedule, o, c.threads);
     if (trial.candidate >= 0)
         brisk_transpose_end_trial(&trial, brisk_nanoseconds() - start);
-    return ROUTE_PLAN;
+    return route;
 }
 
 /* Scales the matrices that the first two of `axes` span. */
