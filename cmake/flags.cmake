@@ -23,8 +23,9 @@ set(BRISK_LIBRARY_FLAGS -Wmissing-prototypes -Wconversion -Wno-sign-conversion -
 if(CMAKE_C_COMPILER_ID MATCHES "Clang")
   list(APPEND BRISK_LIBRARY_FLAGS -Wno-pass-failed)
 else()
-  # GCC would gather an unrolled tile's loads before its multiply-adds, and spill the sums.
-  list(APPEND BRISK_LIBRARY_FLAGS -fno-tree-ter -fno-schedule-insns)
+  # GCC would gather an unrolled tile's loads before its multiply-adds, and spill the sums; and it would
+  # turn addressing modes into chains of additions.
+  list(APPEND BRISK_LIBRARY_FLAGS -fno-tree-ter -fno-schedule-insns -fno-tree-slsr)
 endif()
 if(BRISK_SANITIZE)
   list(APPEND BRISK_LIBRARY_FLAGS -O1)

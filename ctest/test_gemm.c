@@ -56,6 +56,18 @@ static void thin_shapes_are_exact(void **state) {
         }
 }
 
+static void the_largest_direct_sizes_are_exact(void **state) {
+    char type;
+    const char *trans;
+    restart_random(7);
+    FOR_EACH_TYPE (type)
+        FOR_EACH_TRANS (trans) {
+            for (int beyond = 0; beyond <= 4; beyond++) /* rows beyond a whole number of vectors */
+                check(type, trans, 16 * random_between(3, 7) + beyond, random_between(40, 60),
+                      random_between(65, 128));
+        }
+}
+
 static void a_tiny_matrix_times_dense_columns_is_exact(void **state) {
     restart_random(6);
     for (const char *type = "sd"; *type; type++) {
@@ -254,6 +266,7 @@ int main(void) {
         cmocka_unit_test(a_32_kib_stack_is_enough),
         cmocka_unit_test(every_size_to_past_two_tiles_is_exact),
         cmocka_unit_test(thin_shapes_are_exact),
+        cmocka_unit_test(the_largest_direct_sizes_are_exact),
         cmocka_unit_test(a_tiny_matrix_times_dense_columns_is_exact),
         cmocka_unit_test(shapes_that_span_several_blocks_are_exact),
         cmocka_unit_test(a_short_last_piece_of_k_is_exact),

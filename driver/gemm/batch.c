@@ -1,5 +1,4 @@
 /* Batches of products of one shape. The kernel is chosen once, and threads take runs of products. */
-#include "driver/gemm/method.h"
 #include "driver/gemm/routes.h"
 #include "driver/runtime/threads.h"
 
@@ -92,7 +91,8 @@ route_id brisk_gemm_batch(element_type type, const gemm_batch *batch) {
     if (plan.route == ROUTE_DIRECT && gemm_is_small(type, p->m, p->n, p->terms.k)) {
         gemm_tile *tile = gemm_single_tile(type, p->m, p->n);
         if (!tile)
-            plan.method = kernels->methods[choose_method(kernels, &p->terms, p->m, p->n)];
+            plan.method =
+                gemm_several_tiles(type, p->terms.a_down == kernels->element_bytes, p->terms.k, p->m);
         else if (p->terms.a_down == kernels->element_bytes)
             plan.tile = tile;
     }

@@ -36,6 +36,14 @@ INLINE bool gemm_is_small(element_type type, ptrdiff_t m, ptrdiff_t n, ptrdiff_t
     return ((size_t)(m - 1) | (size_t)(n - 1) | (size_t)(k - 1)) < brisk_gemm_shortcuts[type].small_size;
 }
 
+/* The kernel for a small product that is more than one tile. With a short k there is nothing to choose. */
+INLINE gemm_block *gemm_several_tiles(element_type type, bool a_by_columns, ptrdiff_t k, ptrdiff_t m) {
+    const gemm_shortcuts *shortcuts = &brisk_gemm_shortcuts[type];
+    return a_by_columns && k <= 2 * GEMM_THIN && m >= GEMM_THIN / 2
+               ? shortcuts->kernels->methods[METHOD_TILES]
+               : shortcuts->by_best_method;
+}
+
 /* The direct route for a problem that gemm_is_small: no heap, lock or thread. Spoils the terms. */
 INLINE void gemm_small(element_type type, bool a_by_columns, gemm_terms *t, const char *a, const char *b,
                        char *c, ptrdiff_t m, ptrdiff_t n) {
@@ -44,10 +52,8 @@ INLINE void gemm_small(element_type type, bool a_by_columns, gemm_terms *t, cons
         tile(t, a, b, c, m, NULL);
     else if (tile && t->k <= GEMM_TURNED_DEPTH)
         brisk_gemm_shortcuts[type].kernels->turned(t, a, b, c, m, tile);
-    else if (a_by_columns && m > GEMM_THIN)
-        brisk_gemm_shortcuts[type].kernels->methods[METHOD_TILES](t, a, b, c, m, n);
     else
-        brisk_gemm_shortcuts[type].by_best_method(t, a, b, c, m, n);
+        gemm_several_tiles(type, a_by_columns, t->k, m)(t, a, b, c, m, n);
 }
 
 /* Computes a problem whose sizes are positive and whose alpha is not 0, and returns the route that it took.

@@ -53,8 +53,39 @@ INLINE ptrdiff_t strip_rows(ptrdiff_t left) {
     return left <= TALLEST_TILE + (TILE_MAX_VECTORS - 2) * LANES ? TALLEST_TILE - LANES : TALLEST_TILE;
 }
 
-void KERNEL(gemm_tiles)(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
-                        ptrdiff_t n) {
+/* A strip that is too deep for L1 is read from L2 by every tile, and there a misaligned load costs double. A
+   strip of two vectors fits the stack whole, so the copy changes no sum. */
+enum { ALIGNED_VECTORS = 2, ALIGNED_LEAST_COLS = 40, NEAR_STRIP_BYTES = 20 << 10 };
+
+INLINE bool repays_aligning(const gemm_terms *t, const char *a, ptrdiff_t m, ptrdiff_t n) {
+    return n >= ALIGNED_LEAST_COLS && m > TALLEST_TILE &&
+           t->k <= GEMM_STACK_BYTES / (ALIGNED_VECTORS * VECTOR_BYTES) &&
+           t->k * strip_rows(m) * ELEMENT_BYTES > NEAR_STRIP_BYTES &&
+           ((uintptr_t)a | (uintptr_t)t->a_across) % VECTOR_BYTES != 0;
+}
+
+/* Returns the rows done, which leave none, or more than a vector. */
+static NOINLINE ptrdiff_t multiply_aligned(const gemm_terms *t, const char *a, const char *b, char *c,
+                                           ptrdiff_t m, ptrdiff_t n) {
+    _Alignas(CACHE_LINE) char buffer[GEMM_STACK_BYTES];
+    const ptrdiff_t rows = ALIGNED_VECTORS * LANES;
+    gemm_terms copy = *t;
+    copy.a_across = rows * ELEMENT_BYTES;
+    ptrdiff_t i = 0;
+    for (; m - i == rows || m - i > rows + LANES; i += rows) {
+        for (ptrdiff_t l = 0; l < t->k; l++) {
+            UNROLL
+            for (ptrdiff_t at = 0; at < ALIGNED_VECTORS * VECTOR_BYTES; at += VECTOR_BYTES)
+                vec_store(buffer + l * copy.a_across + at,
+                          vec_load(a + i * ELEMENT_BYTES + l * t->a_across + at));
+        }
+        multiply_strip(&copy, buffer, b, c + i * ELEMENT_BYTES, rows, n);
+    }
+    return i;
+}
+
+INLINE void multiply_in_place(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
+                              ptrdiff_t n) {
     while (m > 0) {
         const ptrdiff_t rows = strip_rows(m);
         multiply_strip(t, a, b, c, rows, n);
@@ -62,6 +93,12 @@ void KERNEL(gemm_tiles)(const gemm_terms *t, const char *a, const char *b, char 
         c += rows * ELEMENT_BYTES;
         m -= rows;
     }
+}
+
+void KERNEL(gemm_tiles)(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
+                        ptrdiff_t n) {
+    const ptrdiff_t done = repays_aligning(t, a, m, n) ? multiply_aligned(t, a, b, c, m, n) : 0;
+    multiply_in_place(t, a + done * ELEMENT_BYTES, b, c + done * ELEMENT_BYTES, m - done, n);
 }
 
 void KERNEL(gemm_turned)(gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m, gemm_tile *tile) {
@@ -116,7 +153,7 @@ void KERNEL(gemm_flipped)(const gemm_terms *t, const char *a, const char *b, cha
     copy_terms(&own, t);
     for (ptrdiff_t first = 0; first < n; first += piece) {
         const ptrdiff_t cols = smaller(piece, n - first);
-        KERNEL(gemm_tiles)(&flipped, b + first * ELEMENT_BYTES, a, (char *)sums, cols, m);
+        multiply_in_place(&flipped, b + first * ELEMENT_BYTES, a, (char *)sums, cols, m);
         for (ptrdiff_t i = 0; i < m; i++)
             for (ptrdiff_t j = 0; j < cols; j++)
                 update_element(&own, c + i * ELEMENT_BYTES + (first + j) * own.c_across,

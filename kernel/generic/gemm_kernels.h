@@ -47,7 +47,7 @@ INLINE line_transposer *transposer_for(ptrdiff_t count) {
 
 enum {
     PANEL_ROWS = PANEL_VECTORS * LANES,
-    PANEL_COLS = TILE_SUMS / PANEL_VECTORS / PARTS,
+    PANEL_COLS = PANEL_SUMS / PANEL_VECTORS / PARTS,
 };
 
 /* One element of C = alpha * sum + beta * C, for the kernels whose sums do not lie along C's columns. */

@@ -5,6 +5,7 @@
      TILE_MAX_VECTORS   the tallest tile. Tall tiles load less for each multiply-add, but must be narrow
      TILE_MAX_COLS      the widest tile, counting a complex column twice
      PANEL_VECTORS      the height of the packed kernels' tile
+     PANEL_SUMS         and its sums
      DOT_SUMS           the sums in a tile of dot products
      IS_VECTOR_ISA, IS_TIMED_LARGE   for kernel_table
 

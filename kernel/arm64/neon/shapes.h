@@ -7,6 +7,7 @@ enum {
     TILE_MAX_VECTORS = 4,
     TILE_MAX_COLS = 16,
     PANEL_VECTORS = 4,
+    PANEL_SUMS = 24,
     DOT_SUMS = 20,
     IS_VECTOR_ISA = 1,
     IS_TIMED_LARGE = 0,

@@ -8,6 +8,7 @@ enum {
     TILE_MAX_VECTORS = 3,
     TILE_MAX_COLS = 8,
     PANEL_VECTORS = 2,
+    PANEL_SUMS = 8,
     DOT_SUMS = 8,
     IS_VECTOR_ISA = 0,
     IS_TIMED_LARGE = 0,

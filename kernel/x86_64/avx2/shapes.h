@@ -7,6 +7,7 @@ enum {
     TILE_MAX_VECTORS = 3,
     TILE_MAX_COLS = 12,
     PANEL_VECTORS = 3,
+    PANEL_SUMS = 12,
     DOT_SUMS = 8,
     IS_VECTOR_ISA = 1,
     IS_TIMED_LARGE = 1,

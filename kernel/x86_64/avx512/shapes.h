@@ -3,10 +3,11 @@
 #define BRISK_SHAPES_H
 
 enum {
-    TILE_SUMS = 24,
+    TILE_SUMS = 27,
     TILE_MAX_VECTORS = 4,
     TILE_MAX_COLS = 16,
     PANEL_VECTORS = 3,
+    PANEL_SUMS = 24,
     DOT_SUMS = 24,
     IS_VECTOR_ISA = 1,
     IS_TIMED_LARGE = 1,
