@@ -3,8 +3,8 @@
 #include "kernel/generic/gemm_tile.h"
 
 enum {
-    STEPS_PER_TURN = 4, /* unrolling: loop overhead against code size */
-    A_STEPS_AHEAD = 8,  /* covers the latency of L2 without crowding L1 */
+    STEPS_PER_TURN = 4,   /* unrolling: loop overhead against code size */
+    A_BYTES_AHEAD = 1536, /* covers the latency of L2 without crowding L1 */
 };
 #define PANEL_BYTES (PANEL_VECTORS * VECTOR_BYTES)
 
@@ -16,10 +16,12 @@ typedef struct {
     char *packed_a; /* where to leave a copy of A */
 } tile_operands;
 
-INLINE void packed_step(tile_shape s, vec *sums, tile_operands *from, tile_row *row) {
+INLINE void packed_step(tile_shape s, vec *sums, tile_operands *from, tile_row *row, int step) {
+    /* Packed steps follow one another, and may share a cache line. */
+    const ptrdiff_t first = from->packs_a ? 0 : (ptrdiff_t)(-(size_t)(step * PANEL_BYTES) % CACHE_LINE);
     UNROLL
-    for (ptrdiff_t line = 0; line < PANEL_BYTES; line += CACHE_LINE)
-        prefetch_to_l1(from->a + A_STEPS_AHEAD * from->a_across + line);
+    for (ptrdiff_t line = first; line < PANEL_BYTES; line += CACHE_LINE)
+        prefetch_to_l1(from->a + A_BYTES_AHEAD / PANEL_BYTES * from->a_across + line);
     if (from->packs_a) {
         UNROLL
         for (int v = 0; v < PANEL_VECTORS; v++)
@@ -28,7 +30,10 @@ INLINE void packed_step(tile_shape s, vec *sums, tile_operands *from, tile_row *
     }
     tile_step(s, sums, from->a, row);
     from->a += from->a_across;
-    tile_row_advance(s, row, from->b_down);
+    UNROLL
+    for (int g = 0; g * GROUP_COLS < s.cols;
+         g++) /* in the open, so that constant steps become displacements */
+        row->groups[g] += from->b_down;
 }
 
 INLINE void packed_turn(tile_shape s, vec *sums, tile_operands *from, tile_row *row, const char **next_b) {
@@ -36,8 +41,9 @@ INLINE void packed_turn(tile_shape s, vec *sums, tile_operands *from, tile_row *
     *next_b += STEPS_PER_TURN * ELEMENT_BYTES;
     UNROLL
     for (int step = 0; step < STEPS_PER_TURN; step++)
-        packed_step(s, sums, from, row);
+        packed_step(s, sums, from, row, step);
     from->a = opaque(from->a);
+    tile_row_advance(s, row, 0);
 }
 
 /* A full tile. While it works, it prefetches its own part of C and k elements from `next_b`. */
@@ -60,7 +66,7 @@ INLINE void packed_tile(const gemm_terms *t, tile_operands from, char *c, const 
     for (; left >= STEPS_PER_TURN; left -= STEPS_PER_TURN)
         packed_turn(s, sums, &from, &row, &next_b);
     for (; left > 0; left--)
-        packed_step(s, sums, &from, &row);
+        packed_step(s, sums, &from, &row, 0);
     tile_finish(s, sums, t, c);
 }
 
