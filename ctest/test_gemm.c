@@ -103,6 +103,16 @@ static void shapes_that_span_several_blocks_are_exact(void **state) {
         }
 }
 
+static void columns_whole_pages_apart_are_exact(void **state) {
+    char type;
+    restart_random(8);
+    FOR_EACH_TYPE (type) {
+        product p = plain_product(type, "NN", 1300, 11, 420);
+        p.ldb = 1024;
+        check_product(&p, getenv("BRISK_ROUTE"));
+    }
+}
+
 /* A little more than a whole number of blocks leaves a last piece that is shorter than a vector. */
 static void a_short_last_piece_of_k_is_exact(void **state) {
     const char *trans;
@@ -269,6 +279,7 @@ int main(void) {
         cmocka_unit_test(the_largest_direct_sizes_are_exact),
         cmocka_unit_test(a_tiny_matrix_times_dense_columns_is_exact),
         cmocka_unit_test(shapes_that_span_several_blocks_are_exact),
+        cmocka_unit_test(columns_whole_pages_apart_are_exact),
         cmocka_unit_test(a_short_last_piece_of_k_is_exact),
         cmocka_unit_test(idle_lanes_raise_no_flag_on_infinity),
         cmocka_unit_test(a_complex_beta_of_one_keeps_an_infinite_output),

@@ -10,7 +10,12 @@
 #include "driver/runtime/scratch.h"
 #include "driver/runtime/threads.h"
 
+#include <string.h>
+
 enum {
+    /* The rows of C that repay copying a B whose columns are contiguous. */
+    RESPACED_ROWS = 1200,
+    PAGE_BYTES = 4096,
     /* A deeper piece of k passes over C less often, but leaves room for fewer rows of A. */
     MOST_DEPTH = 384,
     DEPTH_STEP = 16, /* whole cache lines */
@@ -27,7 +32,9 @@ typedef struct {
     const gemm_problem *problem;
     bool packs_a_in_passing; /* pays when A is near; from main memory, its own order of reading is faster */
     bool packs_b;
-    ptrdiff_t depth;                /* of a piece of k */
+    bool respaces_b;        /* columns a whole number of pages apart compete for the same sets of L1 */
+    ptrdiff_t b_line_bytes; /* the room for a column of B in scratch */
+    ptrdiff_t depth;        /* of a piece of k */
     ptrdiff_t part_rows, part_cols; /* of a thread's part of C */
     ptrdiff_t parts_down;
 } packed_plan;
@@ -59,6 +66,12 @@ static void multiply_slab(const packed_plan *plan, const gemm_problem *slab, ptr
                             piece.terms.k);
             piece.b = packed_b;
             piece.terms.b_down = (ptrdiff_t)kernels->panel_cols * kernels->element_bytes;
+        } else if (plan->respaces_b) {
+            for (ptrdiff_t j = 0; j < piece.n; j++)
+                memcpy(packed_b + j * plan->b_line_bytes, piece.b + j * piece.terms.b_across,
+                       (size_t)(piece.terms.k * kernels->element_bytes));
+            piece.b = packed_b;
+            piece.terms.b_across = plan->b_line_bytes;
         }
         for (ptrdiff_t i = 0; i < piece.m; i += block_rows)
             multiply_block(plan, gemm_part(kernels, &piece, i, block_rows, 0, piece.n), packed_a);
@@ -74,9 +87,10 @@ static void multiply_part(const void *context, ptrdiff_t index) {
     const ptrdiff_t line_bytes = plan->depth * kernels->element_bytes;
     const ptrdiff_t block_rows =
         even_piece(part.m, brisk_settings()->l2_bytes * L2_EIGHTHS / 8 / line_bytes, kernels->panel_rows);
-    const ptrdiff_t slab_cols = even_piece(part.n, SLAB_BYTES / line_bytes, kernels->panel_cols);
+    const ptrdiff_t slab_cols = even_piece(part.n, SLAB_BYTES / plan->b_line_bytes, kernels->panel_cols);
     const ptrdiff_t a_bytes = round_up(round_up(block_rows, kernels->panel_rows) * line_bytes, CACHE_LINE);
-    const ptrdiff_t b_bytes = plan->packs_b ? round_up(slab_cols, kernels->panel_cols) * line_bytes : 0;
+    const ptrdiff_t b_bytes =
+        plan->packs_b || plan->respaces_b ? round_up(slab_cols, kernels->panel_cols) * plan->b_line_bytes : 0;
     char *scratch = brisk_scratch(a_bytes + b_bytes);
     if (!scratch) {
         brisk_gemm_skinny(kernels, &part, 1);
@@ -120,5 +134,7 @@ void brisk_gemm_packed(const gemm_kernels *kernels, const gemm_problem *p, int t
             DEPTH_STEP),
     };
     split_over_threads(&plan, threads);
+    plan.respaces_b = !plan.packs_b && p->terms.b_across % PAGE_BYTES == 0 && plan.part_rows >= RESPACED_ROWS;
+    plan.b_line_bytes = plan.depth * kernels->element_bytes + (plan.respaces_b ? CACHE_LINE : 0);
     brisk_parallel_for(plan.parts_down * divide_up(p->n, plan.part_cols), threads, multiply_part, &plan);
 }
