@@ -2,5 +2,6 @@
 add_executable(briskblas-bench main.c gemm.c transpose.c)
 add_dependencies(briskblas-bench briskblas)
 target_compile_definitions(briskblas-bench PRIVATE BRISKBLAS_PATH="$<TARGET_SONAME_FILE:briskblas>")
+target_include_directories(briskblas-bench PRIVATE "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(briskblas-bench PRIVATE ${CMAKE_DL_LIBS} m)
 set_target_properties(briskblas-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -12,13 +12,14 @@ typedef struct {
     char type;     /* s, d, c or z */
     char form[96]; /* "NT" */
     int sizes[MAX_SIZES], size_count;
-    int beta, pad, ld, offset, count;
+    int beta, pad, ld, offset, count, effort;
     /* Set by the kind's prepare function. */
     size_t lengths[3]; /* of the two inputs and the output, in elements */
     double work;       /* flops, or bytes moved */
     /* Set by the benchmark. */
     void *a, *b, *c;
     int threads;
+    void *plan; /* made by the kind's bind function */
 } bench_case;
 
 typedef struct {
@@ -26,10 +27,12 @@ typedef struct {
     const char *symbol; /* with %c for the type */
     const char *unit;
     bool (*prepare)(bench_case *c); /* false if the form or the sizes make no sense */
+    /* Optional: makes c->plan from BriskBLAS, which then runs alone; with a NULL library destroys it. */
+    void (*bind)(bench_case *c, void *library);
     void (*run)(const bench_case *c, void *function, long calls);
 } bench_kind;
 
-extern const bench_kind gemm_kind, gemm_batch_kind, omatcopy_kind, imatcopy_kind, tensor_kind;
+extern const bench_kind gemm_kind, gemm_batch_kind, omatcopy_kind, imatcopy_kind, tensor_kind, plan_kind;
 
 static inline bool is_complex(char type) { return type == 'c' || type == 'z'; }
 static inline bool is_double(char type) { return type == 'd' || type == 'z'; }

@@ -64,6 +64,6 @@ static void run_batch(const bench_case *c, void *function, long calls) {
     FOR_TYPE(BATCH);
 }
 
-const bench_kind gemm_kind = {"gemm", "cblas_%cgemm", "GFLOP/s", prepare, run_gemm};
-const bench_kind gemm_batch_kind = {"gemm_batch", "cblas_%cgemm_batch_strided", "GFLOP/s", prepare,
+const bench_kind gemm_kind = {"gemm", "cblas_%cgemm", "GFLOP/s", prepare, NULL, run_gemm};
+const bench_kind gemm_batch_kind = {"gemm_batch", "cblas_%cgemm_batch_strided", "GFLOP/s", prepare, NULL,
                                     run_batch};

@@ -22,12 +22,13 @@ static const char usage[] =
     "A case is ROUTINE:FORM:SIZES[:NAME=NUMBER]..., in any of the types s, d, c and z:\n"
     "  dgemm:NN:16  zgemm:TN:35x9x20:beta=1  sgemm_batch:NN:4:count=10000\n"
     "  somatcopy:T:300x200  dimatcopy:T:2048  stensor:2,0,1:56x56x64:beta=1\n"
+    "  splan:2,0,1:56x56x64:effort=1 (0 estimates, 1 measures, 2 is patient)\n"
     "  beta=N, count=N, pad=N (added to leading dimensions), ld=N (their least), offset=BYTES "
     "(misalignment)\n"
     "The shell can make a sweep: dgemm:NN:{2..128}\n";
 
-static const bench_kind *const kinds[] = {&gemm_kind, &gemm_batch_kind, &omatcopy_kind, &imatcopy_kind,
-                                          &tensor_kind};
+static const bench_kind *const kinds[] = {&gemm_kind,     &gemm_batch_kind, &omatcopy_kind,
+                                          &imatcopy_kind, &tensor_kind,     &plan_kind};
 
 enum { MAX_LIBRARIES = 8, ALIGNMENT = 64 };
 /* A turn is long enough to hide the clock, and short enough to fall between a neighbour's bursts. */
@@ -80,11 +81,8 @@ static void read_option(bench_case *c, char *option) {
     const struct {
         const char *name;
         int *value, least;
-    } options[] = {{"beta", &c->beta, -9},
-                   {"pad", &c->pad, 0},
-                   {"ld", &c->ld, 0},
-                   {"offset", &c->offset, 0},
-                   {"count", &c->count, 1}};
+    } options[] = {{"beta", &c->beta, -9},    {"pad", &c->pad, 0},     {"ld", &c->ld, 0},
+                   {"offset", &c->offset, 0}, {"count", &c->count, 1}, {"effort", &c->effort, 0}};
     const char *name = strsep(&option, "=");
     for (size_t i = 0; option && i < sizeof options / sizeof *options; i++) {
         if (strcmp(name, options[i].name) == 0) {
@@ -150,6 +148,8 @@ static void bind_libraries(const bench_case *c, const bench_kind *kind) {
     snprintf(symbol, sizeof symbol, kind->symbol, c->type);
     for (library *l = libraries; l < libraries + library_count; l++) {
         *l = (library){l->name, l->handle, dlsym(l->handle, symbol), 1, INFINITY};
+        if (kind->bind && l != libraries)
+            l->function = NULL;
         if (!l->function)
             continue;
         fill(c, c->c, c->lengths[2]);
@@ -215,8 +215,15 @@ static double run_case(const char *text) {
     c.a = new_operand(&c, c.lengths[0]);
     c.b = new_operand(&c, c.lengths[1]);
     c.c = new_operand(&c, c.lengths[2]);
+    if (kind->bind) {
+        kind->bind(&c, libraries[0].handle);
+        if (!c.plan)
+            stop("cannot make a plan", text);
+    }
     bind_libraries(&c, kind);
     measure(&c, kind);
+    if (kind->bind)
+        kind->bind(&c, NULL);
     free((char *)c.a - c.offset), free((char *)c.b - c.offset), free((char *)c.c - c.offset);
     return print_row(text, &c, kind);
 }

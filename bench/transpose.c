@@ -1,7 +1,9 @@
 /* Column-major transpositions. The form of a tensor is its permutation, as in stensor:2,0,1:56x56x64. */
 #include "bench.h"
 
+#include <briskblas.h>
 #include <complex.h>
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -81,6 +83,42 @@ static void run_tensor(const bench_case *c, void *function, long calls) {
     }
 }
 
-const bench_kind omatcopy_kind = {"omatcopy", "cblas_%comatcopy", "GB/s", prepare_matrix, run_omatcopy};
-const bench_kind imatcopy_kind = {"imatcopy", "cblas_%cimatcopy", "GB/s", prepare_matrix, run_imatcopy};
-const bench_kind tensor_kind = {"tensor", "%cTensorTranspose", "GB/s", prepare_tensor, run_tensor};
+static void bind_plan(bench_case *c, void *library) {
+    static void (*destroy)(brisk_transpose_plan *);
+    if (!library) {
+        destroy(c->plan);
+        return;
+    }
+    char symbol[] = "brisk_?transpose_plan";
+    int perm[MAX_SIZES];
+    int64_t extents[MAX_SIZES];
+    brisk_transpose_desc desc = BRISK_TRANSPOSE_DESC_INIT;
+    *strchr(symbol, '?') = c->type;
+    read_perm(c, perm);
+    for (int i = 0; i < c->size_count; i++)
+        extents[i] = c->sizes[i];
+    desc.rank = c->size_count;
+    desc.perm = perm;
+    desc.extents = extents;
+    desc.accumulate = c->beta != 0;
+    destroy = (void (*)(brisk_transpose_plan *))dlsym(library, "brisk_transpose_plan_destroy");
+    ((void (*)(void))dlsym(library, "brisk_wisdom_forget"))();
+    brisk_transpose_plan *plan;
+    ((brisk_status(*)(brisk_transpose_plan **, const brisk_transpose_desc *, brisk_effort))dlsym(
+        library, symbol))(&plan, &desc, (brisk_effort)c->effort);
+    c->plan = plan;
+}
+
+static bool prepare_plan(bench_case *c) { return c->effort <= BRISK_PATIENT && prepare_tensor(c); }
+
+static void run_plan(const bench_case *c, void *function, long calls) {
+#define EXECUTE(S, alpha, beta)                                                                              \
+    for (long call = 0; call < calls; call++)                                                                \
+    ((brisk_status(*)(void *, S, void *, S, void *))function)(c->plan, alpha, c->a, beta, c->c)
+    FOR_TYPE(EXECUTE);
+}
+
+const bench_kind plan_kind = {"plan", "brisk_%ctranspose_execute", "GB/s", prepare_plan, bind_plan, run_plan};
+const bench_kind omatcopy_kind = {"omatcopy", "cblas_%comatcopy", "GB/s", prepare_matrix, NULL, run_omatcopy};
+const bench_kind imatcopy_kind = {"imatcopy", "cblas_%cimatcopy", "GB/s", prepare_matrix, NULL, run_imatcopy};
+const bench_kind tensor_kind = {"tensor", "%cTensorTranspose", "GB/s", prepare_tensor, NULL, run_tensor};

@@ -19,9 +19,9 @@ def test_the_benchmark_prints_csv():
 
 
 def test_the_benchmark_agrees_with_openblas_on_transposes():
-    cases = ["somatcopy:T:30x20", "zimatcopy:T:40", "ctensor:2,0,1:3x4x5:beta=1"]
+    cases = ["somatcopy:T:30x20", "zimatcopy:T:40", "ctensor:2,0,1:3x4x5:beta=1", "dplan:1,0:9x8:effort=1"]
     lines = run(BENCH, "--seconds", "0.001", *cases, preload=False).stdout.splitlines()
-    assert [line.split()[:2] for line in lines[1:4]] == [[case, "GB/s"] for case in cases]
+    assert [line.split()[:2] for line in lines[1:5]] == [[case, "GB/s"] for case in cases]
 
 
 @pytest.mark.parametrize(

@@ -98,9 +98,8 @@ static bool fits_in_cache(const gemm_kernels *kernels, const gemm_problem *p) {
 }
 
 static bool is_skinny(const gemm_kernels *kernels, const gemm_problem *p) {
-    const bool b_by_columns = p->terms.b_down == kernels->element_bytes;
     return smaller(p->m, p->n) < SKINNY_SIZE || p->terms.k < SKINNY_DEPTH ||
-           (b_by_columns && vectors_for(kernels, p->m) <= SKINNY_VECTORS);
+           vectors_for(kernels, p->m) <= SKINNY_VECTORS;
 }
 
 route_id brisk_gemm_own_route(const gemm_kernels *kernels, const gemm_problem *p) {
