@@ -14,7 +14,7 @@
 
 enum {
     /* The rows of C that repay copying a B whose columns are contiguous. */
-    RESPACED_ROWS = 1200,
+    RESPACED_ROWS = 1000,
     PAGE_BYTES = 4096,
     /* A deeper piece of k passes over C less often, but leaves room for fewer rows of A. */
     MOST_DEPTH = 384,
