@@ -49,7 +49,11 @@ INLINE ptrdiff_t capped_product(ptrdiff_t x, ptrdiff_t y) {
 }
 /* For x >= 0 and step > 0. */
 INLINE ptrdiff_t divide_up(ptrdiff_t x, ptrdiff_t step) {
-    return (ptrdiff_t)((size_t)(x + step - 1) / (size_t)step);
+    const size_t top = (size_t)(x + step - 1);
+    /* Many processors divide 32 bits several times faster than 64. */
+    if (!__builtin_constant_p(step) && (top | (size_t)step) <= UINT32_MAX)
+        return (uint32_t)top / (uint32_t)step;
+    return (ptrdiff_t)(top / (size_t)step);
 }
 INLINE ptrdiff_t round_up(ptrdiff_t x, ptrdiff_t step) { return divide_up(x, step) * step; }
 

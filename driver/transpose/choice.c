@@ -56,7 +56,7 @@ typedef struct {
     int cost;
 } candidate;
 
-static transpose_choice choice_of(const candidate *c) {
+INLINE transpose_choice choice_of(const candidate *c) {
 #define PICKED(field) options[field].values[c->picks[field]]
     return (transpose_choice){
         .streams = c->method == BY_STREAMING,
@@ -99,13 +99,19 @@ static model model_of(const transpose_case *c) {
                    s->rows.extent * s->cell_bytes};
 }
 
-static int cost_of(const model *m, const candidate *c) {
+/* Shares a run's cost among its cache lines. The lengths are powers of two, and a division would be most of
+   the model's time. */
+static int per_line(int cost, int run_bytes) {
+    return cost * CACHE_LINE >> __builtin_ctz((unsigned)run_bytes);
+}
+
+INLINE int cost_of(const model *m, const candidate *c) {
     const transpose_choice choice = choice_of(c);
     int cost = choice.streams ? STREAMED_COST : m->store_cost;
     if (choice.by_panels) /* its short prefetches cover the latency of a cache, but not of main memory */
         cost += m->store_cost == MEMORY_COST ? PREFETCH_COST : -2 * PREFETCH_COST;
     cost += choice.prefetches ? PREFETCH_COST : m->fits_l2 ? 0 : WAITING_COST;
-    cost += RUN_COST * CACHE_LINE / choice.write_bytes + RUN_COST * CACHE_LINE / 2 / choice.read_bytes;
+    cost += per_line(RUN_COST, choice.write_bytes) + per_line(RUN_COST / 2, choice.read_bytes);
     if (choice.streams)
         cost += (choice.write_bytes >> m->element_bits) * STREAM_COST / 32 +
                 (choice.along_output ? STREAM_COST : 0);

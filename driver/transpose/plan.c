@@ -19,11 +19,12 @@ static search_limit limit_of(const brisk_transpose_desc *desc, brisk_effort effo
 brisk_status brisk_transpose_make_schedules(brisk_transpose_plan *plan, const brisk_transpose_desc *desc,
                                             brisk_effort effort) {
     plan->threads = brisk_transpose_threads(brisk_transpose_bytes(&plan->problem), desc->threads);
+    brisk_transpose_shape(&plan->schedules[0].shape, &plan->problem);
+    plan->schedules[1].shape = plan->schedules[0].shape;
     for (int accumulates = 0; accumulates <= 1; accumulates++) {
         transpose_schedule *schedule = &plan->schedules[accumulates];
         const transpose_case c = {&plan->problem, &schedule->shape, accumulates, plan->threads};
         transpose_choice choice;
-        brisk_transpose_shape(&schedule->shape, &plan->problem);
         brisk_transpose_rank(&c, &choice, 1);
         const brisk_effort known = brisk_transpose_recall(&c, &choice);
         plan->origins[accumulates].source = known == BRISK_ESTIMATE ? FROM_MODEL : FROM_WISDOM;
