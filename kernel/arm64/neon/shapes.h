@@ -3,7 +3,7 @@
 #define BRISK_SHAPES_H
 
 enum {
-    TILE_SUMS = 24,
+    TILE_SUMS = 27,
     TILE_MAX_VECTORS = 4,
     TILE_MAX_COLS = 16,
     PANEL_VECTORS = 4,
