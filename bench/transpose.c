@@ -86,7 +86,8 @@ static void run_tensor(const bench_case *c, void *function, long calls) {
 static void bind_plan(bench_case *c, void *library) {
     static void (*destroy)(brisk_transpose_plan *);
     if (!library) {
-        destroy(c->plan);
+        if (destroy)
+            destroy(c->plan);
         return;
     }
     char symbol[] = "brisk_?transpose_plan";

@@ -188,6 +188,21 @@ static void an_alpha_of_1_copies_the_bits(void **state) {
     }
 }
 
+static void overlapping_operands_give_what_the_input_held(void **state) {
+    static double memory[3 * 90 * 70];
+    for (int form = 0; form < 20; form++) {
+        matcopy m = {'d', 'C', "NT"[form % 2], false, false, form / 2 % 2 ? 90 : 3, form / 2 % 2 ? 70 : 5,
+                     0,   0,   {1, 0}};
+        double *a = memory + 90 * 70, *b = a + (form / 4 - 2) * 3;
+        set_lds(&m, 0, 0);
+        for (int n = 0; n < m.rows * m.cols; n++)
+            a[n] = n;
+        call_matcopy(&m, a, b);
+        for (int n = 0; n < m.rows * m.cols; n++)
+            assert_true(b[index_in(&m, true, n % m.rows, n / m.rows)] == n);
+    }
+}
+
 static void expect_position(const matcopy *m, int position) {
     double a[64] = {0}, b[64] = {7};
     char expected[32];
@@ -248,6 +263,7 @@ int main(void) {
         cmocka_unit_test(larger_matrices_are_exact),
         cmocka_unit_test(matrices_beyond_the_caches_are_exact),
         cmocka_unit_test(an_alpha_of_1_copies_the_bits),
+        cmocka_unit_test(overlapping_operands_give_what_the_input_held),
         cmocka_unit_test(bad_arguments_reach_xerbla_and_leave_the_output),
     };
     require_requested_isa();

@@ -52,6 +52,13 @@ static bool saves_to_the_default_file(void) {
 }
 static bool starts_with_the_default_file(void) { return plan_says(50, BRISK_ESTIMATE, "from wisdom"); }
 
+static bool keeps_an_earlier_message(void) {
+    brisk_stranspose_plan(NULL, NULL, BRISK_ESTIMATE);
+    const char *message = brisk_last_error();
+    return plan_says(50, BRISK_ESTIMATE, "estimated") && brisk_last_error() == message &&
+           strstr(message, "plan is NULL");
+}
+
 /* Comes first: its children need a library that has not looked for wisdom yet. */
 static void the_default_file_serves_the_next_process(void **state) {
     unsetenv("BRISK_WISDOM");
@@ -63,6 +70,8 @@ static void the_default_file_serves_the_next_process(void **state) {
     assert_false(succeeds_in_child(starts_with_the_default_file));
     setenv("BRISK_WISDOM", "moved", 1);
     assert_true(succeeds_in_child(starts_with_the_default_file));
+    write_file("moved", "junk\n");
+    assert_true(succeeds_in_child(keeps_an_earlier_message));
 }
 
 static void wisdom_spares_measuring_unless_more_effort_is_asked(void **state) {
@@ -91,6 +100,27 @@ static void measuring_keeps_to_its_limits(void **state) {
         assert_int_equal(brisk_stranspose_plan(&plan, &desc, BRISK_PATIENT), BRISK_OK);
         assert_non_null(strstr(plan_text(plan), by_time ? "among 1:" : "among 3:"));
         brisk_transpose_plan_destroy(plan);
+    }
+    brisk_transpose_plan *fuller;
+    desc.max_candidates = 0;
+    desc.time_limit = 0;
+    assert_int_equal(brisk_stranspose_plan(&fuller, &desc, BRISK_MEASURE), BRISK_OK);
+    assert_non_null(strstr(plan_text(fuller), "measured"));
+    brisk_transpose_plan_destroy(fuller);
+}
+
+static void of_two_records_the_greater_effort_is_saved(void **state) {
+    static const char *const records[] = {"read=111 effort=1", "read=222 effort=2", "read=333 effort=1",
+                                          "read=444 effort=2"};
+    static const char *const kept[] = {"read=111", "read=222", "read=222", "read=444"};
+    const tensor t = matrix_of(53);
+    for (size_t i = 0; i < COUNT_OF(records); i++) {
+        char text[4200];
+        assert_int_equal(
+            load_wisdom_text(text, snprintf(text, sizeof text, "%s : %s\n", wisdom_key(&t), records[i])),
+            BRISK_OK);
+        assert_int_equal(brisk_wisdom_save("efforts"), BRISK_OK);
+        assert_non_null(strstr(read_file("efforts"), kept[i]));
     }
 }
 
@@ -214,6 +244,7 @@ int main(void) {
         cmocka_unit_test(the_default_file_serves_the_next_process),
         cmocka_unit_test(wisdom_spares_measuring_unless_more_effort_is_asked),
         cmocka_unit_test(measuring_keeps_to_its_limits),
+        cmocka_unit_test(of_two_records_the_greater_effort_is_saved),
         cmocka_unit_test(files_as_editors_save_them_are_read),
         cmocka_unit_test(bad_records_are_skipped_with_a_reason),
         cmocka_unit_test(a_huge_file_is_read_in_part_and_not_replaced),

@@ -70,7 +70,8 @@ INLINE bool moved_small(matcopy_call call, const void *a, void *b) {
     scalar alpha;
     read_scalar(&alpha, call.alpha);
     if (first_bad_argument(&call, &m, false) != ARGUMENTS_OK || m.rows == 0 || m.cols == 0 ||
-        !is_small_matrix(&m) || !m.transposes || (IS_COMPLEX && conjugates(call.op)) || !equals(&alpha, 1))
+        !is_small_matrix(&m) || !m.transposes || (IS_COMPLEX && conjugates(call.op)) || !equals(&alpha, 1) ||
+        are_nearby(&m, a, b))
         return false;
     mover_for(brisk_active_kernels->transpose[ELEMENT_TYPE],
               m.rows * m.cols * ELEMENT_BYTES)(a, m.a_step, b, m.b_step, m.cols, m.rows);
@@ -106,7 +107,9 @@ static route_id run_any(const matcopy_call *call, const void *a, void *b, bool i
     }
     if (is_in_place)
         return brisk_copy_matrix_in_place(&m, b, &o.how);
-    return is_forwarded(forward) ? ROUTE_FALLBACK : brisk_copy_matrix(&m, &o);
+    if (is_forwarded(forward))
+        return ROUTE_FALLBACK;
+    return are_nearby(&m, a, b) ? brisk_copy_matrix_nearby(&m, &o) : brisk_copy_matrix(&m, &o);
 }
 
 static void trace_matcopy(const char *routine, const matcopy_call *call, route_id route, int64_t start) {
@@ -133,6 +136,7 @@ static NOINLINE void fortran_general(FORTRAN_OMATCOPY, const void *caller) {
     forwarding forward = {caller, ROUTINE_FORTRAN_OMATCOPY + ELEMENT_TYPE, NULL};
     const route_id route = run_any(&call, a, b, false, &forward);
     if (route == ROUTE_FALLBACK)
+        // NOLINTNEXTLINE(clang-analyzer-core.*): this route comes with a function
         ((void (*)(FORTRAN_OMATCOPY, size_t, size_t))forward.function)(layout, trans, rows, cols, alpha, a,
                                                                        lda, b, ldb, 1, 1);
     trace_matcopy(brisk_routine_names[forward.routine], &call, route, start);

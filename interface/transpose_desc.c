@@ -86,6 +86,8 @@ desc_fault brisk_read_desc(transpose_problem *p, bool *is_empty, element_type ty
         return (desc_fault){FAULT_EXTENTS, -1, "have a product that overflows"};
     const int64_t *a_strides = desc->a_strides ? desc->a_strides : dense_a,
                   *b_strides = desc->b_strides ? desc->b_strides : dense_b;
+    if (desc->rank == 0)
+        return no_fault;
     brisk_dense_strides(dense_a, desc->extents, desc->rank, desc->order);
     brisk_dense_strides(dense_b, b_extents, desc->rank, desc->order);
     for (int i = 0; i < desc->rank; i++) {
@@ -155,6 +157,7 @@ brisk_status brisk_new_transpose_plan(brisk_transpose_plan **plan, element_type 
     made->conjugates = desc->conjugate && (type == TYPE_C || type == TYPE_Z);
     const desc_fault fault = brisk_read_desc(&made->problem, &made->is_empty, type, desc);
     brisk_status status = fault.field == FAULT_NONE ? BRISK_OK : report(fault);
+    // NOLINTNEXTLINE(clang-analyzer-core.*): is_empty is set when there is no fault
     if (status == BRISK_OK && !made->is_empty)
         status = brisk_transpose_make_schedules(made, desc, effort);
     if (status == BRISK_OK)

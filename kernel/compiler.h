@@ -49,6 +49,8 @@ INLINE ptrdiff_t capped_product(ptrdiff_t x, ptrdiff_t y) {
 }
 /* For x >= 0 and step > 0. */
 INLINE ptrdiff_t divide_up(ptrdiff_t x, ptrdiff_t step) {
+    if (step < 1)
+        __builtin_unreachable();
     const size_t top = (size_t)(x + step - 1);
     /* Many processors divide 32 bits several times faster than 64. */
     if (!__builtin_constant_p(step) && (top | (size_t)step) <= UINT32_MAX)

@@ -138,7 +138,7 @@ static size_t place(const product *p, char operand, arena *home, number filler) 
 /* Fills A or B, and returns its values with k running fastest. */
 static number *fill_input(const product *p, char operand, void *memory) {
     const view v = view_of(p, operand);
-    number *values = malloc(sizeof *values * v.rows * v.cols + 1);
+    number *values = calloc((size_t)v.rows * v.cols + 1, sizeof *values);
     for (int i = 0; i < v.rows; i++) {
         for (int j = 0; j < v.cols; j++) {
             const number x = small_integer(p->type);

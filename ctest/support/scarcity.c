@@ -15,7 +15,8 @@ void __libc_free(void *memory);
 scarcity resources = {.allocations_left = -1};
 
 static void *held(void *memory) {
-    const long now = resources.bytes_held += (long)malloc_usable_size(memory);
+    const long bytes = (long)malloc_usable_size(memory),
+               now = atomic_fetch_add(&resources.bytes_held, bytes) + bytes;
     if (now > resources.most_bytes_held)
         resources.most_bytes_held = now;
     return memory;

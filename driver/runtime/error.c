@@ -42,3 +42,17 @@ const char *brisk_failure_message(void) {
     const char *message = own_message();
     return message ? message : "";
 }
+
+void *brisk_set_failure_aside(void) {
+    char *message = own_message();
+    if (message)
+        pthread_setspecific(key, NULL);
+    return message;
+}
+
+void brisk_restore_failure(void *aside) {
+    char *newer = own_message();
+    if (newer != aside)
+        pthread_setspecific(key, aside);
+    release(newer);
+}

@@ -9,4 +9,8 @@ __attribute__((format(printf, 2, 3))) brisk_status brisk_fail(brisk_status statu
 
 const char *brisk_failure_message(void);
 
+/* Around work whose failure is not the caller's: its message must outlive that. */
+void *brisk_set_failure_aside(void);
+void brisk_restore_failure(void *aside);
+
 #endif

@@ -13,7 +13,7 @@
 
 typedef struct record {
     struct record *next;
-    bool was_measured, is_in_file;
+    bool is_news, is_in_file;
     char text[];
 } record;
 
@@ -26,18 +26,16 @@ static atomic_size_t bytes_held;
 static void take_lock(void) { pthread_mutex_lock(&lock); }
 static void drop_lock(void) { pthread_mutex_unlock(&lock); }
 
-static void watch_forks(void) { pthread_atfork(take_lock, drop_lock, drop_lock); }
-
-static void enter(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
-    take_lock();
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(take_lock, drop_lock, drop_lock);
 }
 
 static void load_default(void) {
     const int saved_errno = errno;
+    void *callers_failure = brisk_set_failure_aside();
     if (brisk_wisdom_read_file(NULL) != BRISK_OK && brisk_settings()->verbose)
         brisk_report("wisdom: %s", brisk_failure_message());
+    brisk_restore_failure(callers_failure);
     errno = saved_errno;
 }
 
@@ -81,7 +79,7 @@ static void unlink_record(record **link) {
 }
 
 bool brisk_wisdom_find(char line[WISDOM_LINE_BYTES]) {
-    enter();
+    take_lock();
     const record *found = *link_to(line);
     if (found)
         memcpy(line, found->text, strlen(found->text) + 1);
@@ -89,7 +87,7 @@ bool brisk_wisdom_find(char line[WISDOM_LINE_BYTES]) {
     return found;
 }
 
-bool brisk_wisdom_add(const char *text, bool was_measured) {
+bool brisk_wisdom_add(const char *text, bool is_news) {
     const size_t bytes = strlen(text) + 1;
     record *added = bytes <= WISDOM_LINE_BYTES && atomic_load(&bytes_held) + bytes <= WISDOM_FILE_BYTES
                         ? malloc(sizeof *added + bytes)
@@ -97,9 +95,9 @@ bool brisk_wisdom_add(const char *text, bool was_measured) {
     if (!added)
         return false;
     memcpy(added->text, text, bytes);
-    added->was_measured = was_measured;
+    added->is_news = is_news;
     added->is_in_file = false;
-    enter();
+    take_lock();
     record **link = link_to(text);
     if (*link)
         unlink_record(link);
@@ -111,19 +109,26 @@ bool brisk_wisdom_add(const char *text, bool was_measured) {
 }
 
 void brisk_wisdom_clear(void) {
-    enter();
+    take_lock();
     for (int i = 0; i < BUCKETS; i++)
         while (buckets[i])
             unlink_record(&buckets[i]);
     drop_lock();
 }
 
-void brisk_wisdom_begin_merge(void) { enter(); }
+void brisk_wisdom_begin_merge(void) { take_lock(); }
+
+static int effort_of(const char *text) {
+    int effort = BRISK_MEASURE;
+    brisk_wisdom_value(text, "effort", &effort);
+    return effort;
+}
 
 bool brisk_wisdom_offer(const char *text) {
     record *ours = *link_to(text);
     if (ours)
-        ours->is_in_file = !ours->was_measured;
+        ours->is_in_file = effort_of(text) > effort_of(ours->text) ||
+                           (effort_of(text) == effort_of(ours->text) && !ours->is_news);
     return !ours || ours->is_in_file;
 }
 

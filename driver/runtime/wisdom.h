@@ -16,8 +16,9 @@ void brisk_wisdom_begin_key(text_builder *key, const char *kind);
 /* Replaces a key with its whole record, if there is one. */
 bool brisk_wisdom_find(char line[WISDOM_LINE_BYTES]);
 
-/* Remembers a record in place of any with its key. False if there is no room. */
-bool brisk_wisdom_add(const char *record, bool was_measured);
+/* Remembers a record in place of any with its key. False if there is no room. It is news unless it
+   came from the default file. */
+bool brisk_wisdom_add(const char *record, bool is_news);
 
 void brisk_wisdom_clear(void);
 
@@ -25,8 +26,9 @@ void brisk_wisdom_clear(void);
 brisk_status brisk_wisdom_read_file(const char *path);
 brisk_status brisk_wisdom_write_file(const char *path);
 
-/* For saving. It starts, then offers each record of the file; one that was measured here since is refused. It
-   ends by taking all records that the file does not keep. Other threads wait meanwhile. */
+/* For saving. It starts, then offers each record of the file; of two with one key, the greater effort stays,
+   and of equals, news. It ends by taking all records that the file does not keep. Other threads wait
+   meanwhile. */
 void brisk_wisdom_begin_merge(void);
 bool brisk_wisdom_offer(const char *record);
 void brisk_wisdom_end_merge(text_builder *file);

@@ -1,5 +1,6 @@
 /* Loading and saving wisdom files. */
 #include "driver/runtime/error.h"
+#include "driver/runtime/report.h"
 #include "driver/runtime/settings.h"
 #include "driver/runtime/wisdom.h"
 
@@ -37,7 +38,7 @@ typedef struct {
     char *bytes; /* NULL if there is no such file */
     size_t length;
     bool is_cut; /* at the size limit */
-    mode_t mode;
+    mode_t mode; /* 0 if there is no such file */
 } file_contents;
 
 static brisk_status read_open_file(file_contents *file, int descriptor, const char *path) {
@@ -60,7 +61,7 @@ static brisk_status read_open_file(file_contents *file, int descriptor, const ch
 
 /* The caller frees file->bytes, whatever the status. */
 static brisk_status read_file(file_contents *file, const char *path, bool may_be_missing) {
-    *file = (file_contents){.mode = 0644};
+    *file = (file_contents){0};
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* a named pipe would block */
     if (descriptor < 0)
         return errno == ENOENT && may_be_missing ? BRISK_OK : system_error("read", path);
@@ -78,7 +79,7 @@ static bool is_for_this_machine(const char *record) {
 }
 
 /* NULL if the line is taken, or says nothing. */
-static const char *reason_to_skip(const wisdom_line *line) {
+static const char *reason_to_skip(const wisdom_line *line, bool is_news) {
     static const char *const reasons[] = {
         [LINE_NEWER] = "is from a newer version",
         [LINE_MALFORMED] = "is not a record",
@@ -89,16 +90,16 @@ static const char *reason_to_skip(const wisdom_line *line) {
         return reasons[line->kind];
     if (!is_for_this_machine(line->text))
         return "is for another processor or instruction set";
-    return brisk_wisdom_add(line->text, false) ? NULL : "does not fit in memory";
+    return brisk_wisdom_add(line->text, is_news) ? NULL : "does not fit in memory";
 }
 
-static brisk_status take_records(const file_contents *file, const char *path) {
+static brisk_status take_records(const file_contents *file, const char *path, bool is_news) {
     const char *first_reason = NULL;
     size_t number = 0, skipped = 0, first_skipped = 0;
     for (const char *at = file->bytes, *end = at + file->length; at < end;) {
         wisdom_line line;
         brisk_wisdom_read_line(&line, &at, end);
-        const char *reason = reason_to_skip(&line);
+        const char *reason = reason_to_skip(&line, is_news);
         number++;
         if (reason && skipped++ == 0) {
             first_reason = reason;
@@ -121,7 +122,7 @@ brisk_status brisk_wisdom_read_file(const char *path) {
     file_contents file;
     brisk_status status = read_file(&file, path ? path : usual, !path);
     if (status == BRISK_OK && file.bytes)
-        status = take_records(&file, path ? path : usual);
+        status = take_records(&file, path ? path : usual, path);
     free(file.bytes);
     free(usual);
     return status;
@@ -138,7 +139,7 @@ static bool merge(text_builder *merged, const file_contents *old) {
     for (const char *at = old->bytes; old->bytes && at < old->bytes + old->length;) {
         wisdom_line line;
         brisk_wisdom_read_line(&line, &at, old->bytes + old->length);
-        has_records |= line.kind == LINE_RECORD;
+        has_records |= line.kind == LINE_RECORD || (line.kind == LINE_NEWER && strstr(line.text, " : "));
         has_garbage |= line.kind != LINE_RECORD && line.kind != LINE_BLANK && line.kind != LINE_COMMENT;
         if (line.kind == LINE_NEWER || line.kind == LINE_COMMENT ||
             (line.kind == LINE_RECORD && brisk_wisdom_offer(line.text)))
@@ -158,11 +159,11 @@ static bool write_all(int descriptor, const char *bytes, size_t length) {
 
 static brisk_status replace(const char *path, const text_builder *contents, mode_t mode) {
     char *temporary;
-    if (asprintf(&temporary, "%s.XXXXXX", path) < 0)
+    if (asprintf(&temporary, "%s.%ld.%lld", path, (long)getpid(), (long long)brisk_nanoseconds()) < 0)
         return system_error("write", path);
-    const int descriptor = mkostemp(temporary, O_CLOEXEC);
+    const int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     brisk_status status = BRISK_OK;
-    if (descriptor >= 0)
+    if (descriptor >= 0 && mode)
         (void)fchmod(descriptor, mode); /* not every file system has modes */
     if (descriptor < 0 || !write_all(descriptor, contents->start, contents->length) ||
         fsync(descriptor) != 0 || rename(temporary, path) != 0)
@@ -226,7 +227,7 @@ brisk_status brisk_wisdom_write_file(const char *path) {
         return system_error("find", "the wisdom file through BRISK_WISDOM, XDG_CACHE_HOME or HOME");
     if (!path)
         make_folders(named);
-    char *target = realpath(named, NULL); /* a symbolic link stays one */
+    char *target = realpath(named, NULL); /* a symbolic link to a file stays one */
     const brisk_status status = update_in_turn(target ? target : named);
     free(target);
     free(named);

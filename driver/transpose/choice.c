@@ -127,16 +127,17 @@ INLINE int cost_of(const model *m, const candidate *c) {
 /* Whether a field's values give different schedules. */
 static bool matters(const model *m, int field) {
     const transpose_shape *s = m->c->shape;
-    const bool is_listed = s->kind == JOB_LISTED;
+    const bool cuts_writes = s->kind == JOB_LISTED && m->write_run > WHOLE_RUN_BYTES;
+    const bool cuts_reads = s->kind == JOB_LISTED && m->read_run > options[FIELD_READ].values[1];
     switch (field) {
     case FIELD_WRITE:
-        return is_listed && m->write_run > WHOLE_RUN_BYTES;
+        return cuts_writes;
     case FIELD_READ:
-        return is_listed && m->read_run > options[FIELD_READ].values[1];
+        return cuts_reads;
     case FIELD_ALONG:
-        return matters(m, FIELD_WRITE) && matters(m, FIELD_READ);
+        return cuts_writes && cuts_reads;
     case FIELD_SWEEP:
-        return matters(m, FIELD_ALONG) && larger(m->read_run, m->write_run) > KB;
+        return cuts_writes && cuts_reads && larger(m->read_run, m->write_run) > KB;
     case FIELD_ORDER:
         return s->outer_count > 1;
     case FIELD_TASKS:

@@ -103,28 +103,33 @@ static void transpose_square(const matrix_copy *m, char *matrix, const combinati
                        exchange_band, &s);
 }
 
-static void transpose_through(char *copy, const matrix_copy *m, char *matrix, const combination *how) {
+static void pass_through(char *copy, const matrix_copy *m, const transpose_operands *o) {
     const ptrdiff_t dense_step = m->rows * bytes_of(m->type);
     brisk_copy_matrix(&(matrix_copy){m->type, false, m->rows, m->cols, m->a_step, dense_step},
-                      &(transpose_operands){matrix, copy, plain_copy});
-    brisk_copy_matrix(&(matrix_copy){m->type, true, m->rows, m->cols, dense_step, m->b_step},
-                      &(transpose_operands){copy, matrix, *how});
+                      &(transpose_operands){o->a, copy, plain_copy});
+    brisk_copy_matrix(&(matrix_copy){m->type, m->transposes, m->rows, m->cols, dense_step, m->b_step},
+                      &(transpose_operands){copy, o->b, o->how});
 }
 
-static bool transposed_through_copy(const matrix_copy *m, char *matrix, const combination *how) {
+static NOINLINE void pass_through_stack(const matrix_copy *m, const transpose_operands *o) {
+    _Alignas(CACHE_LINE) char copy[2 * BLOCK_BYTES];
+    pass_through(copy, m, o);
+}
+
+/* False if there is no memory for the copy. */
+static bool passed_through_copy(const matrix_copy *m, const transpose_operands *o) {
     const ptrdiff_t bytes = m->rows * m->cols * bytes_of(m->type);
+    if (bytes <= 2 * BLOCK_BYTES) {
+        pass_through_stack(m, o);
+        return true;
+    }
     char *copy = bytes <= SCRATCH_LIMIT ? brisk_scratch(bytes) : brisk_allocate_large(bytes);
     if (!copy)
         return false;
-    transpose_through(copy, m, matrix, how);
+    pass_through(copy, m, o);
     if (bytes > SCRATCH_LIMIT)
         free(copy);
     return true;
-}
-
-static NOINLINE void transpose_through_stack(const matrix_copy *m, char *matrix, const combination *how) {
-    _Alignas(CACHE_LINE) char copy[2 * BLOCK_BYTES];
-    transpose_through(copy, m, matrix, how);
 }
 
 /* Where the element at byte `at` goes, or -1 if that is no element of A. */
@@ -184,14 +189,22 @@ route_id brisk_copy_matrix_in_place(const matrix_copy *m, char *matrix, const co
     if (!m->transposes) {
         respace_columns(m, matrix);
         scale_output(m, matrix, how);
-    } else if (m->rows * m->cols * bytes_of(m->type) <= 2 * BLOCK_BYTES &&
-               !(is_square && m->rows % MAX_BLOCK_SIDE == 0)) {
-        transpose_through_stack(m, matrix, how);
-    } else if (is_square) {
+    } else if (is_square &&
+               (m->rows % MAX_BLOCK_SIDE == 0 || m->rows * m->cols * bytes_of(m->type) > 2 * BLOCK_BYTES)) {
         transpose_square(m, matrix, how);
-    } else if (!transposed_through_copy(m, matrix, how)) {
+    } else if (!passed_through_copy(m, &(transpose_operands){matrix, matrix, *how})) {
         transpose_by_following(m, matrix);
         scale_output(m, matrix, how);
     }
     return is_small_matrix(m) ? ROUTE_DIRECT : ROUTE_PLAN;
+}
+
+route_id brisk_copy_matrix_nearby(const matrix_copy *m, const transpose_operands *o) {
+    if (o->a == o->b)
+        return brisk_copy_matrix_in_place(m, o->b, &o->how);
+    transpose_problem p;
+    brisk_matrix_problem(&p, m);
+    if (brisk_transpose_may_overlap(&p, o->a, o->b) && passed_through_copy(m, o))
+        return ROUTE_PLAN;
+    return brisk_copy_matrix(m, o);
 }

@@ -61,7 +61,8 @@ static int search(workbench *w, const transpose_choice *candidates, int count, i
 
 /* Mapped and not allocated: of a sub-tensor's span, only the pages that it touches come to exist. */
 static char *map(ptrdiff_t bytes) {
-    void *memory = mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *memory =
+        mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return memory == MAP_FAILED ? NULL : memory;
 }
 

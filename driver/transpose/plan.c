@@ -3,17 +3,27 @@
 #include "driver/runtime/error.h"
 #include "driver/transpose/transpose.h"
 
+enum { MEASURED_CANDIDATES = 12 };
+
 static search_limit limit_of(const brisk_transpose_desc *desc, brisk_effort effort) {
     const int64_t second = 1000000000;
     const double longest = 1e6;
     search_limit limit = effort == BRISK_PATIENT ? (search_limit){MAX_CANDIDATES, 20 * second}
-                                                 : (search_limit){12, 2 * second};
+                                                 : (search_limit){MEASURED_CANDIDATES, 2 * second};
     if (desc->max_candidates > 0)
         limit.candidates = desc->max_candidates;
     if (desc->time_limit > 0)
         limit.nanoseconds =
             (int64_t)((desc->time_limit < longest ? desc->time_limit : longest) * (double)second);
     return limit;
+}
+
+/* A search under the caller's own limits counts for what it covered, so that it does not stop a fuller one.
+ */
+static brisk_effort effort_spent(const brisk_transpose_desc *desc, brisk_effort asked, int timed) {
+    if ((desc->max_candidates == 0 && desc->time_limit == 0) || timed == MAX_CANDIDATES)
+        return asked;
+    return timed >= MEASURED_CANDIDATES ? BRISK_MEASURE : BRISK_ESTIMATE;
 }
 
 brisk_status brisk_transpose_make_schedules(brisk_transpose_plan *plan, const brisk_transpose_desc *desc,
@@ -26,15 +36,17 @@ brisk_status brisk_transpose_make_schedules(brisk_transpose_plan *plan, const br
         const transpose_case c = {&plan->problem, &schedule->shape, accumulates, plan->threads};
         transpose_choice choice;
         brisk_transpose_rank(&c, &choice, 1);
-        const brisk_effort known = brisk_transpose_recall(&c, &choice);
-        plan->origins[accumulates].source = known == BRISK_ESTIMATE ? FROM_MODEL : FROM_WISDOM;
-        if (known < effort && accumulates == (desc->accumulate != 0)) {
+        const int known = brisk_transpose_recall(&c, &choice);
+        plan->origins[accumulates].source = known == NOT_KNOWN ? FROM_MODEL : FROM_WISDOM;
+        if (effort != BRISK_ESTIMATE && known < (int)effort && accumulates == (desc->accumulate != 0)) {
             plan->origins[accumulates].source = FROM_TIMING;
             plan->origins[accumulates].timed = brisk_transpose_measure(&c, limit_of(desc, effort), &choice);
             if (plan->origins[accumulates].timed == 0)
                 return brisk_fail(BRISK_NO_MEMORY,
                                   "no memory for tensors to measure on; BRISK_ESTIMATE needs none");
-            brisk_transpose_remember(&c, choice, effort);
+            const brisk_effort spent = effort_spent(desc, effort, plan->origins[accumulates].timed);
+            if ((int)spent >= known)
+                brisk_transpose_remember(&c, choice, spent);
         }
         brisk_transpose_schedule(schedule, choice, accumulates);
     }

@@ -51,20 +51,20 @@ static void write_key(text_builder *key, const transpose_case *c) {
                x->b_step / element);
 }
 
-brisk_effort brisk_transpose_recall(const transpose_case *c, transpose_choice *choice) {
+int brisk_transpose_recall(const transpose_case *c, transpose_choice *choice) {
     char line[WISDOM_LINE_BYTES];
     int values[VALUE_COUNT], effort = BRISK_MEASURE;
     if (!brisk_wisdom_start())
-        return BRISK_ESTIMATE;
+        return NOT_KNOWN;
     write_key(&(text_builder){line, sizeof line, 0}, c);
     if (!brisk_wisdom_find(line))
-        return BRISK_ESTIMATE;
+        return NOT_KNOWN;
     to_values(*choice, values);
     for (int i = 0; i < VALUE_COUNT; i++)
         brisk_wisdom_value(line, value_names[i], &values[i]);
     *choice = of_values(values);
     brisk_wisdom_value(line, "effort", &effort);
-    return (brisk_effort)bounded(effort, BRISK_MEASURE, BRISK_PATIENT);
+    return bounded(effort, BRISK_ESTIMATE, BRISK_PATIENT);
 }
 
 void brisk_transpose_remember(const transpose_case *c, transpose_choice choice, brisk_effort effort) {

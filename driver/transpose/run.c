@@ -79,6 +79,7 @@ INLINE void list_offsets(offset_list *list, const side *s, bool in_b, ptrdiff_t 
     }
     const ptrdiff_t step = in_b ? s->axes[0].b_step : s->axes[0].a_step;
     for (ptrdiff_t done = 0; done < count;) {
+        // NOLINTNEXTLINE(clang-analyzer-core.*): a side has at least one axis
         const ptrdiff_t end = smaller(count, done + s->axes[0].extent - index[0]);
         for (; done < end; done++, offset += step)
             list->offsets[done] = offset;
@@ -120,6 +121,7 @@ static void combine_scattered(const runner *r, const job *j, const line_copy *li
     for (ptrdiff_t c = 0; c < j->cols; c++) {
         const line_copy cells = {.from = lines->from + c * lines->from_step,
                                  .from_step = shape->cell_bytes,
+                                 // NOLINTNEXTLINE(clang-analyzer-core.*): a listed job has its offsets
                                  .to = j->b + j->in_b.offsets[c],
                                  .to_step = shape->rows.axes[0].b_step,
                                  .count = j->rows,

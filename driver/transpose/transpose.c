@@ -29,7 +29,7 @@ route_id brisk_transpose(const transpose_problem *p, const transpose_operands *o
         brisk_transpose_rank(&c, &trial.choice, 1);
     } else {
         trial = brisk_transpose_begin_trial(&c);
-        if (brisk_transpose_recall(&c, &trial.choice) != BRISK_ESTIMATE) {
+        if (brisk_transpose_recall(&c, &trial.choice) != NOT_KNOWN) {
             trial.candidate = -1;
             route = ROUTE_WISDOM;
         }
@@ -63,6 +63,7 @@ void brisk_transpose_scale(const transpose_problem *p, char *b, scalar beta, int
     for (int i = 0; i < p->rank; i++)
         axes[rank++] = p->axes[i];
     axis *shared = &axes[rank - 1];
+    // NOLINTNEXTLINE(clang-analyzer-core.*): there are at least two axes
     const ptrdiff_t each = divide_up(shared->extent, parts), first = each * part;
     if (first >= shared->extent)
         return;

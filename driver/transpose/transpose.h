@@ -31,8 +31,17 @@ INLINE bool is_small_matrix(const matrix_copy *m) {
     return capped_product(m->rows, m->cols) <= SMALL_MATRIX_BYTES / bytes_of(m->type);
 }
 
+/* Whether the columns of A and of B, with their gaps, share any address. */
+INLINE bool are_nearby(const matrix_copy *m, const void *a, const void *b) {
+    return (uintptr_t)b - (uintptr_t)a < (uintptr_t)(m->cols * m->a_step) ||
+           (uintptr_t)a - (uintptr_t)b < (uintptr_t)((m->transposes ? m->rows : m->cols) * m->b_step);
+}
+
 /* beta is 0, and alpha is not. */
 route_id brisk_copy_matrix(const matrix_copy *m, const transpose_operands *o);
 route_id brisk_copy_matrix_in_place(const matrix_copy *m, char *matrix, const combination *how);
+
+/* For operands that are_nearby. If they overlap, B gets what A held before the call. */
+route_id brisk_copy_matrix_nearby(const matrix_copy *m, const transpose_operands *o);
 
 #endif

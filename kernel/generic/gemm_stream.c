@@ -63,6 +63,7 @@ static void stream_in_place(const gemm_terms *t, const char *a, const char *b, c
     const bool prefetches_a = n >= PREFETCH_COLS && (n > PANEL_COLS || t->k > PANEL_COLS);
     for (ptrdiff_t at = 0; at < strips * STRIP_BYTES; at += strips_at_once * STRIP_BYTES)
         for (ptrdiff_t j = 0; j < n; j += piece)
+            // NOLINTNEXTLINE(clang-analyzer-core.*): a piece has at least one column
             by_cols[smaller(piece, n - j)](t, a + at, b + j * t->b_across, c + at + j * t->c_across,
                                            strips_at_once,
                                            is_wide                  ? PREFETCH_C
