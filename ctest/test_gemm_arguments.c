@@ -117,6 +117,8 @@ static void without_a_product_the_inputs_are_not_read(void **state) {
 }
 
 static void errno_is_left_alone(void **state) {
+    if (getenv("BRISK_DISABLE")) /* a forwarded call does what the fallback does */
+        skip();
     const product p = plain_product('d', "NN", 200, 200, 200);
     void *a = random_operand(&p, 'a'), *c = random_operand(&p, 'c');
     errno = EDOM;

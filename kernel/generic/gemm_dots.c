@@ -85,12 +85,15 @@ INLINE void dot_tile(int rows, int cols, const gemm_terms *t, const char *a, con
 INLINE void dot_and_update(int rows, int cols, const gemm_terms *t, const char *a, const char *b, char *c) {
     real totals[DOT_COLS][4];
     dot_tile(rows, cols, t, a, b, totals);
+    /* Through memory: on arm64, GCC 12 would scale a total in its vector, where an idle lane computes 0 *
+     * Inf. */
+    const real *stored = (const real *)opaque((const char *)totals);
     gemm_terms own; /* which the stores to C cannot alias */
     copy_terms(&own, t);
     for (int j = 0; j < cols; j++, c += own.c_across) {
         UNROLL
         for (int i = 0; i < rows; i++)
-            update_element(&own, c + i * ELEMENT_BYTES, &totals[j][i * PARTS]);
+            update_element(&own, c + i * ELEMENT_BYTES, stored + j * 4 + i * PARTS);
     }
 }
 
