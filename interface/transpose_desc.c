@@ -70,7 +70,8 @@ desc_fault brisk_read_desc(transpose_problem *p, bool *is_empty, element_type ty
     desc_fault fault = brisk_check_perm(desc->rank, desc->perm);
     if (fault.field != FAULT_NONE || (fault = check_signs(desc)).field != FAULT_NONE)
         return fault;
-    int64_t b_extents[MAX_RANK], dense_a[MAX_RANK], dense_b[MAX_RANK], count = 1, a_span = 1, b_span = 1;
+    int64_t b_extents[MAX_RANK], dense_a[MAX_RANK] = {0}, dense_b[MAX_RANK] = {0}, count = 1, a_span = 1,
+                                 b_span = 1;
     bool overflows = false;
     p->type = type;
     p->rank = 0;
@@ -86,8 +87,6 @@ desc_fault brisk_read_desc(transpose_problem *p, bool *is_empty, element_type ty
         return (desc_fault){FAULT_EXTENTS, -1, "have a product that overflows"};
     const int64_t *a_strides = desc->a_strides ? desc->a_strides : dense_a,
                   *b_strides = desc->b_strides ? desc->b_strides : dense_b;
-    if (desc->rank == 0)
-        return no_fault;
     brisk_dense_strides(dense_a, desc->extents, desc->rank, desc->order);
     brisk_dense_strides(dense_b, b_extents, desc->rank, desc->order);
     for (int i = 0; i < desc->rank; i++) {
