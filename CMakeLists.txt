@@ -26,6 +26,17 @@ include(cmake/flags.cmake)
 include(cmake/kernels.cmake)
 
 brisk_add_objects(brisk_common
+  driver/conv/choice.c
+  driver/conv/cost.c
+  driver/conv/measure.c
+  driver/conv/plan.c
+  driver/conv/remember.c
+  driver/conv/run.c
+  driver/conv/window.c
+  driver/conv/windowed.c
+  driver/conv/windowed_schedule.c
+  driver/conv/winograd.c
+  driver/conv/winograd_tiles.c
   driver/gemm/batch.c
   driver/gemm/gemm.c
   driver/gemm/packed.c
@@ -55,6 +66,8 @@ brisk_add_objects(brisk_common
   driver/transpose/run.c
   driver/transpose/schedule.c
   driver/transpose/transpose.c
+  interface/conv.c
+  interface/conv_desc.c
   interface/transpose_desc.c
   interface/general.c
   interface/xerbla.c

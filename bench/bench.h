@@ -12,7 +12,7 @@ typedef struct {
     char type;     /* s, d, c or z */
     char form[96]; /* "NT" */
     int sizes[MAX_SIZES], size_count;
-    int beta, pad, ld, offset, count, effort;
+    int beta, pad, ld, offset, count, effort, stride, groups, algorithm;
     /* Set by the kind's prepare function. */
     size_t lengths[3]; /* of the two inputs and the output, in elements */
     double work;       /* flops, or bytes moved */
@@ -32,7 +32,8 @@ typedef struct {
     void (*run)(const bench_case *c, void *function, long calls);
 } bench_kind;
 
-extern const bench_kind gemm_kind, gemm_batch_kind, omatcopy_kind, imatcopy_kind, tensor_kind, plan_kind;
+extern const bench_kind gemm_kind, gemm_batch_kind, omatcopy_kind, imatcopy_kind, tensor_kind, plan_kind,
+    conv_kind;
 
 static inline bool is_complex(char type) { return type == 'c' || type == 'z'; }
 static inline bool is_double(char type) { return type == 'd' || type == 'z'; }

@@ -23,12 +23,13 @@ static const char usage[] =
     "  dgemm:NN:16  zgemm:TN:35x9x20:beta=1  sgemm_batch:NN:4:count=10000\n"
     "  somatcopy:T:300x200  dimatcopy:T:2048  stensor:2,0,1:56x56x64:beta=1\n"
     "  splan:2,0,1:56x56x64:effort=1 (0 estimates, 1 measures, 2 is patient)\n"
+    "  sconv:nhwc:64x56x128x3:stride=2:groups=4:algorithm=1 (channels, size, filters, kernel)\n"
     "  beta=N, count=N, pad=N (added to leading dimensions), ld=N (their least), offset=BYTES "
     "(misalignment)\n"
     "The shell can make a sweep: dgemm:NN:{2..128}\n";
 
-static const bench_kind *const kinds[] = {&gemm_kind,     &gemm_batch_kind, &omatcopy_kind,
-                                          &imatcopy_kind, &tensor_kind,     &plan_kind};
+static const bench_kind *const kinds[] = {&gemm_kind,   &gemm_batch_kind, &omatcopy_kind, &imatcopy_kind,
+                                          &tensor_kind, &plan_kind,       &conv_kind};
 
 enum { MAX_LIBRARIES = 8, ALIGNMENT = 64 };
 /* A turn is long enough to hide the clock, and short enough to fall between a neighbour's bursts. */
@@ -81,8 +82,9 @@ static void read_option(bench_case *c, char *option) {
     const struct {
         const char *name;
         int *value, least;
-    } options[] = {{"beta", &c->beta, -9},    {"pad", &c->pad, 0},     {"ld", &c->ld, 0},
-                   {"offset", &c->offset, 0}, {"count", &c->count, 1}, {"effort", &c->effort, 0}};
+    } options[] = {{"beta", &c->beta, -9},    {"pad", &c->pad, 0},       {"ld", &c->ld, 0},
+                   {"offset", &c->offset, 0}, {"count", &c->count, 1},   {"effort", &c->effort, 0},
+                   {"stride", &c->stride, 1}, {"groups", &c->groups, 1}, {"algorithm", &c->algorithm, 0}};
     const char *name = strsep(&option, "=");
     for (size_t i = 0; option && i < sizeof options / sizeof *options; i++) {
         if (strcmp(name, options[i].name) == 0) {
@@ -100,7 +102,7 @@ static const bench_kind *read_case(bench_case *c, const char *text) {
     char *sizes = strsep(&rest, ":");
     if (!sizes || !*routine || !strchr("sdcz", *routine))
         stop("not a case (see --help)", text);
-    *c = (bench_case){.type = *routine, .count = 1, .threads = threads};
+    *c = (bench_case){.type = *routine, .count = 1, .stride = 1, .groups = 1, .threads = threads};
     snprintf(c->form, sizeof c->form, "%s", form);
     while (sizes && c->size_count < MAX_SIZES)
         c->sizes[c->size_count++] = whole_number(strsep(&sizes, "x"), 1);
@@ -220,6 +222,8 @@ static double run_case(const char *text) {
         if (!c.plan)
             stop("cannot make a plan", text);
     }
+    if (kind->bind && !c.plan)
+        stop("no plan can be made for", text);
     bind_libraries(&c, kind);
     measure(&c, kind);
     if (kind->bind)

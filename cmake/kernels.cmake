@@ -15,6 +15,14 @@ set(BRISK_KERNELS
   kernel/generic/transpose_lines.c
   kernel/generic/transpose_move.c
   kernel/generic/transpose_table.c)
+# Likewise, for the real types alone.
+set(BRISK_REAL_KERNELS
+  kernel/generic/conv_move.c
+  kernel/generic/conv_passes.c
+  kernel/generic/conv_slide.c
+  kernel/generic/conv_table.c
+  kernel/generic/winograd_multiply.c
+  kernel/generic/winograd_transforms.c)
 
 # brisk_add_isa(NAME FOLDER WIDTHS narrowest..widest [FLAGS ...]); FOLDER holds simd.h and shapes.h.
 function(brisk_add_isa isa folder)
@@ -28,6 +36,9 @@ function(brisk_add_isa isa folder)
       brisk_add_objects(${name} ${BRISK_KERNELS_PER_WIDTH})
       if(width EQUAL widest)
         target_sources(${name} PRIVATE ${BRISK_KERNELS})
+        if(letter MATCHES "[sd]")
+          target_sources(${name} PRIVATE ${BRISK_REAL_KERNELS})
+        endif()
       endif()
       brisk_set_type(${name} ${letter})
       target_compile_definitions(${name} PRIVATE BRISK_VECTOR_BYTES=${width} BRISK_WIDEST_BYTES=${widest})

@@ -1,5 +1,6 @@
 /* What the library takes from the process, and how it does without. Each test runs in a child, where the
    library has not yet started. */
+#include "support/convolution.h"
 #include "support/product.h"
 #include "support/scarcity.h"
 
@@ -134,6 +135,55 @@ static void planning_reports_a_failed_allocation(void **state) {
         assert_true(succeeds_in_child(plans_or_says_why));
 }
 
+static brisk_status convolve_ones(brisk_conv_algorithm algorithm, brisk_effort effort) {
+    brisk_conv2d_desc desc = square_desc(BRISK_NHWC, 32, 24, 32, 3);
+    brisk_conv_plan *plan;
+    desc.algorithm = algorithm;
+    desc.threads = 1;
+    brisk_status status = brisk_dconv2d_plan(&plan, &desc, ones, NULL, effort);
+    if (status == BRISK_OK)
+        status = brisk_dconv2d_execute(plan, ones, output);
+    brisk_conv_plan_destroy(plan);
+    return status == BRISK_OK ? brisk_dconv2d(&desc, ones, ones, ones, output) : status;
+}
+
+static void *convolve_or_say_why(void *is_right) {
+    resources.allocations_left = allocations_allowed / 4;
+    output[0] = -1;
+    const brisk_status status =
+        convolve_ones(allocations_allowed % 2 ? BRISK_CONV_WINOGRAD_2X2 : BRISK_CONV_DIRECT,
+                      allocations_allowed / 2 % 2 ? BRISK_MEASURE : BRISK_ESTIMATE);
+    /* The last success left the sum of four pixels' ones, with or without the bias. */
+    *(bool *)is_right = status == BRISK_OK
+                            ? output[0] == 129
+                            : status == BRISK_NO_MEMORY && strstr(brisk_last_error(), "memory") &&
+                                  (output[0] == -1 || output[0] == 128);
+    resources.allocations_left = -1;
+    brisk_wisdom_forget();
+    return NULL;
+}
+
+static void *do_nothing(void *unused) { return unused; }
+
+/* On a thread of its own, whose scratch memory ends with it. */
+static bool convolves_without_leaking(void) {
+    pthread_t thread;
+    bool is_right = false;
+    brisk_wisdom_forget();
+    pthread_create(&thread, NULL, do_nothing, NULL); /* the C library keeps a thread's memory for the next */
+    pthread_join(thread, NULL);
+    const long before = resources.bytes_held;
+    pthread_create(&thread, NULL, convolve_or_say_why, &is_right);
+    pthread_join(thread, NULL);
+    return is_right && resources.bytes_held == before && (allocations_allowed >= 4 || resources.refusals > 0);
+}
+
+static void convolution_reports_a_failed_allocation(void **state) {
+    for (allocations_allowed = 0; allocations_allowed < 4 * 20; allocations_allowed++)
+        if (!succeeds_in_child(convolves_without_leaking))
+            fail_msg("in round %ld", allocations_allowed);
+}
+
 static bool survives_without_threads(void) {
     resources.refuses_threads = true;
     return multiplies_by_every_route() && resources.refusals > 0;
@@ -184,6 +234,7 @@ int main(void) {
         cmocka_unit_test(products_are_right_when_no_thread_starts),
         cmocka_unit_test(imatcopy_borrows_one_copy_or_none),
         cmocka_unit_test(planning_reports_a_failed_allocation),
+        cmocka_unit_test(convolution_reports_a_failed_allocation),
         cmocka_unit_test(a_cache_size_of_0_does_no_harm),
         cmocka_unit_test(scratch_is_bounded_and_ends_with_its_thread),
     };

@@ -6,3 +6,7 @@ if(OPENBLAS_LIBRARY AND CBLAS_INCLUDE_DIR)
   target_link_libraries(products PRIVATE "${OPENBLAS_LIBRARY}")
   set_target_properties(products PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 endif()
+
+add_executable(vgg16 vgg16.c)
+target_link_libraries(vgg16 PRIVATE briskblas)
+set_target_properties(vgg16 PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -140,6 +140,93 @@ BRISK_API size_t brisk_transpose_plan_print(const brisk_transpose_plan *plan, ch
 /* NULL is fine. */
 BRISK_API void brisk_transpose_plan_destroy(brisk_transpose_plan *plan);
 
+/* ---- Convolution: ONNX's two-dimensional Conv, with bias and ReLU ---- */
+
+typedef enum brisk_layout {
+    BRISK_NCHW = 0, /* [batch][channels][height][width] */
+    BRISK_NHWC = 1  /* [batch][height][width][channels] */
+} brisk_layout;
+
+typedef enum brisk_activation {
+    BRISK_NO_ACTIVATION = 0,
+    BRISK_RELU = 1 /* after the bias, negative outputs become 0; a NaN stays */
+} brisk_activation;
+
+/* Later versions may add values. */
+typedef enum brisk_conv_algorithm {
+    BRISK_CONV_AUTO = 0,
+    BRISK_CONV_DIRECT = 1,        /* for any convolution */
+    BRISK_CONV_GEMM = 2,          /* for a 1x1 kernel without padding */
+    BRISK_CONV_IMPLICIT_GEMM = 3, /* for any convolution */
+    /* For a 3x3 kernel with strides and dilations of 1. The size is that of a tile of outputs. */
+    BRISK_CONV_WINOGRAD_2X2 = 4,
+    BRISK_CONV_WINOGRAD_4X4 = 5,
+    BRISK_CONV_WINOGRAD_6X6 = 6
+} brisk_conv_algorithm;
+
+/* Start from BRISK_CONV2D_DESC_INIT, and set at least the channels, the image's size and the kernel's. */
+typedef struct brisk_conv2d_desc {
+    size_t size;         /* of this struct, so that it can grow */
+    brisk_layout layout; /* of the input and of the output */
+    brisk_activation activation;
+    brisk_conv_algorithm algorithm; /* forcing one where it does not apply is an error */
+    int threads;                    /* the most to use; 0 for the library's limit */
+    int64_t batch;                  /* 1 by default */
+    int64_t in_channels, height, width;
+    int64_t out_channels, kernel_h, kernel_w;
+    int64_t stride_h, stride_w, dilation_h, dilation_w; /* 1 by default */
+    int64_t pad_top, pad_left, pad_bottom, pad_right;   /* rows and columns of zeros */
+    int64_t groups; /* 1 by default; it divides both numbers of channels */
+} brisk_conv2d_desc;
+
+#define BRISK_CONV2D_DESC_INIT                                                                               \
+    {                                                                                                        \
+        sizeof(brisk_conv2d_desc), BRISK_NCHW, BRISK_NO_ACTIVATION, BRISK_CONV_AUTO, 0, 1, 0, 0, 0, 0, 0, 0, \
+            1, 1, 1, 1, 0, 0, 0, 0, 1                                                                        \
+    }
+
+/* Checks a description, and gives the size of its output images; 0 and 0 on failure. */
+BRISK_API brisk_status brisk_conv2d_output_shape(const brisk_conv2d_desc *desc, int64_t *height,
+                                                 int64_t *width);
+
+/* Immutable. It holds its own copy of the weights and the bias, and many threads may execute it at once. */
+typedef struct brisk_conv_plan brisk_conv_plan;
+
+/* The weights are [out_channels][in_channels / groups][kernel_h][kernel_w] in both layouts, and are not
+   flipped: the operation is cross-correlation. `bias` has out_channels elements, or is NULL. Measuring works
+   on images of its own. On failure *plan is NULL. */
+BRISK_API brisk_status brisk_sconv2d_plan(brisk_conv_plan **plan, const brisk_conv2d_desc *desc,
+                                          const float *weights, const float *bias, brisk_effort effort);
+BRISK_API brisk_status brisk_dconv2d_plan(brisk_conv_plan **plan, const brisk_conv2d_desc *desc,
+                                          const double *weights, const double *bias, brisk_effort effort);
+
+/* The input and the output must not overlap. The output's old values are never used, and on failure it is
+   untouched. Which floating-point flags are raised is unspecified. */
+BRISK_API brisk_status brisk_sconv2d_execute(const brisk_conv_plan *plan, const float *input, float *output);
+BRISK_API brisk_status brisk_dconv2d_execute(const brisk_conv_plan *plan, const double *input,
+                                             double *output);
+
+/* Plans, executes and destroys, in the way that is quickest for a single use. Wisdom plays no part. */
+BRISK_API brisk_status brisk_sconv2d(const brisk_conv2d_desc *desc, const float *weights, const float *bias,
+                                     const float *input, float *output);
+BRISK_API brisk_status brisk_dconv2d(const brisk_conv2d_desc *desc, const double *weights, const double *bias,
+                                     const double *input, double *output);
+
+/* The algorithm that a plan uses; BRISK_CONV_AUTO for NULL. */
+BRISK_API brisk_conv_algorithm brisk_conv_plan_algorithm(const brisk_conv_plan *plan);
+
+/* For example "winograd-4x4". */
+BRISK_API const char *brisk_conv_algorithm_string(brisk_conv_algorithm algorithm);
+
+/* The bytes of scratch memory that each thread of an execution uses. The library allocates them. */
+BRISK_API size_t brisk_conv_plan_scratch_size(const brisk_conv_plan *plan);
+
+/* Describes the plan for people, as snprintf would: returns the length of the whole text. */
+BRISK_API size_t brisk_conv_plan_print(const brisk_conv_plan *plan, char *text, size_t size);
+
+/* NULL is fine. */
+BRISK_API void brisk_conv_plan_destroy(brisk_conv_plan *plan);
+
 #ifdef __cplusplus
 }
 #endif

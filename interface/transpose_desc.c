@@ -2,6 +2,7 @@
 
 #include "driver/runtime/error.h"
 #include "driver/runtime/trace.h"
+#include "interface/desc_size.h"
 
 #include <stdlib.h>
 
@@ -105,20 +106,10 @@ desc_fault brisk_read_desc(transpose_problem *p, bool *is_empty, element_type ty
     return no_fault;
 }
 
-/* A newer program's struct is longer. That is fine while the fields that we do not know are 0. */
-static bool has_known_size(const brisk_transpose_desc *desc) {
-    if (desc->size < sizeof *desc || desc->size > 16 * sizeof *desc)
-        return false;
-    for (size_t i = sizeof *desc; i < desc->size; i++)
-        if (((const char *)desc)[i] != 0)
-            return false;
-    return true;
-}
-
 static const char *complaint_about_options(const brisk_transpose_desc *desc, brisk_effort effort) {
     if (!desc)
         return "desc is NULL";
-    if (!has_known_size(desc))
+    if (!has_known_size(desc, desc->size, sizeof *desc))
         return "desc.size is wrong, or desc uses fields of a newer version: start from "
                "BRISK_TRANSPOSE_DESC_INIT";
     if (desc->order != BRISK_COL_MAJOR && desc->order != BRISK_ROW_MAJOR)

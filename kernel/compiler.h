@@ -36,6 +36,11 @@ INLINE const char *opaque(const char *pointer) {
     return pointer;
 }
 
+INLINE ptrdiff_t opaque_offset(ptrdiff_t offset) {
+    __asm__("" : "+r"(offset));
+    return offset;
+}
+
 /* A prefetch is a hint: it never faults, and its address may lie outside the operands. */
 INLINE void prefetch_to_l1(const char *address) { __builtin_prefetch(address, 0, 3); }
 INLINE void prefetch_to_l2(const char *address) { __builtin_prefetch(address, 0, 2); }
@@ -48,15 +53,15 @@ INLINE ptrdiff_t capped_product(ptrdiff_t x, ptrdiff_t y) {
     return __builtin_mul_overflow(x, y, &product) ? PTRDIFF_MAX : product;
 }
 /* For x >= 0 and step > 0. */
-INLINE ptrdiff_t divide_up(ptrdiff_t x, ptrdiff_t step) {
+INLINE ptrdiff_t divide_down(ptrdiff_t x, ptrdiff_t step) {
     if (step < 1)
         __builtin_unreachable();
-    const size_t top = (size_t)(x + step - 1);
     /* Many processors divide 32 bits several times faster than 64. */
-    if (!__builtin_constant_p(step) && (top | (size_t)step) <= UINT32_MAX)
-        return (uint32_t)top / (uint32_t)step;
-    return (ptrdiff_t)(top / (size_t)step);
+    if (!__builtin_constant_p(step) && ((size_t)x | (size_t)step) <= UINT32_MAX)
+        return (uint32_t)x / (uint32_t)step;
+    return (ptrdiff_t)((size_t)x / (size_t)step);
 }
+INLINE ptrdiff_t divide_up(ptrdiff_t x, ptrdiff_t step) { return divide_down(x + step - 1, step); }
 INLINE ptrdiff_t round_up(ptrdiff_t x, ptrdiff_t step) { return divide_up(x, step) * step; }
 
 /* The size that cuts `total` into the fewest pieces of about `most`, evenly, as a multiple of `step`. */

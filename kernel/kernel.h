@@ -6,6 +6,7 @@
 #ifndef BRISK_KERNEL_H
 #define BRISK_KERNEL_H
 
+#include "kernel/conv.h"
 #include "kernel/gemm.h"
 #include "kernel/transpose.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     bool is_timed_large; /* its skinny and packed routes have been timed against OpenBLAS */
     const gemm_kernels *gemm[TYPE_COUNT];
     const transpose_kernels *transpose[TYPE_COUNT];
+    const conv_kernels *conv[REAL_TYPE_COUNT];
 } kernel_table;
 
 /* The index-th table that this processor and its operating system can run, best first; then NULL. */

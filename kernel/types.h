@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 typedef enum { TYPE_S, TYPE_D, TYPE_C, TYPE_Z, TYPE_COUNT } element_type;
+enum { REAL_TYPE_COUNT = TYPE_C };
 
 /* A real or complex number in the precision of the problem. */
 typedef union {

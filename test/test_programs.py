@@ -1,4 +1,4 @@
-"""The benchmark."""
+"""The benchmark and the examples."""
 
 import subprocess
 
@@ -22,6 +22,19 @@ def test_the_benchmark_agrees_with_openblas_on_transposes():
     cases = ["somatcopy:T:30x20", "zimatcopy:T:40", "ctensor:2,0,1:3x4x5:beta=1", "dplan:1,0:9x8:effort=1"]
     lines = run(BENCH, "--seconds", "0.001", *cases, preload=False).stdout.splitlines()
     assert [line.split()[:2] for line in lines[1:5]] == [[case, "GB/s"] for case in cases]
+
+
+def test_the_benchmark_times_a_convolution():
+    lines = run(BENCH, "--csv", "--seconds", "0.001", "sconv:nhwc:8x9x4x3:stride=2:groups=2", preload=False).stdout
+    assert float(lines.splitlines()[1].split(",")[2]) > 0
+
+
+def test_the_vgg_example_names_each_layers_algorithm():
+    lines = run(LIBRARY.parent / "vgg16", "32", preload=False).stdout.splitlines()
+    layers = [line.split() for line in lines if line.startswith("conv")]
+    assert len(layers) == 13
+    assert {"direct", "implicit-gemm"} & set(layers[0])
+    assert any(word.startswith("winograd") for word in layers[1])
 
 
 @pytest.mark.parametrize(

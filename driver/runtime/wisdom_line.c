@@ -52,7 +52,6 @@ static line_kind classify(wisdom_line *line) {
         return LINE_CUT_SHORT;
     if (version != WISDOM_VERSION || !colon || strchr(text, '\1') || !are_values(colon + 2))
         return LINE_MALFORMED;
-    line->key_length = (size_t)(colon - text);
     return LINE_RECORD;
 }
 

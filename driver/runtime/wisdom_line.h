@@ -1,6 +1,6 @@
 /* One line of a wisdom file. docs/wisdom.md describes the format:
 
-       1 transpose cpu=70050650 isa=avx512 threads=1 problem=... : stream=1 read=256 ...
+       1 transpose cpu=70050650 isa=avx512 threads=16 type=s ... : stream=1 read=256 ...
        |<---------------------- the key ----------------------->|  |<--- the values --->| */
 #ifndef BRISK_WISDOM_LINE_H
 #define BRISK_WISDOM_LINE_H
@@ -28,7 +28,6 @@ typedef struct {
     line_kind kind;
     const char *raw; /* as the file has it, with its newline */
     size_t raw_length;
-    size_t key_length;
     char text[WISDOM_LINE_BYTES]; /* of a record: its words with single spaces */
 } wisdom_line;
 

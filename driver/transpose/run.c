@@ -68,11 +68,7 @@ INLINE void list_offsets(offset_list *list, const side *s, bool in_b, ptrdiff_t 
     ptrdiff_t index[MAX_SIDE_AXES], offset = 0;
     for (int i = 0; i < s->count; i++) {
         const axis *x = &s->axes[i];
-        const bool carries = first >= x->extent;
-        /* Every axis but the last is short, and a 32-bit division is several times faster. */
-        const ptrdiff_t rest = !carries              ? 0
-                               : first <= UINT32_MAX ? (uint32_t)first / (uint32_t)x->extent
-                                                     : first / x->extent;
+        const ptrdiff_t rest = first >= x->extent ? divide_down(first, x->extent) : 0;
         index[i] = first - rest * x->extent;
         offset += index[i] * (in_b ? x->b_step : x->a_step);
         first = rest;
@@ -236,11 +232,12 @@ static void start_runner(runner *r, const transpose_schedule *s, const transpose
     r->kernels = tables[s->shape.type];
     r->movers = tables[cell == 4 ? TYPE_S : cell == 8 ? TYPE_D : TYPE_Z];
     r->streams = s->choice.streams && o->a != o->b;
-    const bool streams_tiles = r->streams && r->movers->streams_tiles && s->lists_lines &&
+    const bool streams_aligned = r->streams && is_aligned(s, o->b);
+    const bool streams_tiles = streams_aligned && r->movers->streams_tiles && s->lists_lines &&
                                cell == bytes_of(s->shape.type) &&
-                               s->shape.rows.extent * cell % CACHE_LINE == 0 && is_aligned(s, o->b);
+                               s->shape.rows.extent * cell % CACHE_LINE == 0;
     r->is_staged = (r->streams && !streams_tiles) || !is_plain_copy(&o->how);
-    r->spare_rows = r->streams && !is_aligned(s, o->b) ? s->spare_rows : 0;
+    r->spare_rows = r->streams && !streams_aligned ? s->spare_rows : 0;
     r->stage = stage;
     r->stage_step = 0;
 }

@@ -7,6 +7,7 @@
      PANEL_VECTORS      the height of the packed kernels' tile
      PANEL_SUMS         and its sums
      DOT_SUMS           the sums in a tile of dot products
+     CONV_VECTORS       the height of convolution's tile, which also has PANEL_SUMS sums
      IS_VECTOR_ISA, IS_TIMED_LARGE   for kernel_table
 
    Rows that do not fill the last vector need no mask: that vector moves up to end on the last row, and
@@ -74,30 +75,41 @@ INLINE void tile_row_advance(tile_shape s, tile_row *row, ptrdiff_t step) {
         row->groups[g] = opaque(row->groups[g] + step);
 }
 
-/* Adds the product of a column of A and a row of B. */
-INLINE void tile_step(tile_shape s, vec *sums, const char *a, const tile_row *row) {
-    vec column[TILE_MAX_VECTORS];
+INLINE void tile_load_column(tile_shape s, vec *column, const char *a) {
     UNROLL
     for (int v = 0; v < s.vectors; v++)
         column[v] = in_register(tile_load(s, a, v));
+}
+
+/* Adds the product of a column of A and the element at `b` to column j of the sums. */
+INLINE void tile_add_product(tile_shape s, vec *sums, const vec *column, int j, const char *b) {
     UNROLL
-    for (int j = 0; j < s.cols; j++) {
-        const char *b = row->groups[j / GROUP_COLS] + j % GROUP_COLS * row->across;
+    for (int part = 0; part < PARTS; part++) {
+        real x = real_at(b + part * REAL_BYTES);
         UNROLL
-        for (int part = 0; part < PARTS; part++) {
-            real x = real_at(b + part * REAL_BYTES);
-            UNROLL
-            for (int v = 0; v < s.vectors; v++) {
-                int i = sum_index(s, j, part, v);
-                sums[i] = vec_fma_scalar(column[v], x, sums[i]);
-            }
-            if (s.vectors > 1) /* else the broadcast is part of the multiply-add */
-                keep_until_here(vec_splat(x));
+        for (int v = 0; v < s.vectors; v++) {
+            int i = sum_index(s, j, part, v);
+            sums[i] = vec_fma_scalar(column[v], x, sums[i]);
         }
+        if (s.vectors > 1) /* else the broadcast is part of the multiply-add */
+            keep_until_here(vec_splat(x));
     }
+}
+
+INLINE void tile_release_column(tile_shape s, const vec *column) {
     UNROLL
     for (int v = 0; v < s.vectors; v++)
         keep_until_here(column[v]);
+}
+
+/* Adds the product of a column of A and a row of B. */
+INLINE void tile_step(tile_shape s, vec *sums, const char *a, const tile_row *row) {
+    vec column[TILE_MAX_VECTORS];
+    tile_load_column(s, column, a);
+    UNROLL
+    for (int j = 0; j < s.cols; j++)
+        tile_add_product(s, sums, column, j, row->groups[j / GROUP_COLS] + j % GROUP_COLS * row->across);
+    tile_release_column(s, column);
 }
 
 /* From (Ar Br, Ai Br) and (Ar Bi, Ai Bi) to the product, which replaces the first. */
@@ -132,6 +144,19 @@ INLINE void tile_add_c(tile_shape s, vec *sums, const char *c, ptrdiff_t across,
     }
 }
 
+INLINE void tile_store(tile_shape s, const vec *sums, char *c, ptrdiff_t across) {
+    UNROLL
+    for (int j = 0; j < s.cols; j++, c = (char *)opaque(c + across)) {
+        UNROLL
+        for (int v = 0; v < s.vectors; v++) {
+            if (s.partial)
+                vec_store_part(c, s.part, sums[sum_index(s, j, 0, v)]);
+            else
+                vec_store(c + vector_offset(s, v), sums[sum_index(s, j, 0, v)]);
+        }
+    }
+}
+
 /* C = alpha * sums + beta * C. All of C is loaded before any is stored: vectors may overlap, and a load
    that meets a recent partial store stalls. A complex factor of 1 is skipped, or it would turn Inf to NaN. */
 INLINE void tile_finish(tile_shape s, vec *sums, const gemm_terms *t, char *c) {
@@ -150,16 +175,7 @@ INLINE void tile_finish(tile_shape s, vec *sums, const gemm_terms *t, char *c) {
         tile_add_c(s, sums, c, across, NULL);
     else if (!equals(&t->beta, 0))
         tile_add_c(s, sums, c, across, &t->beta);
-    UNROLL
-    for (int j = 0; j < s.cols; j++, c = (char *)opaque(c + across)) {
-        UNROLL
-        for (int v = 0; v < s.vectors; v++) {
-            if (s.partial)
-                vec_store_part(c, s.part, sums[sum_index(s, j, 0, v)]);
-            else
-                vec_store(c + vector_offset(s, v), sums[sum_index(s, j, 0, v)]);
-        }
-    }
+    tile_store(s, sums, c, across);
 }
 
 /* A whole tile. A nonzero `ahead` prefetches each column of A that many bytes further down. */

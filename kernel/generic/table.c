@@ -9,10 +9,13 @@ extern const gemm_kernels OF_ISA(s_gemm), OF_ISA(d_gemm), OF_ISA(c_gemm), OF_ISA
 extern const transpose_kernels OF_ISA(s_transpose), OF_ISA(d_transpose), OF_ISA(c_transpose),
     OF_ISA(z_transpose);
 
+extern const conv_kernels OF_ISA(s_conv), OF_ISA(d_conv);
+
 const kernel_table OF_ISA(kernels) = {
     .name = QUOTE(BRISK_ISA),
     .is_vector = IS_VECTOR_ISA,
     .is_timed_large = IS_TIMED_LARGE,
     .gemm = {&OF_ISA(s_gemm), &OF_ISA(d_gemm), &OF_ISA(c_gemm), &OF_ISA(z_gemm)},
     .transpose = {&OF_ISA(s_transpose), &OF_ISA(d_transpose), &OF_ISA(c_transpose), &OF_ISA(z_transpose)},
+    .conv = {&OF_ISA(s_conv), &OF_ISA(d_conv)},
 };

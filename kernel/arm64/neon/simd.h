@@ -2,6 +2,7 @@
 #ifndef BRISK_SIMD_H
 #define BRISK_SIMD_H
 
+#include "kernel/generic/first_lanes.h"
 #include "kernel/generic/vector.h"
 
 #include <arm_neon.h>

@@ -10,6 +10,7 @@ enum {
     PANEL_VECTORS = 2,
     PANEL_SUMS = 8,
     DOT_SUMS = 8,
+    CONV_VECTORS = 2,
     IS_VECTOR_ISA = 0,
     IS_TIMED_LARGE = 0,
 };

@@ -3,6 +3,7 @@
 #ifndef BRISK_SIMD_H
 #define BRISK_SIMD_H
 
+#include "kernel/generic/first_lanes.h"
 #include "kernel/generic/vector.h"
 
 #if BRISK_REAL_BYTES == 4

@@ -9,6 +9,7 @@ enum {
     PANEL_VECTORS = 3,
     PANEL_SUMS = 12,
     DOT_SUMS = 8,
+    CONV_VECTORS = 2,
     IS_VECTOR_ISA = 1,
     IS_TIMED_LARGE = 1,
 };

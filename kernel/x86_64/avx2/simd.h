@@ -2,6 +2,7 @@
 #ifndef BRISK_SIMD_H
 #define BRISK_SIMD_H
 
+#include "kernel/generic/first_lanes.h"
 #include "kernel/x86_64/avx.h"
 
 #if BRISK_VECTOR_BYTES == 32

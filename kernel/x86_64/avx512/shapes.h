@@ -9,6 +9,7 @@ enum {
     PANEL_VECTORS = 3,
     PANEL_SUMS = 24,
     DOT_SUMS = 24,
+    CONV_VECTORS = 4,
     IS_VECTOR_ISA = 1,
     IS_TIMED_LARGE = 1,
 };

@@ -20,4 +20,7 @@ INLINE vec vec_load_part(const char *p, vec_part part) {
 }
 INLINE void vec_store_part(char *p, vec_part part, vec v) { AVX(mask_storeu)(p, part, v); }
 
+INLINE vec vec_load_first(const char *p, ptrdiff_t reals) { return AVX(maskz_loadu)(vec_part_of(reals), p); }
+INLINE void vec_store_first(char *p, ptrdiff_t reals, vec v) { vec_store_part(p, vec_part_of(reals), v); }
+
 #endif

@@ -1,0 +1,61 @@
+/* Convolution of square images, padded by half the kernel, as in sconv:nchw:64x56x128x3. The rate counts the
+   multiply-adds of a direct convolution, whatever the algorithm. */
+#include "bench.h"
+
+#include <briskblas.h>
+#include <dlfcn.h>
+#include <string.h>
+
+enum { CHANNELS, SIZE, FILTERS, KERNEL };
+
+static bool prepare_conv(bench_case *c) {
+    if (c->size_count != 4 || is_complex(c->type) ||
+        (strcmp(c->form, "nchw") != 0 && strcmp(c->form, "nhwc") != 0))
+        return false;
+    const int *s = c->sizes, out = (s[SIZE] + s[KERNEL] / 2 * 2 - s[KERNEL]) / c->stride + 1;
+    const double depth = (double)s[CHANNELS] / c->groups * s[KERNEL] * s[KERNEL];
+    const double lengths[] = {(double)c->count * s[CHANNELS] * s[SIZE] * s[SIZE], depth * s[FILTERS],
+                              (double)c->count * s[FILTERS] * out * out};
+    for (int i = 0; i < 3; i++) {
+        if (lengths[i] > 1e12)
+            return false;
+        c->lengths[i] = (size_t)lengths[i];
+    }
+    c->work = 2 * depth * lengths[2];
+    return true;
+}
+
+static void bind_conv(bench_case *c, void *library) {
+    typedef brisk_status plan_function(brisk_conv_plan **, const brisk_conv2d_desc *, void *, void *,
+                                       brisk_effort);
+    static void (*destroy)(brisk_conv_plan *);
+    if (!library) {
+        if (destroy)
+            destroy(c->plan);
+        return;
+    }
+    brisk_conv2d_desc desc = BRISK_CONV2D_DESC_INIT;
+    desc.layout = strcmp(c->form, "nhwc") == 0 ? BRISK_NHWC : BRISK_NCHW;
+    desc.algorithm = (brisk_conv_algorithm)c->algorithm;
+    desc.batch = c->count;
+    desc.groups = c->groups;
+    desc.in_channels = c->sizes[CHANNELS];
+    desc.out_channels = c->sizes[FILTERS];
+    desc.height = desc.width = c->sizes[SIZE];
+    desc.kernel_h = desc.kernel_w = c->sizes[KERNEL];
+    desc.stride_h = desc.stride_w = c->stride;
+    desc.pad_top = desc.pad_left = desc.pad_bottom = desc.pad_right = c->sizes[KERNEL] / 2;
+    destroy = (void (*)(brisk_conv_plan *))dlsym(library, "brisk_conv_plan_destroy");
+    ((void (*)(void))dlsym(library, "brisk_wisdom_forget"))();
+    brisk_conv_plan *plan;
+    ((plan_function *)dlsym(library, c->type == 's' ? "brisk_sconv2d_plan" : "brisk_dconv2d_plan"))(
+        &plan, &desc, c->b, NULL, (brisk_effort)c->effort);
+    c->plan = plan;
+}
+
+static void run_conv(const bench_case *c, void *function, long calls) {
+    for (long call = 0; call < calls; call++)
+        ((brisk_status(*)(void *, void *, void *))function)(c->plan, c->a, c->c);
+}
+
+const bench_kind conv_kind = {"conv", "brisk_%cconv2d_execute", "GFLOP/s", prepare_conv, bind_conv, run_conv};

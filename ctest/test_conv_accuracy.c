@@ -1,0 +1,56 @@
+/* The rounding error of each algorithm in single precision, against a plain loop in double precision. It
+   prints the table of docs/convolution.md; with the argument `large`, from as many outputs as that table has.
+ */
+#include "support/convolution.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static bool is_large;
+
+/* The largest error that the manual allows, as a share of the outputs' root mean square. */
+static const double bounds[] = {
+    [BRISK_CONV_AUTO] = 2e-5,         [BRISK_CONV_DIRECT] = 5e-6,       [BRISK_CONV_IMPLICIT_GEMM] = 5e-6,
+    [BRISK_CONV_WINOGRAD_2X2] = 5e-6, [BRISK_CONV_WINOGRAD_4X4] = 2e-5, [BRISK_CONV_WINOGRAD_6X6] = 2e-4,
+};
+
+static void check_errors(int channels, data_kind kind) {
+    const int size = is_large ? 224 : IS_SANITIZED || IS_EMULATED ? 6 : 24;
+    brisk_conv_algorithm algorithm;
+    convolution c =
+        make_convolution('s', square_desc(BRISK_NCHW, channels, size, is_large ? 64 : 16, 3), kind, false);
+    compute_expected(&c);
+    printf("| %s | %d |", kind == ZERO_MEAN ? "zero-mean" : "positive", channels);
+    FOR_EACH_ALGORITHM (algorithm) {
+        brisk_conv_plan *plan;
+        if (!applies(algorithm, &c.desc))
+            continue;
+        c.desc.algorithm = algorithm;
+        assert_int_equal(plan_convolution(&plan, &c, BRISK_ESTIMATE), BRISK_OK);
+        const void *output = run_guarded(plan, &c);
+        const conv_error error = error_of(&c, output);
+        if (algorithm != BRISK_CONV_AUTO)
+            printf(" %.2f / %.1f |", 1e6 * error.typical, 1e6 * error.largest);
+        expect_within(&c, plan, output, bounds[algorithm]);
+        brisk_conv_plan_destroy(plan);
+    }
+    printf("\n");
+    free_convolution(&c);
+}
+
+static void errors_stay_within_the_documented_bounds(void **state) {
+    restart_random(1);
+    for (data_kind kind = ZERO_MEAN; kind <= ALL_POSITIVE; kind++) {
+        check_errors(3, kind);
+        check_errors(64, kind);
+        check_errors(512, kind);
+    }
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(errors_stay_within_the_documented_bounds)};
+    is_large = argc > 1 && strcmp(argv[1], "large") == 0;
+    require_requested_isa();
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

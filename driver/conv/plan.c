@@ -1,0 +1,146 @@
+#include "driver/conv/choice.h"
+#include "driver/runtime/error.h"
+#include "driver/runtime/scratch.h"
+#include "driver/runtime/threads.h"
+
+#include <stdlib.h>
+
+const char *const brisk_conv_algorithm_names[] = {
+    [BRISK_CONV_AUTO] = "auto",
+    [BRISK_CONV_DIRECT] = "direct",
+    [BRISK_CONV_GEMM] = "gemm",
+    [BRISK_CONV_IMPLICIT_GEMM] = "implicit-gemm",
+    [BRISK_CONV_WINOGRAD_2X2] = "winograd-2x2",
+    [BRISK_CONV_WINOGRAD_4X4] = "winograd-4x4",
+    [BRISK_CONV_WINOGRAD_6X6] = "winograd-6x6",
+};
+
+static brisk_conv_algorithm algorithm_of(const conv_problem *p, conv_method method) {
+    if (is_winograd(method))
+        return (brisk_conv_algorithm)(BRISK_CONV_WINOGRAD_2X2 + method - CONV_WINOGRAD);
+    if (is_pointwise(p) && method != CONV_CHANNELS)
+        return BRISK_CONV_GEMM;
+    return method == CONV_FILTERS ? BRISK_CONV_IMPLICIT_GEMM : BRISK_CONV_DIRECT;
+}
+
+bool brisk_conv_allows(const conv_problem *p, brisk_conv_algorithm algorithm, conv_method method) {
+    if ((is_winograd(method) && !suits_winograd(p)) || (method == CONV_CHANNELS && !is_depthwise(p)))
+        return false;
+    switch (algorithm) {
+    case BRISK_CONV_AUTO: /* in single precision, the largest errors of F(6x6) come too near the promised
+                             bound */
+        return method != CONV_WINOGRAD + WINOGRAD_6 || p->type == TYPE_D;
+    case BRISK_CONV_DIRECT:
+        return method == CONV_PIXELS || method == CONV_CHANNELS;
+    case BRISK_CONV_IMPLICIT_GEMM:
+        return method == CONV_FILTERS;
+    default:
+        return algorithm == algorithm_of(p, method);
+    }
+}
+
+int brisk_conv_threads(const conv_problem *p, int most) {
+    /* Multiply-adds, of which moving one element is worth MOVE_WORK. This many take some tens of
+     * microseconds. */
+    enum { WORK_PER_THREAD = 1 << 20, MOVE_WORK = 16 };
+    const ptrdiff_t work =
+        capped_product(output_bytes(p) / bytes_of(p->type), p->channels * taps_of(p) + MOVE_WORK);
+    const int threads = most == 1 ? 1 : brisk_threads_for(work, WORK_PER_THREAD);
+    return most > 0 && most < threads ? most : threads;
+}
+
+static const windowed_schedule *tabled_schedule(const brisk_conv_plan *plan) {
+    return is_winograd(plan->choice.method) ? &plan->winograd.repair : &plan->windowed;
+}
+
+static ptrdiff_t winograd_bytes(const brisk_conv_plan *plan) {
+    return is_winograd(plan->choice.method) ? transformed_weight_bytes(&plan->winograd, &plan->problem) : 0;
+}
+
+void brisk_conv_schedule(brisk_conv_plan *plan, const conv_problem *p, conv_choice choice, int threads) {
+    plan->problem = *p;
+    plan->choice = choice;
+    plan->memory = NULL;
+    if (is_winograd(choice.method)) {
+        brisk_winograd_schedule(&plan->winograd, p, choice);
+        plan->jobs = plan->winograd.jobs;
+        plan->scratch_bytes = plan->winograd.scratch_bytes;
+    } else {
+        brisk_windowed_schedule(&plan->windowed, p, choice);
+        plan->jobs = plan->windowed.jobs;
+        plan->scratch_bytes = plan->windowed.scratch_bytes;
+    }
+    plan->threads = (int)smaller(threads, plan->jobs);
+    plan->table_bytes = winograd_bytes(plan) + brisk_windowed_table_bytes(tabled_schedule(plan), p);
+}
+
+bool brisk_conv_prepare(brisk_conv_plan *plan, const char *weights, const char *bias) {
+    enum { LARGE_BYTES = 512 << 10 }; /* from here on, huge pages help more than their spare room costs */
+    plan->memory = plan->table_bytes >= LARGE_BYTES ? brisk_allocate_large(plan->table_bytes)
+                                                    : aligned_alloc(CACHE_LINE, (size_t)plan->table_bytes);
+    if (!plan->memory)
+        return false;
+    if (is_winograd(plan->choice.method))
+        brisk_winograd_transform_weights(plan->memory, &plan->winograd, &plan->problem, weights);
+    plan->tables = brisk_windowed_tables(plan->memory + winograd_bytes(plan), tabled_schedule(plan),
+                                         &plan->problem, weights, bias);
+    return true;
+}
+
+void brisk_conv_release(brisk_conv_plan *plan) { free(plan->memory); }
+
+brisk_status brisk_conv_make(brisk_conv_plan *plan, const conv_request *request, brisk_effort effort) {
+    const int threads = brisk_conv_threads(&request->problem, request->threads);
+    conv_choice choice;
+    if (brisk_conv_rank(request, threads, &choice, 1) == 0)
+        return brisk_fail(BRISK_BAD_ARGUMENT, "algorithm is %s, which needs %s",
+                          brisk_conv_algorithm_names[request->algorithm],
+                          request->algorithm == BRISK_CONV_GEMM
+                              ? "a 1x1 kernel without padding"
+                              : "a 3x3 kernel with strides and dilations of 1");
+    const int known = request->runs_once ? -1 : brisk_conv_recall(request, threads, &choice);
+    plan->origin = known < 0 ? CHOSEN_BY_MODEL : CHOSEN_BY_WISDOM;
+    if (effort != BRISK_ESTIMATE && known < (int)effort) {
+        if (!brisk_conv_measure(request, threads, effort, &choice))
+            return brisk_fail(BRISK_NO_MEMORY,
+                              "no memory for images to measure on; BRISK_ESTIMATE needs none");
+        brisk_conv_remember(request, threads, choice, effort);
+        plan->origin = CHOSEN_BY_TIMING;
+    }
+    brisk_conv_schedule(plan, &request->problem, choice, threads);
+    plan->algorithm = request->algorithm == BRISK_CONV_AUTO ? algorithm_of(&request->problem, choice.method)
+                                                            : request->algorithm;
+    if (!brisk_conv_prepare(plan, request->weights, request->bias))
+        return brisk_fail(BRISK_NO_MEMORY, "no memory for the %td bytes of prepared weights",
+                          plan->table_bytes);
+    return BRISK_OK;
+}
+
+void brisk_conv_describe_problem(text_builder *text, const conv_problem *p) {
+    append(text, "type=%c layout=%s batch=%td groups=%td channels=%td filters=%td",
+           p->type == TYPE_S ? 's' : 'd', p->is_nhwc ? "nhwc" : "nchw", p->batch, p->groups,
+           p->groups * p->channels, p->groups * p->filters);
+    append(text, " input=%tdx%td output=%tdx%td kernel=%tdx%td stride=%tdx%td dilation=%tdx%td pad=%tdx%td",
+           p->y.inputs, p->x.inputs, p->y.outputs, p->x.outputs, p->y.taps, p->x.taps, p->y.stride,
+           p->x.stride, p->y.dilation, p->x.dilation, p->y.pad, p->x.pad);
+}
+
+void brisk_conv_describe(text_builder *text, const brisk_conv_plan *plan) {
+    static const char *const origins[] = {"estimated", "from wisdom", "measured"};
+    static const char *const directions[] = {"filters", "pixels", "channels"};
+    append(text, "conv2d ");
+    brisk_conv_describe_problem(text, &plan->problem);
+    append(text, "%s\n  %s, %s: %td jobs of ", plan->problem.rectifies ? " relu" : "",
+           brisk_conv_algorithm_names[plan->algorithm], origins[plan->origin], plan->jobs);
+    if (is_winograd(plan->choice.method)) {
+        const winograd_schedule *s = &plan->winograd;
+        append(text, "%td tiles, in blocks of %td channels and %td filters", s->tiles, s->channels,
+               s->filters);
+    } else {
+        const windowed_schedule *s = &plan->windowed;
+        append(text, "%tdx%tdx%td pixels and %td filters, vectors along the %s", s->block.images,
+               s->block.rows, s->block.cols, s->groups * s->filters, directions[s->direction]);
+    }
+    append(text, "\n  threads=%d isa=%s weights=%td scratch=%td\n", plan->threads, brisk_active_kernels->name,
+           plan->table_bytes, plan->scratch_bytes);
+}

@@ -1,0 +1,99 @@
+/* A convolution whose description has been checked. */
+#ifndef BRISK_CONV_PROBLEM_H
+#define BRISK_CONV_PROBLEM_H
+
+#include "driver/runtime/settings.h"
+
+/* Output o sees the inputs o * stride + t * dilation - pad, for t below `taps`. Those outside are 0. */
+typedef struct {
+    ptrdiff_t inputs, outputs;
+    ptrdiff_t taps, stride, dilation, pad;
+} conv_axis;
+
+typedef struct {
+    ptrdiff_t image;
+    box_steps box;
+} tensor_steps;
+
+typedef struct {
+    element_type type;
+    bool is_nhwc, rectifies;
+    ptrdiff_t batch, groups;
+    ptrdiff_t channels, filters; /* of one group */
+    conv_axis y, x;
+    tensor_steps in, out;
+} conv_problem;
+
+typedef struct {
+    const char *in;
+    char *out;
+} conv_operands;
+
+/* A pixel of some image. */
+typedef struct {
+    ptrdiff_t image, row, col;
+} pixel_place;
+
+INLINE const conv_kernels *kernels_of(const conv_problem *p) { return brisk_active_kernels->conv[p->type]; }
+INLINE ptrdiff_t taps_of(const conv_problem *p) { return p->y.taps * p->x.taps; }
+INLINE ptrdiff_t pixels_of(const conv_problem *p) { return p->batch * p->y.outputs * p->x.outputs; }
+INLINE ptrdiff_t input_bytes(const conv_problem *p) { return p->batch * p->in.image; }
+INLINE ptrdiff_t output_bytes(const conv_problem *p) { return p->batch * p->out.image; }
+INLINE ptrdiff_t weight_count(const conv_problem *p) {
+    return p->groups * p->filters * p->channels * taps_of(p);
+}
+
+INLINE ptrdiff_t offset_of(const tensor_steps *steps, pixel_place at, ptrdiff_t channel) {
+    return at.image * steps->image + at.row * steps->box.row + at.col * steps->box.col +
+           channel * steps->box.channel;
+}
+
+INLINE bool is_pointwise_axis(const conv_axis *a) {
+    return a->taps == 1 && a->pad == 0 && (a->outputs - 1) * a->stride < a->inputs;
+}
+/* Each output sees one pixel, and none sees padding. */
+INLINE bool is_pointwise(const conv_problem *p) {
+    return is_pointwise_axis(&p->y) && is_pointwise_axis(&p->x);
+}
+INLINE bool is_depthwise(const conv_problem *p) { return p->channels == 1 && p->filters == 1; }
+
+INLINE bool suits_winograd(const conv_problem *p) {
+    return p->y.taps == 3 && p->x.taps == 3 && p->y.stride == 1 && p->x.stride == 1 && p->y.dilation == 1 &&
+           p->x.dilation == 1;
+}
+
+/* The filters in a panel, when they run along the vectors: whole vectors, shared evenly among the panels. */
+INLINE ptrdiff_t panel_of_vectors(const conv_problem *p) {
+    const conv_kernels *k = kernels_of(p);
+    return even_piece(divide_up(p->filters, k->lanes), k->tile_vectors, 1) * k->lanes;
+}
+
+/* Blocks this far apart fall into different sets of the caches. */
+INLINE ptrdiff_t odd_lines(ptrdiff_t bytes) { return (divide_up(bytes, CACHE_LINE) | 1) * CACHE_LINE; }
+
+/* The ways to compute a convolution. Wisdom holds these numbers, so they never change. */
+typedef enum {
+    CONV_FILTERS = ALONG_FILTERS,
+    CONV_PIXELS = ALONG_PIXELS,
+    CONV_CHANNELS = ALONG_CHANNELS,
+    CONV_WINOGRAD = ALONG_COUNT, /* plus a winograd_size */
+    CONV_METHOD_COUNT = CONV_WINOGRAD + WINOGRAD_COUNT
+} conv_method;
+
+/* A method and its blocks. The sizes are wishes of at least 1, which a schedule rounds and bounds. They do
+   not change the order of any sum. */
+typedef struct {
+    conv_method method;
+    ptrdiff_t pixels;  /* outputs in a block; for Winograd, tiles */
+    ptrdiff_t filters; /* in a block */
+    ptrdiff_t shares;  /* for Winograd: the jobs into which the filters of one block of tiles are cut */
+} conv_choice;
+
+/* Weights and bias in the order that a schedule reads them, and its tables. One allocation holds them. */
+typedef struct {
+    char *weights, *bias;
+    char *zeros; /* as many as the bias has */
+    ptrdiff_t *taps, *pixels;
+} conv_tables;
+
+#endif

@@ -1,0 +1,40 @@
+/* Convolution choices as wisdom records. */
+#include "driver/conv/choice.h"
+#include "driver/runtime/wisdom.h"
+
+static void write_key(text_builder *key, const conv_request *request, int threads) {
+    brisk_wisdom_begin_key(key, "conv2d");
+    append(key, " threads=%d algorithm=%s ", threads, brisk_conv_algorithm_names[request->algorithm]);
+    brisk_conv_describe_problem(key, &request->problem);
+}
+
+static int value_or(const char *record, const char *name, int otherwise) {
+    brisk_wisdom_value(record, name, &otherwise);
+    return otherwise;
+}
+
+int brisk_conv_recall(const conv_request *request, int threads, conv_choice *choice) {
+    char line[WISDOM_LINE_BYTES];
+    if (!brisk_wisdom_start())
+        return -1;
+    write_key(&(text_builder){line, sizeof line, 0}, request, threads);
+    if (!brisk_wisdom_find(line))
+        return -1;
+    const int method = value_or(line, "method", -1);
+    if (method < 0 || method >= CONV_METHOD_COUNT ||
+        !brisk_conv_allows(&request->problem, request->algorithm, (conv_method)method))
+        return -1;
+    *choice = (conv_choice){(conv_method)method, larger(value_or(line, "pixels", 1), 1),
+                            larger(value_or(line, "filters", 1), 1), larger(value_or(line, "shares", 1), 1)};
+    return (int)larger(BRISK_ESTIMATE, smaller(value_or(line, "effort", BRISK_MEASURE), BRISK_PATIENT));
+}
+
+void brisk_conv_remember(const conv_request *request, int threads, conv_choice choice, brisk_effort effort) {
+    char line[WISDOM_LINE_BYTES];
+    text_builder record = {line, sizeof line, 0};
+    write_key(&record, request, threads);
+    append(&record, " : method=%d pixels=%td filters=%td shares=%td effort=%d", (int)choice.method,
+           choice.pixels, choice.filters, choice.shares, (int)effort);
+    brisk_wisdom_start();
+    brisk_wisdom_add(line, true);
+}

@@ -1,0 +1,55 @@
+/* The direct, GEMM and implicit GEMM routes. They share one plan: a job copies a window of the input, adds up
+   its outputs in passes over a few channels each, and moves them to the caller's layout. */
+#ifndef BRISK_CONV_WINDOWED_H
+#define BRISK_CONV_WINDOWED_H
+
+#include "driver/conv/window.h"
+
+typedef struct {
+    conv_direction direction;
+    /* A job has part of a row, whole rows or whole images; and part of a group's filters, or whole groups. */
+    block_sizes block;
+    ptrdiff_t groups, filters;
+    ptrdiff_t panel;           /* the filters in a pass */
+    ptrdiff_t padded_filters;  /* of a group, in the tables */
+    ptrdiff_t pass_channels;   /* these alone decide the order of the sums */
+    ptrdiff_t window_channels; /* of each group: all, or those of some passes */
+    conv_window window;
+    bool is_in_place;  /* the window is the input itself */
+    bool is_staged;    /* the sums go to scratch memory first */
+    tensor_steps sums; /* wherever they go */
+    ptrdiff_t jobs, scratch_bytes;
+} windowed_schedule;
+
+INLINE bool slides(const windowed_schedule *s) { return s->direction == ALONG_CHANNELS && s->is_in_place; }
+INLINE bool uses_agenda(const windowed_schedule *s) { return s->direction != ALONG_PIXELS && !slides(s); }
+
+typedef struct {
+    pixel_place at;
+    block_sizes block;
+    ptrdiff_t group, groups, filter, filters;
+} windowed_job;
+
+void brisk_windowed_schedule(windowed_schedule *s, const conv_problem *p, conv_choice choice);
+
+/* The bytes that the tables need, and their making at `memory`, which is aligned to a cache line. */
+ptrdiff_t brisk_windowed_table_bytes(const windowed_schedule *s, const conv_problem *p);
+conv_tables brisk_windowed_tables(char *memory, const windowed_schedule *s, const conv_problem *p,
+                                  const char *weights, const char *bias);
+
+/* All that a job reads besides its own description. */
+typedef struct {
+    const conv_problem *problem;
+    const windowed_schedule *schedule;
+    const conv_tables *tables;
+    conv_operands operands;
+    char *scratch;
+} windowed_work;
+
+/* Any job that is no larger than the schedule's, and whose first filter starts a panel. */
+void brisk_windowed_compute(const windowed_work *work, const windowed_job *job, conv_agenda *agenda);
+
+/* One of the schedule's own jobs. It prefetches for the next. */
+void brisk_windowed_run(const windowed_work *work, ptrdiff_t index);
+
+#endif

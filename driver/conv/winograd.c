@@ -1,0 +1,158 @@
+/* The blocks of Winograd's route, its weights, and the order of its stages. */
+#include "driver/conv/winograd.h"
+
+#include "driver/conv/agenda.h"
+
+#include <string.h>
+
+/* The most for a block's tiles, and as much for its sums. */
+enum { STAGE_BYTES = 3 << 20, MOST_TILES = 128 };
+
+static void lay_out_scratch(winograd_schedule *s, const conv_problem *p) {
+    const ptrdiff_t lanes = kernels_of(p)->lanes, vector = lanes * bytes_of(p->type);
+    s->vector_step = s->tiles * vector;
+    s->tiles_position = odd_lines(divide_up(s->channels, lanes) * s->vector_step);
+    s->sums_position = odd_lines(s->filters / lanes * s->vector_step);
+    s->tiles_at = positions_of(s->size) * s->sums_position;
+    /* Tiles that are used once make way for the sums of the next position, while they are still in the cache.
+     */
+    if (s->channels == s->padded_channels && s->filters >= smaller(s->share, s->padded_filters))
+        s->tiles_at = s->tiles_position = s->sums_position = larger(s->tiles_position, s->sums_position);
+    s->strip_at = s->tiles_at + positions_of(s->size) * s->tiles_position;
+    s->repair_at = s->strip_at + side_of(s->size) * STRIP_VECTORS * vector;
+    s->scratch_bytes = s->repair_at + s->repair.scratch_bytes;
+}
+
+void brisk_winograd_schedule(winograd_schedule *s, const conv_problem *p, conv_choice choice) {
+    s->size = (winograd_size)(choice.method - CONV_WINOGRAD);
+    const ptrdiff_t outputs = outputs_of(s->size);
+    s->tile_rows = divide_up(p->y.outputs, outputs);
+    s->tile_cols = divide_up(p->x.outputs, outputs);
+    s->tile_count = p->batch * s->tile_rows * s->tile_cols;
+    s->padded_channels = round_up(p->channels, smaller(WINOGRAD_DEPTH_STEP, kernels_of(p)->lanes));
+    s->padded_filters = round_up(p->filters, kernels_of(p)->lanes);
+    s->panel = panel_of_vectors(p);
+
+    /* The channels or filters that fit a stage, times its tiles. */
+    const ptrdiff_t room = STAGE_BYTES / (positions_of(s->size) * bytes_of(p->type));
+    s->tiles =
+        even_piece(s->tile_count, smaller(choice.pixels, smaller(MOST_TILES, room / WINOGRAD_DEPTH)), 1);
+    s->channels =
+        even_piece(s->padded_channels, room / s->tiles / WINOGRAD_DEPTH * WINOGRAD_DEPTH, WINOGRAD_DEPTH);
+    const ptrdiff_t share = round_up(divide_up(s->padded_filters, choice.shares), s->panel);
+    const ptrdiff_t most = larger(smaller(choice.filters, room / s->tiles) / s->panel, 1) * s->panel;
+    s->filters = smaller(even_piece(share, most, s->panel), s->padded_filters);
+    s->share = round_up(share, s->filters);
+    s->jobs = p->groups * divide_up(s->tile_count, s->tiles) * divide_up(s->padded_filters, s->share);
+    brisk_windowed_schedule(&s->repair, p, (conv_choice){CONV_FILTERS, outputs, s->panel, 1});
+    lay_out_scratch(s, p);
+}
+
+static void transform_block(char *to, const winograd_schedule *s, const conv_problem *p, const char *group,
+                            ptrdiff_t filter, ptrdiff_t channel) {
+    const ptrdiff_t element = bytes_of(p->type), step = p->channels * taps_of(p) * element;
+    const ptrdiff_t filters = smaller(s->filters, s->padded_filters - filter),
+                    channels = smaller(s->channels, s->padded_channels - channel);
+    if (filter + filters > p->filters || channel + channels > p->channels)
+        memset(to, 0, (size_t)(positions_of(s->size) * filters * channels * element));
+    for (ptrdiff_t f = 0; f < filters; f += s->panel) {
+        const ptrdiff_t width = smaller(s->panel, filters - f);
+        for (ptrdiff_t c = 0; c < smaller(channels, p->channels - channel); c++)
+            kernels_of(p)->transforms[s->size].filters(
+                to + (f * channels + c * width) * element, filters * channels * element,
+                group + (filter + f) * step + (channel + c) * taps_of(p) * element, step,
+                smaller(width, p->filters - filter - f));
+    }
+}
+
+void brisk_winograd_transform_weights(char *to, const winograd_schedule *s, const conv_problem *p,
+                                      const char *weights) {
+    const ptrdiff_t group_bytes = weight_count(p) / p->groups * bytes_of(p->type);
+    for (ptrdiff_t g = 0; g < p->groups; g++)
+        for (ptrdiff_t f = 0; f < p->filters; f += s->filters)
+            for (ptrdiff_t c = 0; c < p->channels; c += s->channels)
+                transform_block(to + block_of_weights(s, p, g, f, c), s, p, weights + g * group_bytes, f, c);
+}
+
+static void multiply(const winograd_work *w, const tile_block *filters, ptrdiff_t channel,
+                     conv_agenda *agenda) {
+    const conv_problem *p = w->problem;
+    const winograd_schedule *s = w->schedule;
+    const conv_kernels *k = kernels_of(p);
+    const ptrdiff_t element = bytes_of(p->type), across = s->tiles * element;
+    const ptrdiff_t channels = smaller(s->channels, s->padded_channels - channel),
+                    width = smaller(s->filters, s->padded_filters - filters->first);
+    const bool looks_ahead = transformed_weight_bytes(s, p) > brisk_settings()->l2_bytes / 4;
+    winograd_product product = {.weights = w->weights +
+                                           block_of_weights(s, p, filters->group, filters->first, channel),
+                                .count = filters->tiles,
+                                .vector_step = s->vector_step,
+                                .looks_ahead = looks_ahead,
+                                .agenda = agenda};
+    for (ptrdiff_t i = 0; i < positions_of(s->size); i++) {
+        for (ptrdiff_t f = 0; f < width; f += s->panel) {
+            product.width = smaller(s->panel, width - f);
+            product.sums = w->scratch + i * s->sums_position + f * across;
+            for (ptrdiff_t c = 0; c < channels; c += WINOGRAD_DEPTH) {
+                product.depth = smaller(WINOGRAD_DEPTH, channels - c);
+                product.tiles = w->scratch + s->tiles_at + i * s->tiles_position + c * across;
+                product.accumulates = channel + c > 0;
+                k->multiply(&product);
+                product.weights += product.depth * product.width * element;
+            }
+        }
+    }
+}
+
+/* The start of the row after those that the tiles before `end` read (with `extra` = 2 - pad) or write. */
+static pixel_place frontier(const winograd_schedule *s, ptrdiff_t end, ptrdiff_t extra, ptrdiff_t rows) {
+    const pixel_place last = place_of(s, smaller(end, s->tile_count) - 1);
+    return (pixel_place){last.image, larger(0, smaller(last.row + outputs_of(s->size) + extra, rows)), 0};
+}
+
+/* The rows that the tiles from `start` to before `end` are the first to touch. */
+static memory_runs new_rows(const winograd_work *w, bool of_input, ptrdiff_t group, ptrdiff_t start,
+                            ptrdiff_t end) {
+    const conv_problem *p = w->problem;
+    const ptrdiff_t extra = of_input ? 2 - p->y.pad : 0, rows = of_input ? p->y.inputs : p->y.outputs;
+    const ptrdiff_t channels = of_input ? p->channels : p->filters;
+    const pixel_place to = frontier(w->schedule, end, extra, rows),
+                      before = start > 0 ? frontier(w->schedule, start, extra, rows) : (pixel_place){0};
+    return runs_between(p, of_input ? w->operands.in : w->operands.out, of_input ? &p->in : &p->out,
+                        (pixel_place){to.image, before.image == to.image ? before.row : 0, 0}, to,
+                        group * channels, channels);
+}
+
+/* This job's output, then the next one's input. */
+static conv_agenda agenda_for(const winograd_work *w, const tile_block *b, ptrdiff_t filters) {
+    const winograd_schedule *s = w->schedule;
+    const ptrdiff_t end = b->tile + b->tiles;
+    if (filters < w->problem->filters) /* other threads have the other shares */
+        return (conv_agenda){0};
+    return agenda_of(w->problem, new_rows(w, false, b->group, b->tile, end),
+                     new_rows(w, true, b->group, end, end + s->tiles),
+                     positions_of(s->size) * divide_up(filters, s->panel) * s->padded_channels *
+                         divide_up(b->tiles, kernels_of(w->problem)->tile_cols));
+}
+
+void brisk_winograd_run(const winograd_work *w, ptrdiff_t job) {
+    const conv_problem *p = w->problem;
+    const winograd_schedule *s = w->schedule;
+    const ptrdiff_t shares = divide_up(s->padded_filters, s->share),
+                    blocks = divide_up(s->tile_count, s->tiles);
+    const ptrdiff_t start = job % shares * s->share, end = smaller(start + s->share, p->filters);
+    const ptrdiff_t tile = job / shares % blocks * s->tiles;
+    tile_block filters = {job / shares / blocks, tile, smaller(s->tiles, s->tile_count - tile), start, 0};
+    tile_block channels = filters;
+    conv_agenda agenda = agenda_for(w, &filters, end - start);
+    for (; filters.first < end; filters.first += s->filters) {
+        filters.count = smaller(s->filters, end - filters.first);
+        for (channels.first = 0; channels.first < p->channels; channels.first += s->channels) {
+            channels.count = smaller(s->channels, p->channels - channels.first);
+            if (filters.first == start || s->channels < p->channels) /* else the tiles are still there */
+                brisk_winograd_read(w, &channels);
+            multiply(w, &filters, channels.first, &agenda);
+        }
+        brisk_winograd_write(w, &filters);
+    }
+}

@@ -1,0 +1,153 @@
+/* The contracts of the convolution kernels. Part of kernel.h.
+
+   These kernels work on scratch memory with room for whole vectors, so they compute idle lanes and may raise
+   floating-point flags there. Only `move` and the transforms touch the caller's memory in parts of vectors.
+ */
+#ifndef BRISK_KERNEL_CONV_H
+#define BRISK_KERNEL_CONV_H
+
+#include "kernel/types.h"
+
+/* The steps of a box of elements. */
+typedef struct {
+    ptrdiff_t channel, row, col;
+} box_steps;
+
+typedef struct {
+    ptrdiff_t channels, rows, cols;
+} box_sizes;
+
+/* Memory that a later kernel call will need. A kernel prefetches it into L2, spread over its own work. */
+typedef struct {
+    const char *start;
+    ptrdiff_t bytes;
+} lookahead;
+
+typedef struct {
+    const char *start;
+    ptrdiff_t bytes, count, step;
+} memory_runs;
+
+/* Less urgent memory, which tiles prefetch when they have no lookahead left. They cross off what they take.
+ */
+typedef struct {
+    memory_runs now, next;
+    ptrdiff_t done; /* of the first run */
+    ptrdiff_t pace; /* the bytes for each term that a tile adds */
+} conv_agenda;
+
+/* Each column of a tile may need an address of its own, and x86 has registers for about so many. */
+enum { CONV_MOST_COLS = 8 };
+
+/* What runs along a vector. */
+typedef enum {
+    ALONG_FILTERS,  /* a pixel's outputs; the inputs are broadcast */
+    ALONG_PIXELS,   /* one filter's outputs; the weights are broadcast */
+    ALONG_CHANNELS, /* a pixel's inputs and outputs, when each filter sees one channel */
+    ALONG_COUNT
+} conv_direction;
+
+/* Adds `depth` terms to each output of `width` filters at `count` pixels. Term l of pixel i is
+
+       ALONG_FILTERS    weights[l][f] * the element at window + pixels[i] + taps[l]
+       ALONG_PIXELS     weights[l][f] * element i      from window + taps[l]
+       ALONG_CHANNELS   weights[l][f] * element f      from window + pixels[i] + taps[l]
+
+   The extent along the vectors is a multiple of the lanes, and is contiguous in `out`; out_step is the other
+   one's. ALONG_CHANNELS keeps the weights of each vector together, as [f / lanes][l][f % lanes], and always
+   has a bias. */
+typedef struct {
+    const char *window, *weights;
+    const ptrdiff_t *taps, *pixels;
+    ptrdiff_t depth, width, count;
+    char *out;
+    ptrdiff_t out_step;
+    const char *bias; /* what the terms are added to; NULL for what `out` holds */
+    bool rectifies;
+    lookahead ahead;
+    conv_agenda *agenda;
+} conv_pass;
+
+enum { SLIDE_MOST_ROWS = 7, SLIDE_MOST_TAPS = 5, SLIDE_MOST_STRIDE = 2 };
+
+/* `count` outputs in one row of a depthwise convolution, with the bits that ALONG_CHANNELS gives. The images
+   are NHWC, and a pixel is whole vectors. A filter is `rows` by 3 or 5 `taps`, which are not dilated. */
+typedef struct {
+    const char
+        *inputs[SLIDE_MOST_ROWS]; /* the start of each row that the filter meets; NULL in the padding */
+    ptrdiff_t rows, taps, stride;
+    ptrdiff_t cols, left; /* the input's width, and the column of the first output's first tap */
+    ptrdiff_t count, pixel_bytes;
+    const char *weights, *bias, *zeros; /* the last is a pixel of them */
+    char *out;
+    bool rectifies;
+    bool prefetches; /* for images that are not in L2 */
+} conv_row;
+
+/* Winograd's F(m x m, 3 x 3) turns a tile of (m + 2)^2 pixels into as many `positions`. At each position, a
+   product sums over the channels, and the m x m outputs are a combination of these sums.
+
+   Transformed tiles and their sums lie as [position][vector of channels][tile][lane]. */
+typedef enum { WINOGRAD_2, WINOGRAD_4, WINOGRAD_6, WINOGRAD_COUNT } winograd_size;
+
+enum {
+    WINOGRAD_MOST_SIDE = 8,
+    /* The most channels in one product. Their panel of weights fits L1, and short sums round less. */
+    WINOGRAD_DEPTH = 64,
+    WINOGRAD_DEPTH_STEP = 4,
+};
+
+INLINE ptrdiff_t outputs_of(winograd_size size) { return 2 * (ptrdiff_t)size + 2; }
+INLINE ptrdiff_t side_of(winograd_size size) { return outputs_of(size) + 2; }
+INLINE ptrdiff_t positions_of(winograd_size size) { return side_of(size) * side_of(size); }
+
+/* `count` tiles, each one vector of channels deep. The `next` steps lead to the following tile. */
+typedef struct {
+    ptrdiff_t count;
+    ptrdiff_t row, col, next_pixels;
+    ptrdiff_t position, next_positions;
+} winograd_run;
+
+/* What follows the output transform. */
+typedef struct {
+    const char *bias;
+    ptrdiff_t next_bias;
+    bool rectifies;
+} winograd_ending;
+
+typedef struct {
+    /* From `count` filters of 9 weights, `step` apart, to one row of a panel at each position. It computes in
+       a wider type, and rounds once. */
+    void (*filters)(char *to, ptrdiff_t position, const char *from, ptrdiff_t step, ptrdiff_t count);
+    void (*input)(char *positions, const char *pixels, const winograd_run *run);
+    /* Returns false if an output is not finite before it is rectified. */
+    bool (*output)(char *pixels, const char *positions, const winograd_run *run,
+                   const winograd_ending *ending);
+} winograd_transforms;
+
+/* sums[f][i] = or += weights[l][f] * tiles[l][i] at one position, for a `depth` that is a multiple of
+   WINOGRAD_DEPTH_STEP or of the lanes, and a `width` of whole vectors. */
+typedef struct {
+    const char *weights, *tiles;
+    char *sums;
+    ptrdiff_t depth, width, count;
+    ptrdiff_t vector_step; /* from one vector of channels to the next, in `tiles` and in `sums` */
+    bool accumulates;
+    bool looks_ahead; /* prefetches the weights that follow these */
+    conv_agenda *agenda;
+} winograd_product;
+
+typedef struct {
+    int lanes;
+    int tile_vectors, tile_cols; /* the best tile: a panel is no wider than one of these */
+    void (*pass[ALONG_COUNT])(const conv_pass *pass);
+    void (*slide)(const conv_row *row);
+    /* Copies a box between any two layouts. */
+    void (*move)(char *to, box_steps to_steps, const char *from, box_steps from_steps, box_sizes sizes);
+    /* Zeroes a box whose channels or columns are contiguous. Its sizes may be 0. */
+    void (*clear)(char *to, box_steps steps, box_sizes sizes);
+    const winograd_transforms *transforms; /* by winograd_size */
+    void (*multiply)(const winograd_product *product);
+} conv_kernels;
+
+#endif

@@ -1,0 +1,23 @@
+/* vec_load_first and vec_store_first for instruction sets without cheap masks: lane by lane. */
+#ifndef BRISK_FIRST_LANES_H
+#define BRISK_FIRST_LANES_H
+
+#include "kernel/generic/vector.h"
+
+INLINE vec vec_load_first(const char *p, ptrdiff_t reals) {
+    vec v = vec_zero();
+    UNROLL
+    for (int i = 0; i < VECTOR_REALS; i++)
+        if (i < reals)
+            v[i] = real_at(p + i * REAL_BYTES);
+    return v;
+}
+
+INLINE void vec_store_first(char *p, ptrdiff_t reals, vec v) {
+    UNROLL
+    for (int i = 0; i < VECTOR_REALS; i++)
+        if (i < reals)
+            *(unaligned_real *)(p + i * REAL_BYTES) = v[i];
+}
+
+#endif

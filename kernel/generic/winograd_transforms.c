@@ -1,0 +1,189 @@
+/* Winograd's three transforms. Each applies a one-dimensional transform down the columns of a tile, and then
+   along its rows. The lanes of a vector are channels, so no element changes its lane. */
+#include "kernel/generic/conv_kernels.h"
+#include "kernel/generic/winograd_points.h"
+
+enum { SIDE = WINOGRAD_MOST_SIDE };
+
+#if BRISK_REAL_BYTES == 4
+typedef double wide;
+#else
+typedef long double wide;
+#endif
+
+/* ---- Filters ---- */
+
+/* Row i holds what each of three weights contributes to position i. */
+static void derive_filter_transform(wide matrix[SIDE][3], const winograd_points *points) {
+    memset(matrix, 0, sizeof(wide[SIDE][3]));
+    matrix[0][0] = 1 / (wide)points->p[0];
+    matrix[2 * points->pairs + 1][2] = 1;
+    for (int i = 0; i < 2 * points->pairs; i++) {
+        const long double x = i % 2 ? -points->a[i / 2] : points->a[i / 2];
+        long double value = 1;
+        for (int j = points->pairs - 2; j >= 0; j--)
+            value = value * x * x + points->q[i / 2][j];
+        value *= 2 * x * x;
+        matrix[1 + i][0] = (wide)(1 / value);
+        matrix[1 + i][1] = (wide)(x / value);
+        matrix[1 + i][2] = (wide)(x * x / value);
+    }
+}
+
+INLINE wide dot3(const wide x[3], const wide y[3]) { return x[0] * y[0] + x[1] * y[1] + x[2] * y[2]; }
+
+static void transform_filters(winograd_size size, char *to, ptrdiff_t position, const char *from,
+                              ptrdiff_t step, ptrdiff_t count) {
+    const ptrdiff_t side = side_of(size);
+    wide matrix[SIDE][3], columns[CONV_VECTORS * LANES][3][3], rows[CONV_VECTORS * LANES][3];
+    derive_filter_transform(matrix, &points_of[size]);
+    for (ptrdiff_t f = 0; f < count; f++)
+        for (int i = 0; i < 9; i++)
+            columns[f][i % 3][i / 3] = real_at(from + f * step + i * REAL_BYTES);
+    for (ptrdiff_t i = 0; i < side; i++) {
+        for (ptrdiff_t f = 0; f < count; f++)
+            for (int j = 0; j < 3; j++)
+                rows[f][j] = dot3(matrix[i], columns[f][j]);
+        for (ptrdiff_t j = 0; j < side; j++, to += position)
+            for (ptrdiff_t f = 0; f < count; f++)
+                ((real *)to)[f] = (real)dot3(matrix[j], rows[f]);
+    }
+}
+
+/* ---- Input ---- */
+
+/* x * factor + sum, for a constant factor. */
+INLINE vec add_times(vec sum, vec x, real factor) {
+    return factor == 1 ? sum + x : factor == -1 ? sum - x : vec_fma_scalar(x, factor, sum);
+}
+
+/* d[0], d[2], d[4] .. times the coefficients of a polynomial in x^2 that leads with 1. */
+INLINE vec combine_alternate(const vec *d, const real *coefficients, int count) {
+    vec sum = d[2 * count];
+    UNROLL
+    for (int j = 0; j < count; j++)
+        sum = add_times(sum, d[2 * j], coefficients[j]);
+    return sum;
+}
+
+INLINE void input_line(const winograd_points *points, char *to, ptrdiff_t to_step, const char *from,
+                       ptrdiff_t from_step) {
+    const int pairs = points->pairs;
+    vec d[SIDE];
+    UNROLL
+    for (int i = 0; i < 2 * pairs + 2; i++)
+        d[i] = in_register(vec_load(from + i * from_step));
+    vec_store(to, combine_alternate(d, points->p, pairs));
+    UNROLL
+    for (int i = 0; i < pairs; i++) {
+        const vec odd = combine_alternate(d + 1, points->q[i], pairs - 1),
+                  even = combine_alternate(d + 2, points->q[i], pairs - 1);
+        vec_store(to + (2 * i + 1) * to_step, add_times(even, odd, (real)points->a[i]));
+        vec_store(to + (2 * i + 2) * to_step, add_times(even, odd, -(real)points->a[i]));
+    }
+    vec_store(to + (2 * pairs + 1) * to_step, combine_alternate(d + 1, points->p, pairs));
+}
+
+INLINE void transform_input(winograd_size size, char *positions, const char *pixels,
+                            const winograd_run *run) {
+    const winograd_run r = *run;
+    const ptrdiff_t side = side_of(size);
+    vec half[SIDE * SIDE];
+    for (ptrdiff_t n = 0; n < r.count; n++, pixels += r.next_pixels, positions += r.next_positions) {
+        for (ptrdiff_t j = 0; j < side; j++)
+            input_line(&points_of[size], (char *)&half[j], side * VECTOR_BYTES, opaque(pixels + j * r.col),
+                       r.row);
+        for (ptrdiff_t i = 0; i < side; i++)
+            input_line(&points_of[size], (char *)opaque(positions + i * side * r.position), r.position,
+                       (const char *)&half[i * side], VECTOR_BYTES);
+    }
+}
+
+/* ---- Output ---- */
+
+INLINE real power_of(long double x, int exponent) {
+    long double power = 1;
+    UNROLL
+    for (int i = 0; i < exponent; i++)
+        power *= x;
+    return (real)power;
+}
+
+INLINE void output_line(const winograd_points *points, vec y[SIDE], const char *from, ptrdiff_t step) {
+    const int pairs = points->pairs;
+    vec halves[MOST_PAIRS][2];
+    UNROLL
+    for (int i = 0; i < pairs; i++) {
+        const vec plus = in_register(vec_load(from + (2 * i + 1) * step)),
+                  minus = in_register(vec_load(from + (2 * i + 2) * step));
+        halves[i][0] = plus + minus;
+        halves[i][1] = plus - minus;
+    }
+    UNROLL
+    for (int r = 0; r < 2 * pairs; r++) {
+        const bool has_end = r == 0 || r == 2 * pairs - 1;
+        const real first = power_of(points->a[0], r);
+        y[r] = has_end ? add_times(vec_load(from + (r ? 2 * pairs + 1 : 0) * step), halves[0][r % 2], first)
+               : first == 1 ? halves[0][r % 2]
+                            : halves[0][r % 2] * first;
+        UNROLL
+        for (int i = 1; i < pairs; i++)
+            y[r] = add_times(y[r], halves[i][r % 2], power_of(points->a[i], r));
+    }
+}
+
+INLINE bool is_zero(vec v) {
+    const block sum = vec_sum_blocks(v);
+    real total = 0;
+    UNROLL
+    for (int i = 0; i < BLOCK_REALS; i++)
+        total += sum[i];
+    return total == 0;
+}
+
+INLINE bool transform_output(winograd_size size, char *pixels, const char *positions, const winograd_run *run,
+                             const winograd_ending *ending) {
+    const winograd_run r = *run;
+    const winograd_ending e = *ending;
+    const int side = (int)side_of(size), outputs = (int)outputs_of(size);
+    vec half[SIDE * SIDE], y[SIDE];
+    vec probes[2] = {0}; /* sums of outputs times 0, which any NaN or infinity turns to NaN */
+    for (ptrdiff_t n = 0; n < r.count; n++, pixels += r.next_pixels, positions += r.next_positions) {
+        const vec bias = vec_load(e.bias + n * e.next_bias);
+        for (ptrdiff_t j = 0; j < side; j++) {
+            output_line(&points_of[size], y, opaque(positions + j * r.position), side * r.position);
+            UNROLL
+            for (int i = 0; i < outputs; i++)
+                half[i * side + j] = y[i];
+        }
+        for (ptrdiff_t i = 0; i < outputs; i++) {
+            char *row = (char *)opaque(pixels + i * r.row);
+            output_line(&points_of[size], y, (const char *)&half[i * side], VECTOR_BYTES);
+            UNROLL
+            for (int j = 0; j < outputs; j++) {
+                probes[j % 2] = vec_fma(y[j], vec_zero(), probes[j % 2]);
+                vec_store(row + j * r.col, e.rectifies ? vec_rectify(y[j] + bias) : y[j] + bias);
+            }
+        }
+    }
+    return is_zero(probes[0] + probes[1]);
+}
+
+#define DEFINE_TRANSFORMS(m)                                                                                 \
+    static void filters_##m(char *to, ptrdiff_t position, const char *from, ptrdiff_t step,                  \
+                            ptrdiff_t count) {                                                               \
+        transform_filters(WINOGRAD_##m, to, position, from, step, count);                                    \
+    }                                                                                                        \
+    static void input_##m(char *positions, const char *pixels, const winograd_run *run) {                    \
+        transform_input(WINOGRAD_##m, positions, pixels, run);                                               \
+    }                                                                                                        \
+    static bool output_##m(char *pixels, const char *positions, const winograd_run *run,                     \
+                           const winograd_ending *ending) {                                                  \
+        return transform_output(WINOGRAD_##m, pixels, positions, run, ending);                               \
+    }
+DEFINE_TRANSFORMS(2)
+DEFINE_TRANSFORMS(4)
+DEFINE_TRANSFORMS(6)
+
+const winograd_transforms KERNEL(winograd_transforms)[WINOGRAD_COUNT] = {
+    {filters_2, input_2, output_2}, {filters_4, input_4, output_4}, {filters_6, input_6, output_6}};
