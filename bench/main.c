@@ -222,8 +222,6 @@ static double run_case(const char *text) {
         if (!c.plan)
             stop("cannot make a plan", text);
     }
-    if (kind->bind && !c.plan)
-        stop("no plan can be made for", text);
     bind_libraries(&c, kind);
     measure(&c, kind);
     if (kind->bind)
