@@ -208,6 +208,11 @@ static void odd_shapes_find_a_route(void **state) {
     check_desc(d);
     d.groups = 17;
     check_desc(d);
+    d = square_desc(BRISK_NCHW, 2, 4, 2, 19);
+    d.activation = BRISK_RELU;
+    check_desc(d);
+    d.groups = 2;
+    check_desc(d);
 }
 
 static void depthwise_rows_of_every_length_are_right(void **state) {

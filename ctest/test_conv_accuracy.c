@@ -48,8 +48,23 @@ static void errors_stay_within_the_documented_bounds(void **state) {
     }
 }
 
+static void a_large_filter_keeps_the_bound(void **state) {
+    brisk_conv2d_desc d = square_desc(BRISK_NCHW, 1, 261, 1, 256);
+    brisk_conv_plan *plan;
+    d.pad_top = d.pad_left = d.pad_bottom = d.pad_right = 0;
+    restart_random(2);
+    convolution c = make_convolution('s', d, ZERO_MEAN, true);
+    compute_expected(&c);
+    assert_int_equal(plan_convolution(&plan, &c, BRISK_ESTIMATE), BRISK_OK);
+    expect_within(&c, plan, run_guarded(plan, &c), 2e-6);
+    assert_null(strstr(conv_plan_text(plan), "1x1x1 pixels"));
+    brisk_conv_plan_destroy(plan);
+    free_convolution(&c);
+}
+
 int main(int argc, char **argv) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(errors_stay_within_the_documented_bounds)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(errors_stay_within_the_documented_bounds),
+                                       cmocka_unit_test(a_large_filter_keeps_the_bound)};
     is_large = argc > 1 && strcmp(argv[1], "large") == 0;
     require_requested_isa();
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -185,7 +185,8 @@ typedef struct brisk_conv2d_desc {
             1, 1, 1, 1, 0, 0, 0, 0, 1                                                                        \
     }
 
-/* Checks a description, and gives the size of its output images; 0 and 0 on failure. */
+/* Checks a description, except whether its algorithm applies, and gives the size of its output images; 0 and
+ * 0 on failure. */
 BRISK_API brisk_status brisk_conv2d_output_shape(const brisk_conv2d_desc *desc, int64_t *height,
                                                  int64_t *width);
 

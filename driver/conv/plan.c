@@ -24,7 +24,8 @@ static brisk_conv_algorithm algorithm_of(const conv_problem *p, conv_method meth
 }
 
 bool brisk_conv_allows(const conv_problem *p, brisk_conv_algorithm algorithm, conv_method method) {
-    if ((is_winograd(method) && !suits_winograd(p)) || (method == CONV_CHANNELS && !is_depthwise(p)))
+    if ((is_winograd(method) && !suits_winograd(p)) ||
+        (method == CONV_CHANNELS && (!is_depthwise(p) || taps_of(p) > PASS_DEPTH)))
         return false;
     switch (algorithm) {
     case BRISK_CONV_AUTO: /* in single precision, the largest errors of F(6x6) come too near the promised
@@ -103,7 +104,7 @@ brisk_status brisk_conv_make(brisk_conv_plan *plan, const conv_request *request,
     if (effort != BRISK_ESTIMATE && known < (int)effort) {
         if (!brisk_conv_measure(request, threads, effort, &choice))
             return brisk_fail(BRISK_NO_MEMORY,
-                              "no memory for images to measure on; BRISK_ESTIMATE needs none");
+                              "no memory for the images, weights and scratch to measure with");
         brisk_conv_remember(request, threads, choice, effort);
         plan->origin = CHOSEN_BY_TIMING;
     }

@@ -65,6 +65,23 @@ typedef struct {
     ptrdiff_t group, channel, end;
 } group_part;
 
+/* One channel of a large filter is several passes' worth. */
+static void run_pass(const conv_problem *p, conv_direction direction, const conv_pass *pass) {
+    if (LIKELY(pass->depth <= PASS_DEPTH)) {
+        kernels_of(p)->pass[direction](pass);
+        return;
+    }
+    conv_pass part = *pass;
+    part.ahead.bytes = 0;
+    for (ptrdiff_t left = pass->depth; left > 0; left -= part.depth, part.bias = NULL) {
+        part.depth = even_piece(left, PASS_DEPTH, 1);
+        part.rectifies = pass->rectifies && part.depth == left;
+        kernels_of(p)->pass[direction](&part);
+        part.taps += part.depth;
+        part.weights += part.depth * part.width * bytes_of(p->type);
+    }
+}
+
 static void add_channels(const windowed_work *w, const windowed_job *job, conv_pass *pass, group_part part) {
     const conv_problem *p = w->problem;
     const windowed_schedule *s = w->schedule;
@@ -82,7 +99,7 @@ static void add_channels(const windowed_work *w, const windowed_job *job, conv_p
             pass->rectifies = p->rectifies && c + s->pass_channels >= p->channels;
             const ptrdiff_t bytes = pass->depth * pass->width * element;
             pass->ahead = (lookahead){pass->weights + bytes, looks_ahead ? bytes : 0};
-            kernels_of(p)->pass[s->direction](pass);
+            run_pass(p, s->direction, pass);
         }
     }
 }

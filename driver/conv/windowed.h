@@ -5,6 +5,9 @@
 
 #include "driver/conv/window.h"
 
+/* The most terms in a pass. More save loading the sums again; fewer keep their rounding error down. */
+enum { PASS_DEPTH = 256 };
+
 typedef struct {
     conv_direction direction;
     /* A job has part of a row, whole rows or whole images; and part of a group's filters, or whole groups. */

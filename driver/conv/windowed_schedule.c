@@ -4,8 +4,6 @@
 #include <string.h>
 
 enum {
-    /* Terms in a pass. More save loading the sums again; fewer keep their rounding error down. */
-    PASS_DEPTH = 256,
     /* The window and the sums share L2 with the weights that stream through it. */
     WINDOW_BYTES = 256 << 10,
     SUMS_BYTES = 128 << 10,
@@ -24,12 +22,14 @@ static block_sizes block_of(const conv_problem *p, ptrdiff_t pixels) {
 /* The largest block of at most `pixels` whose window has room for one pass. Returns the channels that fit. */
 static ptrdiff_t fit_block(windowed_schedule *s, const conv_problem *p, ptrdiff_t pixels) {
     const ptrdiff_t least = s->direction == ALONG_CHANNELS ? s->panel : s->pass_channels;
+    /* A window that is little more than one output's would be copied again for nearly every output. */
+    const ptrdiff_t room = larger(WINDOW_BYTES / bytes_of(p->type), least * (taps_of(p) + taps_of(p) / 2));
     for (;; pixels /= 2) {
         s->block = block_of(p, pixels);
         if (s->is_in_place)
             return p->groups * p->channels;
         brisk_window_choose(&s->window, p, s->direction, s->block);
-        const ptrdiff_t channels = WINDOW_BYTES / bytes_of(p->type) / s->window.entries;
+        const ptrdiff_t channels = room / s->window.entries;
         if (channels >= least || pixels == 1)
             return larger(channels, least);
     }
@@ -179,6 +179,8 @@ conv_tables brisk_windowed_tables(char *memory, const windowed_schedule *s, cons
         pack_group(&group, s, p, p->filters, weights + g * p->filters * filter_bytes,
                    bias ? bias + g * p->filters * element : NULL);
     }
+    if (slides(s))
+        return t;
     brisk_window_list_taps(t.taps, &s->window, p, s->pass_channels);
     brisk_window_list_pixels(t.pixels, &s->window, s->block);
     return t;
