@@ -41,16 +41,20 @@ brisk_add_objects(brisk_common
   driver/gemm/gemm.c
   driver/gemm/packed.c
   driver/gemm/skinny.c
+  driver/gemm/tuned.c
+  driver/real/real.c
   driver/runtime/caller.c
   driver/runtime/error.c
   driver/runtime/fallback.c
   driver/runtime/library.c
   driver/runtime/loader.c
+  driver/runtime/names.c
   driver/runtime/objects.c
   driver/runtime/pool.c
   driver/runtime/report.c
   driver/runtime/scratch.c
   driver/runtime/settings.c
+  driver/runtime/tally.c
   driver/runtime/thread_limit.c
   driver/runtime/trace.c
   driver/runtime/wisdom.c
@@ -66,6 +70,7 @@ brisk_add_objects(brisk_common
   driver/transpose/run.c
   driver/transpose/schedule.c
   driver/transpose/transpose.c
+  driver/verify/verify.c
   interface/conv.c
   interface/conv_desc.c
   interface/transpose_desc.c
@@ -77,10 +82,21 @@ if(BRISK_SANITIZE MATCHES "address" AND CMAKE_C_COMPILER_ID MATCHES "Clang")
   set_source_files_properties(driver/runtime/wisdom_file.c driver/runtime/wisdom_line.c driver/transpose/remember.c
                               driver/transpose/schedule.c PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 endif()
+# What the command is made of, too: all but the BLAS names.
+get_property(BRISK_CORE_OBJECTS GLOBAL PROPERTY BRISK_OBJECTS)
 foreach(letter s d c z)
-  brisk_add_objects(brisk_interface_${letter} interface/gemm.c interface/gemm_batch.c interface/matcopy.c
+  set(routines interface/gemm.c)
+  if(letter MATCHES "[sd]")
+    list(APPEND routines interface/gemv.c interface/syrk.c interface/trsm.c)
+  endif()
+  brisk_add_objects(brisk_interface_${letter} ${routines} interface/gemm_batch.c interface/matcopy.c
                     interface/transpose.c)
   brisk_set_type(brisk_interface_${letter} ${letter})
+  foreach(bits 32 64)
+    brisk_add_objects(brisk_wheel${bits}_${letter} ${routines})
+    brisk_set_type(brisk_wheel${bits}_${letter} ${letter})
+    target_compile_definitions(brisk_wheel${bits}_${letter} PRIVATE BRISK_WHEEL_BITS=${bits})
+  endforeach()
 endforeach()
 
 get_property(objects GLOBAL PROPERTY BRISK_OBJECTS)

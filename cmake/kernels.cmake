@@ -16,11 +16,15 @@ set(BRISK_KERNELS
   kernel/generic/transpose_move.c
   kernel/generic/transpose_table.c)
 # Likewise, for the real types alone.
+set(BRISK_REAL_KERNELS_PER_WIDTH kernel/generic/gemv_tiles.c kernel/generic/trsm_tiles.c)
 set(BRISK_REAL_KERNELS
   kernel/generic/conv_move.c
   kernel/generic/conv_passes.c
   kernel/generic/conv_slide.c
   kernel/generic/conv_table.c
+  kernel/generic/gemv.c
+  kernel/generic/syrk.c
+  kernel/generic/trsm.c
   kernel/generic/winograd_multiply.c
   kernel/generic/winograd_transforms.c)
 
@@ -34,6 +38,9 @@ function(brisk_add_isa isa folder)
     foreach(width ${arg_WIDTHS})
       set(name brisk_${isa}_${letter}${width})
       brisk_add_objects(${name} ${BRISK_KERNELS_PER_WIDTH})
+      if(letter MATCHES "[sd]")
+        target_sources(${name} PRIVATE ${BRISK_REAL_KERNELS_PER_WIDTH})
+      endif()
       if(width EQUAL widest)
         target_sources(${name} PRIVATE ${BRISK_KERNELS})
         if(letter MATCHES "[sd]")

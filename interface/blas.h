@@ -10,8 +10,22 @@
 
 #include <string.h>
 
-#define CBLAS(name) JOIN(cblas_, BRISK_LETTER, name)
-#define FORTRAN(name) JOIN(BRISK_LETTER, name, _)
+/* A file may be compiled again for each wheel's names, with BRISK_WHEEL_BITS as the width of their integers.
+ */
+#ifndef BRISK_WHEEL_BITS
+#define NAME_FAMILY STANDARD_NAMES
+#define IN_FAMILY(standard) standard
+#elif BRISK_WHEEL_BITS == 32
+#define NAME_FAMILY WHEEL_NAMES
+#define IN_FAMILY(standard) JOIN(scipy_, standard, )
+#else
+#define NAME_FAMILY WIDE_WHEEL_NAMES
+#define IN_FAMILY(standard) JOIN(scipy_, standard, 64_)
+#endif
+#define IS_ALWAYS_WIDE (NAME_FAMILY == WIDE_WHEEL_NAMES)
+
+#define CBLAS(name) IN_FAMILY(JOIN(cblas_, BRISK_LETTER, name))
+#define FORTRAN(name) IN_FAMILY(JOIN(BRISK_LETTER, name, _))
 #define RETURN_ADDRESS __builtin_return_address(0)
 
 /* An integer that CBLAS passes by value. It fills a register or a stack slot whether the caller gave it 32 or
@@ -58,12 +72,21 @@ INLINE const char *name_of_layout(int layout) { return layout == CBLAS_ROW_MAJOR
 
 enum { ARGUMENTS_OK = -1 };
 
+/* Then the caller's integers are wide only if they always are. */
+INLINE bool may_take_short_path(const void *caller) {
+    return NAME_FAMILY == STANDARD_NAMES ? brisk_caller_is_plain(caller)
+                                         : atomic_load_explicit(&brisk_is_quiet, memory_order_acquire);
+}
+
 /* Also readies the library, so every general path starts here. */
 INLINE bool has_wide_integers(const void *caller) {
-    if (brisk_caller_is_plain(caller))
-        return false;
+    if (may_take_short_path(caller))
+        return IS_ALWAYS_WIDE;
     brisk_gemm_prepare();
-    return brisk_caller_is_wide(caller);
+    if (NAME_FAMILY == STANDARD_NAMES)
+        return brisk_caller_is_wide(caller);
+    brisk_note_if_quiet();
+    return IS_ALWAYS_WIDE;
 }
 
 #endif

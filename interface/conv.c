@@ -54,7 +54,7 @@ static brisk_status run(const brisk_conv_plan *plan, conv_operands o) {
 
 /* `plan` is NULL if the call did nothing. */
 static void trace(const char *routine, const brisk_conv_plan *plan, int64_t start) {
-    if (!brisk_settings()->verbose)
+    if (!brisk_settings()->traces)
         return;
     char shape[360] = "";
     text_builder text = {shape, sizeof shape, 0};
@@ -62,7 +62,8 @@ static void trace(const char *routine, const brisk_conv_plan *plan, int64_t star
         append(&text, " algorithm=%s ", brisk_conv_algorithm_names[plan->algorithm]);
         brisk_conv_describe_problem(&text, &plan->problem);
     }
-    brisk_trace(plan ? ROUTE_PLAN : ROUTE_INVALID, start, "%s%s", routine, shape);
+    brisk_trace((call_outcome){.route = plan ? ROUTE_PLAN : ROUTE_INVALID, .start = start}, "%s%s", routine,
+                shape);
 }
 
 static brisk_status execute(const char *routine, element_type type, const brisk_conv_plan *plan,

@@ -1,17 +1,20 @@
 /* cblas_?gemm and ?gemm_. Each tries the short path for a small, valid call, and else takes the general one.
  */
+#include "interface/entry.h"
 #include "interface/gemm_call.h"
 
 #define CBLAS_PARAMETERS                                                                                     \
     int layout, int trans_a, int trans_b, blas_word m, blas_word n, blas_word k, cblas_scalar alpha,         \
         const void *a, blas_word lda, const void *b, blas_word ldb, cblas_scalar beta, void *c,              \
         blas_word ldc
-#define CBLAS_ARGUMENTS layout, trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc
+#define CBLAS_INPUTS layout, trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta
+#define CBLAS_ARGUMENTS CBLAS_INPUTS, c, ldc
 #define FORTRAN_PARAMETERS                                                                                   \
     const char *trans_a, const char *trans_b, const void *m, const void *n, const void *k,                   \
         const void *alpha, const void *a, const void *lda, const void *b, const void *ldb, const void *beta, \
         void *c, const void *ldc
-#define FORTRAN_ARGUMENTS trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc
+#define FORTRAN_INPUTS trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta
+#define FORTRAN_ARGUMENTS FORTRAN_INPUTS, c, ldc
 
 EXPORT void CBLAS(gemm)(CBLAS_PARAMETERS);
 /* Fortran also passes the lengths of the two strings. C callers often leave them out, so they are not read.
@@ -35,40 +38,43 @@ INLINE gemm_call fortran_call(bool is_wide, FORTRAN_PARAMETERS) {
                        integer_at(ldc, 0, is_wide)};
 }
 
-static route_id run_any(const gemm_call *g, forwarding *forward) {
-    const int bad = first_bad_argument(g);
-    if (bad != ARGUMENTS_OK) {
-        brisk_bad_argument(forward->caller, QUOTE(BRISK_LETTER) "gemm", bad);
-        return ROUTE_INVALID;
+static void run_any(const gemm_call *g, blas_call *call) {
+    if (is_refused(call, QUOTE(BRISK_LETTER) "gemm", first_bad_argument(g)) || has_no_output(g))
+        return;
+    gemm_problem *p = &call->check.product;
+    *p = describe_problem(g);
+    if (has_no_product(p)) {
+        scale_output(p, p->c);
+        return;
     }
-    if (has_no_output(g))
-        return ROUTE_TRIVIAL;
-    const gemm_problem p = describe_problem(g);
-    if (!has_no_product(&p))
-        return brisk_gemm(ELEMENT_TYPE, &p, forward);
-    scale_output(&p, p.c);
-    return ROUTE_TRIVIAL;
+    keep_output(call, (output_matrix){p->c, p->m, p->n, p->terms.c_across, WHOLE_PRODUCT});
+    call->outcome.route = brisk_gemm(ELEMENT_TYPE, p, &call->forward);
 }
 
 static NOINLINE void cblas_general(CBLAS_PARAMETERS, const void *caller) {
     const bool is_wide = has_wide_integers(caller);
     const gemm_call g = as_column_major(CBLAS_CALL(is_wide));
-    const int64_t start = trace_start();
-    forwarding forward = {caller, ROUTINE_CBLAS_GEMM + ELEMENT_TYPE, NULL};
-    const route_id route = run_any(&g, &forward);
-    if (route == ROUTE_FALLBACK)
-        ((void (*)(CBLAS_PARAMETERS))forward.function)(CBLAS_ARGUMENTS);
-    trace_gemm(brisk_routine_names[forward.routine], &g, 1, route, start);
+    blas_call call;
+    begin_call(&call, ROUTINE_GEMM, false, caller);
+    run_any(&g, &call);
+    if (other_library_runs(&call))
+        ((void (*)(CBLAS_PARAMETERS))call.forward.function)(CBLAS_INPUTS, other_output(&call, c),
+                                                            other_word(&call, ldc));
+    if (end_call(&call))
+        trace_gemm(QUOTE(CBLAS(gemm)), &g, 1, call.outcome);
 }
 
 static NOINLINE void fortran_general(FORTRAN_PARAMETERS, const void *caller) {
-    const gemm_call g = fortran_call(has_wide_integers(caller), FORTRAN_ARGUMENTS);
-    const int64_t start = trace_start();
-    forwarding forward = {caller, ROUTINE_FORTRAN_GEMM + ELEMENT_TYPE, NULL};
-    const route_id route = run_any(&g, &forward);
-    if (route == ROUTE_FALLBACK)
-        ((void (*)(FORTRAN_PARAMETERS, size_t, size_t))forward.function)(FORTRAN_ARGUMENTS, 1, 1);
-    trace_gemm(brisk_routine_names[forward.routine], &g, 1, route, start);
+    const bool is_wide = has_wide_integers(caller);
+    const gemm_call g = fortran_call(is_wide, FORTRAN_ARGUMENTS);
+    blas_call call;
+    begin_call(&call, ROUTINE_GEMM, true, caller);
+    run_any(&g, &call);
+    if (other_library_runs(&call))
+        ((void (*)(FORTRAN_PARAMETERS, size_t, size_t))call.forward.function)(
+            FORTRAN_INPUTS, other_output(&call, c), other_integer(&call, ldc, is_wide), 1, 1);
+    if (end_call(&call))
+        trace_gemm(QUOTE(FORTRAN(gemm)), &g, 1, call.outcome);
 }
 
 /* Inlined with constant transpositions, so that each check is one comparison. */
@@ -99,15 +105,16 @@ INLINE bool ran_small(gemm_call g) {
 
 void CBLAS(gemm)(CBLAS_PARAMETERS) {
     /* One copy of the short path for each layout costs less than swapping the arguments. */
-    if (LIKELY(brisk_caller_is_plain(RETURN_ADDRESS))) {
-        if (layout == CBLAS_ROW_MAJOR ? ran_small(transposed(CBLAS_CALL(false)))
-                                      : layout == CBLAS_COL_MAJOR && ran_small(CBLAS_CALL(false)))
+    if (LIKELY(may_take_short_path(RETURN_ADDRESS))) {
+        if (layout == CBLAS_ROW_MAJOR ? ran_small(transposed(CBLAS_CALL(IS_ALWAYS_WIDE)))
+                                      : layout == CBLAS_COL_MAJOR && ran_small(CBLAS_CALL(IS_ALWAYS_WIDE)))
             return;
     }
     cblas_general(CBLAS_ARGUMENTS, RETURN_ADDRESS);
 }
 
 void FORTRAN(gemm)(FORTRAN_PARAMETERS) {
-    if (!LIKELY(brisk_caller_is_plain(RETURN_ADDRESS) && ran_small(fortran_call(false, FORTRAN_ARGUMENTS))))
+    if (!LIKELY(may_take_short_path(RETURN_ADDRESS) &&
+                ran_small(fortran_call(IS_ALWAYS_WIDE, FORTRAN_ARGUMENTS))))
         fortran_general(FORTRAN_ARGUMENTS, RETURN_ADDRESS);
 }

@@ -77,7 +77,7 @@ void CBLAS(gemm_batch)(int layout, const int *trans_a, const int *trans_b, const
     const ptrdiff_t groups = word_value(group_count, is_wide);
     const int bad = first_bad_in_groups(&all, groups, group_size);
     if (bad != ARGUMENTS_OK) {
-        brisk_bad_argument(RETURN_ADDRESS, QUOTE(BRISK_LETTER) "gemm_batch", bad);
+        brisk_bad_argument(RETURN_ADDRESS, NAME_FAMILY, QUOTE(BRISK_LETTER) "gemm_batch", bad);
         return;
     }
     for (ptrdiff_t i = 0, done = 0; i < groups; i++) {
@@ -89,7 +89,8 @@ void CBLAS(gemm_batch)(int layout, const int *trans_a, const int *trans_b, const
             batch.b_list = a && b ? (swaps ? a : b) + done : NULL;
             batch.c_list = c ? c + done : NULL;
         }
-        trace_gemm(QUOTE(CBLAS(gemm_batch)), &g, batch.count, run_group(&g, &batch), start);
+        trace_gemm(QUOTE(CBLAS(gemm_batch)), &g, batch.count,
+                   (call_outcome){.route = run_group(&g, &batch), .start = start});
         done += batch.count;
     }
 }
@@ -116,7 +117,8 @@ void CBLAS(gemm_batch_strided)(int layout, int trans_a, int trans_b, blas_word m
     };
     const int bad = first_bad_strided(&g, batch.count);
     if (bad != ARGUMENTS_OK)
-        brisk_bad_argument(RETURN_ADDRESS, QUOTE(BRISK_LETTER) "gemm_batch_strided", bad);
+        brisk_bad_argument(RETURN_ADDRESS, NAME_FAMILY, QUOTE(BRISK_LETTER) "gemm_batch_strided", bad);
     const route_id route = bad == ARGUMENTS_OK ? run_group(&g, &batch) : ROUTE_INVALID;
-    trace_gemm(QUOTE(CBLAS(gemm_batch_strided)), &g, batch.count, route, start);
+    trace_gemm(QUOTE(CBLAS(gemm_batch_strided)), &g, batch.count,
+               (call_outcome){.route = route, .start = start});
 }

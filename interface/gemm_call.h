@@ -87,12 +87,11 @@ INLINE void scale_output(const gemm_problem *p, void *c) {
     brisk_gemm_shortcuts[ELEMENT_TYPE].kernels->scale(&p->terms, NULL, NULL, c, p->m, p->n);
 }
 
-/* One line for BRISK_VERBOSE, with the sizes as the caller gave them. */
-INLINE void trace_gemm(const char *routine, const gemm_call *call, ptrdiff_t count, route_id route,
-                       int64_t start) {
+/* With the sizes as the caller gave them. */
+INLINE void trace_gemm(const char *routine, const gemm_call *call, ptrdiff_t count, call_outcome outcome) {
     const gemm_call g = as_column_major(*call); /* a second swap undoes the first */
-    if (brisk_settings()->verbose)
-        brisk_trace(route, start, "%s %s %c%c m=%td n=%td k=%td count=%td", routine, name_of_layout(g.layout),
+    if (brisk_settings()->traces)
+        brisk_trace(outcome, "%s %s %c%c m=%td n=%td k=%td count=%td", routine, name_of_layout(g.layout),
                     letter_of_op(g.op_a), letter_of_op(g.op_b), g.m, g.n, g.k, count);
 }
 

@@ -2,6 +2,7 @@
    forwarded: OpenBLAS's can ask for far too much memory, and ends the process when it gets none. */
 #include "driver/transpose/transpose.h"
 #include "interface/combination.h"
+#include "interface/entry.h"
 
 #define CBLAS_FIRST int layout, int trans, blas_word rows, blas_word cols, cblas_scalar alpha
 #define FORTRAN_FIRST                                                                                        \
@@ -80,21 +81,17 @@ INLINE bool moved_small(matcopy_call call, const void *a, void *b) {
 
 static bool is_forwarded(forwarding *forward) {
     const blas_library *library =
-        brisk_settings()->route == ROUTE_FALLBACK ? brisk_caller_fallback(forward->caller, true) : NULL;
+        brisk_settings()->route == ROUTE_FALLBACK ? brisk_fallback_for(forward, true) : NULL;
     forward->function = library ? library->routines[forward->routine] : NULL;
     return forward->function;
 }
 
 static route_id run_any(const matcopy_call *call, const void *a, void *b, bool is_in_place,
-                        forwarding *forward) {
+                        blas_call *entry) {
     const matrix_copy m = describe_matrix(call);
-    const int bad = first_bad_argument(call, &m, is_in_place);
-    if (bad != ARGUMENTS_OK) {
-        brisk_bad_argument(forward->caller,
-                           is_in_place ? QUOTE(BRISK_LETTER) "imatcopy" : QUOTE(BRISK_LETTER) "omatcopy",
-                           bad);
+    if (is_refused(entry, is_in_place ? QUOTE(BRISK_LETTER) "imatcopy" : QUOTE(BRISK_LETTER) "omatcopy",
+                   first_bad_argument(call, &m, is_in_place)))
         return ROUTE_INVALID;
-    }
     if (m.rows == 0 || m.cols == 0)
         return ROUTE_TRIVIAL;
     transpose_operands o = {.a = a, .b = b};
@@ -107,54 +104,61 @@ static route_id run_any(const matcopy_call *call, const void *a, void *b, bool i
     }
     if (is_in_place)
         return brisk_copy_matrix_in_place(&m, b, &o.how);
-    if (is_forwarded(forward))
+    if (is_forwarded(&entry->forward))
         return ROUTE_FALLBACK;
-    return are_nearby(&m, a, b) ? brisk_copy_matrix_nearby(&m, &o) : brisk_copy_matrix(&m, &o);
+    if (are_nearby(&m, a, b))
+        return brisk_copy_matrix_nearby(&m, &o);
+    keep_output(entry, (output_matrix){b, m.transposes ? m.cols : m.rows, m.transposes ? m.rows : m.cols,
+                                       m.b_step, MOVED});
+    return brisk_copy_matrix(&m, &o);
 }
 
-static void trace_matcopy(const char *routine, const matcopy_call *call, route_id route, int64_t start) {
-    if (brisk_settings()->verbose)
-        brisk_trace(route, start, "%s %s %c rows=%td cols=%td", routine, name_of_layout(call->layout),
+static void end_matcopy(const char *routine, const matcopy_call *call, blas_call *entry) {
+    if (end_call(entry))
+        brisk_trace(entry->outcome, "%s %s %c rows=%td cols=%td", routine, name_of_layout(call->layout),
                     letter_of_op(call->op), call->rows, call->cols);
 }
 
 static NOINLINE void cblas_general(CBLAS_OMATCOPY, const void *caller) {
     const bool is_wide = has_wide_integers(caller);
     const matcopy_call call = CBLAS_MATCOPY_CALL(is_wide);
-    const int64_t start = trace_start();
-    forwarding forward = {caller, ROUTINE_CBLAS_OMATCOPY + ELEMENT_TYPE, NULL};
-    const route_id route = run_any(&call, a, b, false, &forward);
-    if (route == ROUTE_FALLBACK)
-        ((void (*)(CBLAS_OMATCOPY))forward.function)(layout, trans, rows, cols, alpha, a, lda, b, ldb);
-    trace_matcopy(brisk_routine_names[forward.routine], &call, route, start);
+    blas_call entry;
+    begin_call(&entry, ROUTINE_OMATCOPY, false, caller);
+    entry.outcome.route = run_any(&call, a, b, false, &entry);
+    if (other_library_runs(&entry))
+        ((void (*)(CBLAS_OMATCOPY))entry.forward.function)(layout, trans, rows, cols, alpha, a, lda,
+                                                           other_output(&entry, b), other_word(&entry, ldb));
+    end_matcopy(QUOTE(CBLAS(omatcopy)), &call, &entry);
 }
 
 static NOINLINE void fortran_general(FORTRAN_OMATCOPY, const void *caller) {
     const bool is_wide = has_wide_integers(caller);
     const matcopy_call call = FORTRAN_MATCOPY_CALL(is_wide);
-    const int64_t start = trace_start();
-    forwarding forward = {caller, ROUTINE_FORTRAN_OMATCOPY + ELEMENT_TYPE, NULL};
-    const route_id route = run_any(&call, a, b, false, &forward);
-    if (route == ROUTE_FALLBACK)
-        // NOLINTNEXTLINE(clang-analyzer-core.*): this route comes with a function
-        ((void (*)(FORTRAN_OMATCOPY, size_t, size_t))forward.function)(layout, trans, rows, cols, alpha, a,
-                                                                       lda, b, ldb, 1, 1);
-    trace_matcopy(brisk_routine_names[forward.routine], &call, route, start);
+    blas_call entry;
+    begin_call(&entry, ROUTINE_OMATCOPY, true, caller);
+    entry.outcome.route = run_any(&call, a, b, false, &entry);
+    if (other_library_runs(&entry))
+        ((void (*)(FORTRAN_OMATCOPY, size_t, size_t))entry.forward.function)(
+            layout, trans, rows, cols, alpha, a, lda, other_output(&entry, b),
+            other_integer(&entry, ldb, is_wide), 1, 1);
+    end_matcopy(QUOTE(FORTRAN(omatcopy)), &call, &entry);
 }
 
 void CBLAS(omatcopy)(CBLAS_OMATCOPY) {
-    if (!LIKELY(brisk_caller_is_plain(RETURN_ADDRESS) && moved_small(CBLAS_MATCOPY_CALL(false), a, b)))
+    if (!LIKELY(may_take_short_path(RETURN_ADDRESS) && moved_small(CBLAS_MATCOPY_CALL(false), a, b)))
         cblas_general(layout, trans, rows, cols, alpha, a, lda, b, ldb, RETURN_ADDRESS);
 }
 
 void FORTRAN(omatcopy)(FORTRAN_OMATCOPY) {
-    if (!LIKELY(brisk_caller_is_plain(RETURN_ADDRESS) && moved_small(FORTRAN_MATCOPY_CALL(false), a, b)))
+    if (!LIKELY(may_take_short_path(RETURN_ADDRESS) && moved_small(FORTRAN_MATCOPY_CALL(false), a, b)))
         fortran_general(layout, trans, rows, cols, alpha, a, lda, b, ldb, RETURN_ADDRESS);
 }
 
 static void run_in_place(const char *routine, matcopy_call call, void *a, const void *caller) {
-    const int64_t start = trace_start();
-    trace_matcopy(routine, &call, run_any(&call, a, a, true, &(forwarding){.caller = caller}), start);
+    blas_call entry;
+    begin_call(&entry, ROUTINE_OMATCOPY, false, caller); /* whose fallback is never used */
+    entry.outcome.route = run_any(&call, a, a, true, &entry);
+    end_matcopy(routine, &call, &entry);
 }
 
 void CBLAS(imatcopy)(CBLAS_FIRST, void *a, blas_word lda, blas_word ldb) {

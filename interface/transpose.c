@@ -161,7 +161,7 @@ void TENSOR_TRANSPOSE(HPTT_PARAMETERS) {
     const bool has_work = bad == ARGUMENTS_OK && !is_empty;
     route_id route = bad == ARGUMENTS_OK ? ROUTE_TRIVIAL : ROUTE_INVALID;
     if (bad != ARGUMENTS_OK)
-        brisk_bad_argument(RETURN_ADDRESS, QUOTE(TENSOR_TRANSPOSE), bad);
+        brisk_bad_argument(RETURN_ADDRESS, NAME_FAMILY, QUOTE(TENSOR_TRANSPOSE), bad);
     else if (has_work && reads_a(&o))
         route = brisk_transpose(&p, &o, threads);
     else if (has_work)

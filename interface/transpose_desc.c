@@ -172,9 +172,9 @@ void brisk_transpose_plan_destroy(brisk_transpose_plan *plan) { free(plan); }
 void brisk_trace_tensor(const char *routine, const transpose_problem *p, route_id route, int64_t start) {
     char extents[300] = "1";
     text_builder text = {extents, sizeof extents, 0};
-    if (!brisk_settings()->verbose)
+    if (!brisk_settings()->traces)
         return;
     for (int i = 0; p && i < p->rank; i++)
         append(&text, "%s%td", i ? "x" : "", p->axes[i].extent);
-    brisk_trace(route, start, "%s output=%s", routine, p ? extents : "0");
+    brisk_trace((call_outcome){.route = route, .start = start}, "%s output=%s", routine, p ? extents : "0");
 }

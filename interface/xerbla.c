@@ -11,17 +11,18 @@ extern xerbla_function xerbla_ __attribute__((weak, visibility("default")));
 
 enum { FORTRAN_NAME_LENGTH = 6 };
 
-static xerbla_function *find_handler(const void *caller) {
-    if (xerbla_)
+static xerbla_function *find_handler(const void *caller, name_family family) {
+    if (xerbla_ && family == STANDARD_NAMES)
         return xerbla_;
-    void *own = brisk_caller_xerbla(caller);
+    void *own = brisk_caller_xerbla(caller, family);
     if (own)
         return (xerbla_function *)own;
-    const blas_library *fallback = brisk_caller_fallback(caller, false);
+    const blas_library *fallback =
+        brisk_fallback_for(&(forwarding){.caller = caller, .family = family}, false);
     return fallback ? (xerbla_function *)fallback->xerbla : NULL;
 }
 
-void brisk_bad_argument(const void *caller, const char *routine, int position) {
+void brisk_bad_argument(const void *caller, name_family family, const char *routine, int position) {
     char name[32] = {0};
     size_t length = 0;
     for (; routine[length] && length < sizeof name - 1; length++) /* not toupper, which follows the locale */
@@ -33,7 +34,7 @@ void brisk_bad_argument(const void *caller, const char *routine, int position) {
         int32_t halves[2];
         int64_t whole;
     } number = {{position, 0}};
-    xerbla_function *handler = find_handler(caller);
+    xerbla_function *handler = find_handler(caller, family);
     if (handler)
         handler(name, &number.whole, length);
     else

@@ -2,8 +2,10 @@
 #ifndef BRISK_XERBLA_H
 #define BRISK_XERBLA_H
 
+#include "driver/runtime/names.h"
+
 /* `routine` is in lower case, as in "dgemm". Calls the xerbla_ that the caller's BLAS would have called,
    which need not return. */
-void brisk_bad_argument(const void *caller, const char *routine, int position);
+void brisk_bad_argument(const void *caller, name_family family, const char *routine, int position);
 
 #endif

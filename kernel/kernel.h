@@ -8,6 +8,7 @@
 
 #include "kernel/conv.h"
 #include "kernel/gemm.h"
+#include "kernel/real.h"
 #include "kernel/transpose.h"
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     bool is_timed_large; /* its skinny and packed routes have been timed against OpenBLAS */
     const gemm_kernels *gemm[TYPE_COUNT];
     const transpose_kernels *transpose[TYPE_COUNT];
+    real_kernels real[REAL_TYPE_COUNT];
     const conv_kernels *conv[REAL_TYPE_COUNT];
 } kernel_table;
 
@@ -28,8 +30,9 @@ uint32_t brisk_processor_model(void);
 /* A thread's rounding and flush-to-zero modes. Setting them also clears its flags and turns its traps off. */
 uint64_t brisk_float_modes(void);
 void brisk_set_float_modes(uint64_t modes);
-/* A thread's floating-point flags. Raising adds to them. */
+/* A thread's floating-point flags. Raising adds to them, and restoring replaces them. */
 unsigned brisk_float_flags(void);
 void brisk_raise_float_flags(unsigned flags);
+void brisk_restore_float_flags(unsigned flags);
 
 #endif

@@ -1,6 +1,7 @@
 /* Which route a product takes. */
 #include "driver/gemm/method.h"
 #include "driver/gemm/routes.h"
+#include "driver/gemm/tuned.h"
 #include "driver/runtime/caller.h"
 #include "driver/runtime/threads.h"
 
@@ -118,20 +119,28 @@ static bool is_timed_faster(element_type type, const gemm_problem *p, route_id r
     return table->is_timed_large && threads <= TIMED_THREADS;
 }
 
+/* Whether a route beats a library of that grade: as `briskblas tune` found, or else as we expect. */
+static bool beats(library_grade grade, element_type type, const gemm_problem *p, route_id route,
+                  int threads) {
+    const int tuned = grade == GRADE_PLAIN ? 1 : brisk_tuned_verdict(type, route, grade, p);
+    if (tuned >= 0)
+        return tuned;
+    return is_timed_faster(type, p, route, threads) && (grade == GRADE_OPENBLAS || route != ROUTE_PACKED);
+}
+
 /* The fallback, if it should take a call that would otherwise go by `route`. */
 static const blas_library *better_library(element_type type, const gemm_problem *p, route_id route,
-                                          int threads, const void *caller) {
-    const route_id forced = brisk_settings()->route;
-    if (forced != ROUTE_AUTO)
-        return forced == ROUTE_FALLBACK ? brisk_caller_fallback(caller, true) : NULL;
-    const bool beats_openblas = is_timed_faster(type, p, route, threads);
-    if (beats_openblas && (route != ROUTE_PACKED ||
-                           !(brisk_settings()->fallback_path[0] || brisk_caller_has_other_blas(caller))))
+                                          int threads, const forwarding *call) {
+    const settings *s = brisk_settings();
+    if (s->route != ROUTE_AUTO)
+        return s->route == ROUTE_FALLBACK ? brisk_fallback_for(call, true) : NULL;
+    /* Finding the fallback may wait for the loader, so it is left until it can matter. */
+    const bool beats_openblas = beats(GRADE_OPENBLAS, type, p, route, threads);
+    if (beats_openblas && (call->family != STANDARD_NAMES || beats(GRADE_OTHER, type, p, route, threads) ||
+                           !(s->fallback_path[0] || brisk_caller_has_other_blas(call->caller))))
         return NULL;
-    const blas_library *library = brisk_caller_fallback(caller, !beats_openblas);
-    if (!library || library->grade == GRADE_PLAIN || (library->grade == GRADE_OPENBLAS && beats_openblas))
-        return NULL;
-    return library;
+    const blas_library *library = brisk_fallback_for(call, !beats_openblas);
+    return library && !beats(library->grade, type, p, route, threads) ? library : NULL;
 }
 
 void brisk_gemm_run(route_id route, const gemm_kernels *kernels, const gemm_problem *p, int threads) {
@@ -156,7 +165,7 @@ route_id brisk_gemm(element_type type, const gemm_problem *p, forwarding *forwar
     const route_id route = brisk_gemm_own_route(kernels, p);
     const int threads =
         route == ROUTE_DIRECT ? 1 : brisk_threads_for(brisk_gemm_cycles(kernels, p), CYCLES_PER_THREAD);
-    const blas_library *library = forward ? better_library(type, p, route, threads, forward->caller) : NULL;
+    const blas_library *library = forward ? better_library(type, p, route, threads, forward) : NULL;
     if (library && library->routines[forward->routine]) {
         forward->function = library->routines[forward->routine];
         return ROUTE_FALLBACK;

@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 
 atomic_uintptr_t brisk_plain_pages[PLAIN_PAGE_SLOTS];
+atomic_bool brisk_is_quiet;
 
 /* One segment of calling code. It holds until an object is loaded or unloaded. */
 typedef struct {
@@ -54,19 +55,22 @@ static caller_record record_for(const void *caller, loader_visit visit) {
     return record;
 }
 
+static bool is_quiet(void) { return !brisk_settings()->traces && brisk_settings()->route == ROUTE_AUTO; }
+
+void brisk_note_if_quiet(void) { atomic_store_explicit(&brisk_is_quiet, is_quiet(), memory_order_release); }
+
 bool brisk_caller_is_wide(const void *caller) {
-    const settings *s = brisk_settings();
     const loader_visit visit = brisk_enter_loader();
     const bool is_wide = record_for(caller, visit).linked.is_wide;
     brisk_leave_loader(visit);
     const uintptr_t page = (uintptr_t)caller >> CODE_PAGE_BITS;
-    if (is_wide == brisk_caller_is_plain(caller) && !s->verbose && s->route == ROUTE_AUTO)
+    if (is_wide == brisk_caller_is_plain(caller) && is_quiet())
         atomic_store_explicit(&brisk_plain_pages[page % PLAIN_PAGE_SLOTS], is_wide ? 0 : page,
                               memory_order_release);
     return is_wide;
 }
 
-const blas_library *brisk_caller_fallback(const void *caller, bool may_load) {
+static const blas_library *fallback_of_caller(const void *caller, bool may_load) {
     const loader_visit visit = brisk_enter_loader();
     caller_record record = record_for(caller, visit);
     if (!record.fallback && record.search < (may_load ? SEARCHED_ALL : SEARCHED_LOADED) && visit.is_safe) {
@@ -79,19 +83,46 @@ const blas_library *brisk_caller_fallback(const void *caller, bool may_load) {
     return record.fallback;
 }
 
-static bool find_xerbla(loaded_object object, void *xerbla) {
-    *(void **)xerbla = brisk_object_symbol(object, "xerbla_");
-    return *(void **)xerbla;
+/* Whoever calls by a wheel's names is linked to that wheel's library. */
+static const blas_library *fallback_of_wheel(name_family family) {
+    static _Atomic(const blas_library *) known[FAMILY_COUNT];
+    const blas_library *library = atomic_load(&known[family]);
+    if (library || brisk_settings()->has_no_fallback)
+        return library;
+    const loader_visit visit = brisk_enter_loader();
+    if (visit.is_safe) {
+        library = brisk_wheel_library(family); /* two threads may both do this, to the same effect */
+        (void)dlerror();
+        atomic_store(&known[family], library);
+    }
+    brisk_leave_loader(visit);
+    return library;
 }
 
-void *brisk_caller_xerbla(const void *caller) {
+const blas_library *brisk_fallback_for(const forwarding *call, bool may_load) {
+    return call->family == STANDARD_NAMES ? fallback_of_caller(call->caller, may_load)
+                                          : fallback_of_wheel(call->family);
+}
+
+typedef struct {
+    symbol_name name;
+    void *found;
+} symbol_search;
+
+static bool find_symbol(loaded_object object, void *context) {
+    symbol_search *search = context;
+    search->found = brisk_object_symbol(object, search->name.text);
+    return search->found;
+}
+
+void *brisk_caller_xerbla(const void *caller, name_family family) {
     const loader_visit visit = brisk_enter_loader();
     const caller_record record = record_for(caller, visit);
-    void *xerbla = NULL;
+    symbol_search search = {brisk_name_in(family, "xerbla_"), NULL};
     if (record.object.dynamic && visit.is_safe)
-        brisk_visit_scope(record.object, find_xerbla, &xerbla);
+        brisk_visit_scope(record.object, find_symbol, &search);
     brisk_leave_loader(visit);
-    return xerbla;
+    return search.found;
 }
 
 bool brisk_caller_has_other_blas(const void *caller) {

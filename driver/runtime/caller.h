@@ -26,11 +26,16 @@ INLINE bool brisk_caller_is_plain(const void *caller) {
    reads must be ready before this call. */
 bool brisk_caller_is_wide(const void *caller);
 
-/* The BLAS to which this caller may be forwarded, or NULL. */
-const blas_library *brisk_caller_fallback(const void *caller, bool may_load);
+/* A wheel's names tell the width, so their short path needs only this: the library is ready, and no setting
+   asks for tracing or a route. */
+extern INTERNAL atomic_bool brisk_is_quiet;
+void brisk_note_if_quiet(void);
+
+/* The BLAS to which a call may be forwarded, or NULL. Its routine is not looked at. */
+const blas_library *brisk_fallback_for(const forwarding *call, bool may_load);
 
 /* The xerbla_ that the caller's own libraries define, or NULL. */
-void *brisk_caller_xerbla(const void *caller);
+void *brisk_caller_xerbla(const void *caller, name_family family);
 
 /* Whether the caller is linked to an optimised BLAS other than OpenBLAS. Unlike finding the fallback, this
    does not wait for another thread's dlopen. */

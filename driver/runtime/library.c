@@ -4,20 +4,14 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-const char *const brisk_routine_names[ROUTINE_COUNT] = {
-    "cblas_sgemm", "cblas_dgemm", "cblas_cgemm",     "cblas_zgemm",     "sgemm_",          "dgemm_",
-    "cgemm_",      "zgemm_",      "cblas_somatcopy", "cblas_domatcopy", "cblas_comatcopy", "cblas_zomatcopy",
-    "somatcopy_",  "domatcopy_",  "comatcopy_",      "zomatcopy_",
-};
-
 static _Atomic(const blas_library *) opened;
 
 bool brisk_is_ourselves(loaded_object object) { return brisk_object_symbol(object, "brisk_version"); }
 
 void *brisk_gemm_in(loaded_object object) {
     void *routine = NULL;
-    for (int i = 0; !routine && i < 2 * TYPE_COUNT; i++)
-        routine = brisk_object_symbol(object, brisk_routine_names[i]);
+    for (int i = 0; !routine && i < ROUTINES_OF_A_KIND; i++)
+        routine = brisk_object_symbol(object, brisk_routine_name(STANDARD_NAMES, ROUTINE_GEMM + i).text);
     return routine && !brisk_is_ourselves(object) ? routine : NULL;
 }
 
@@ -60,19 +54,21 @@ library_grade brisk_grade_of(const void *routine) {
 }
 
 /* dlsym also searches a library's dependencies, so this rejects one that would lead back to us. */
-static blas_library *describe(void *handle) {
+static blas_library *describe(void *handle, name_family family) {
     blas_library library = {.handle = handle};
     const void *any_routine = NULL;
     for (int i = 0; i < ROUTINE_COUNT; i++) {
-        library.routines[i] = dlsym(handle, brisk_routine_names[i]);
+        library.routines[i] = dlsym(handle, brisk_routine_name(family, i).text);
         any_routine = any_routine ? any_routine : library.routines[i];
     }
     blas_library *copy = any_routine && !dlsym(handle, "brisk_version") ? malloc(sizeof *copy) : NULL;
     if (!copy)
         return NULL;
-    library.is_wide = brisk_probe_is_wide(dlsym(handle, "idamax_"), dlsym(handle, "cblas_idamax"));
-    library.grade = brisk_grade_of(any_routine);
-    library.xerbla = dlsym(handle, "xerbla_");
+    library.is_wide = family == STANDARD_NAMES
+                          ? brisk_probe_is_wide(dlsym(handle, "idamax_"), dlsym(handle, "cblas_idamax"))
+                          : family == WIDE_WHEEL_NAMES;
+    library.grade = family == STANDARD_NAMES ? brisk_grade_of(any_routine) : GRADE_OPENBLAS;
+    library.xerbla = dlsym(handle, brisk_name_in(family, "xerbla_").text);
     *copy = library;
     return copy;
 }
@@ -90,13 +86,32 @@ const blas_library *brisk_library_open(const char *path, bool may_load) {
     for (const blas_library *known = first; known; known = known->next)
         if (known->handle == handle)
             return known;
-    blas_library *library = describe(handle); /* two threads may both do this, to the same effect */
+    blas_library *library =
+        describe(handle, STANDARD_NAMES); /* two threads may both do this, to the same effect */
     if (library) {
         do
             library->next = first;
         while (!atomic_compare_exchange_weak(&opened, &first, library));
     }
     return library;
+}
+
+static bool is_wheel(loaded_object object, const char *path) {
+    (void)path;
+    return brisk_object_symbol(object, brisk_name_in(WHEEL_NAMES, "openblas_get_config").text);
+}
+
+static bool is_wide_wheel(loaded_object object, const char *path) {
+    (void)path;
+    return brisk_object_symbol(object, brisk_name_in(WIDE_WHEEL_NAMES, "openblas_get_config").text);
+}
+
+const blas_library *brisk_wheel_library(name_family family) {
+    char path[PATH_MAX];
+    void *handle = brisk_find_object(family == WHEEL_NAMES ? is_wheel : is_wide_wheel, 0, path)
+                       ? open_pinned(path, false)
+                       : NULL;
+    return handle ? describe(handle, family) : NULL;
 }
 
 const blas_library *brisk_library_of(const void *symbol) {

@@ -3,23 +3,14 @@
 #ifndef BRISK_LIBRARY_H
 #define BRISK_LIBRARY_H
 
+#include "driver/runtime/names.h"
 #include "driver/runtime/objects.h"
 #include "kernel/kernel.h"
-
-/* The routines that we may forward. Each has one entry per element type, in the order of element_type. */
-typedef enum {
-    ROUTINE_CBLAS_GEMM = 0,
-    ROUTINE_FORTRAN_GEMM = TYPE_COUNT,
-    ROUTINE_CBLAS_OMATCOPY = 2 * TYPE_COUNT,
-    ROUTINE_FORTRAN_OMATCOPY = 3 * TYPE_COUNT,
-    ROUTINE_COUNT = 4 * TYPE_COUNT
-} routine_id;
-
-extern const char *const brisk_routine_names[ROUTINE_COUNT];
 
 /* Who may take a call that is not ours. */
 typedef struct {
     const void *caller;
+    name_family family;
     routine_id routine;
     void *function; /* set for ROUTE_FALLBACK */
 } forwarding;
@@ -42,6 +33,9 @@ typedef struct blas_library {
 
 /* NULL if `path` is not a BLAS, is a copy of us, or is not loaded and may not be. */
 const blas_library *brisk_library_open(const char *path, bool may_load);
+
+/* The loaded OpenBLAS of a wheel that has those names, or NULL. */
+const blas_library *brisk_wheel_library(name_family family);
 
 /* The library that holds `symbol`, which may be NULL. */
 const blas_library *brisk_library_of(const void *symbol);

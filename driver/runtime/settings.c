@@ -1,6 +1,7 @@
 #include "driver/runtime/settings.h"
 
 #include "driver/runtime/report.h"
+#include "driver/runtime/tally.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -10,9 +11,10 @@
 #include <unistd.h>
 
 const char *const brisk_route_names[ROUTE_COUNT] = {
-    [ROUTE_AUTO] = "auto",     [ROUTE_DIRECT] = "direct",     [ROUTE_SKINNY] = "skinny",
-    [ROUTE_PACKED] = "packed", [ROUTE_FALLBACK] = "fallback", [ROUTE_PLAN] = "plan",
-    [ROUTE_WISDOM] = "wisdom", [ROUTE_TRIVIAL] = "trivial",   [ROUTE_INVALID] = "invalid",
+    [ROUTE_AUTO] = "auto",       [ROUTE_DIRECT] = "direct",     [ROUTE_SKINNY] = "skinny",
+    [ROUTE_PACKED] = "packed",   [ROUTE_FALLBACK] = "fallback", [ROUTE_BLOCKED] = "blocked",
+    [ROUTE_PLAN] = "plan",       [ROUTE_WISDOM] = "wisdom",     [ROUTE_TRIVIAL] = "trivial",
+    [ROUTE_INVALID] = "invalid",
 };
 
 static settings current;
@@ -106,6 +108,9 @@ static void read_settings(void) {
     if (read_switch("BRISK_DISABLE"))
         current.route = ROUTE_FALLBACK;
     current.verbose = read_switch("BRISK_VERBOSE");
+    const tally *table = current.tally = brisk_open_tally();
+    current.traces = current.verbose || table;
+    current.verifies = table && table->verifies;
     current.threads = read_threads();
     current.l1_bytes = cache_bytes(_SC_LEVEL1_DCACHE_SIZE, 16 * kb, 32 * kb, 128 * kb);
     current.l2_bytes = cache_bytes(_SC_LEVEL2_CACHE_SIZE, 128 * kb, 512 * kb, 2048 * kb);

@@ -12,6 +12,7 @@ typedef enum {
     ROUTE_SKINNY,
     ROUTE_PACKED,
     ROUTE_FALLBACK,
+    ROUTE_BLOCKED, /* a large gemv, syrk or trsm, cut into small ones and products */
     ROUTE_PLAN,    /* a transposition too large for a single kernel call */
     ROUTE_WISDOM,  /* the same, as a record of wisdom arranges it */
     ROUTE_TRIVIAL, /* an empty size, or a factor of 0 */
@@ -28,7 +29,9 @@ typedef struct {
     bool isa_is_forced;
     route_id route; /* BRISK_ROUTE; BRISK_DISABLE makes it ROUTE_FALLBACK */
     bool verbose;
-    int threads; /* 0 when unset */
+    void *tally;           /* of `briskblas profile` or `verify`, or NULL */
+    bool traces, verifies; /* the first for either of those */
+    int threads;           /* 0 when unset */
     bool has_no_fallback;
     char fallback_path[PATH_MAX]; /* empty when unset */
     ptrdiff_t l1_bytes, l2_bytes; /* of one core */

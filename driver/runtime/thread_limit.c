@@ -1,4 +1,5 @@
 #include "driver/runtime/loader.h"
+#include "driver/runtime/names.h"
 #include "driver/runtime/objects.h"
 #include "driver/runtime/settings.h"
 #include "driver/runtime/threads.h"
@@ -85,7 +86,7 @@ static int default_threads(void) {
 /* Functions of the process that limit our threads, and their answers. */
 typedef struct {
     uint64_t generation;
-    int (*openblas_threads)(void), (*in_openmp_region)(void);
+    int (*openblas_threads[FAMILY_COUNT])(void), (*in_openmp_region)(void);
     bool has_answered, is_in_region;
     int threads;
 } advisers;
@@ -94,7 +95,11 @@ static void ask(uint64_t generation, void *context) {
     advisers *a = context;
     a->has_answered = generation == a->generation;
     a->is_in_region = a->has_answered && a->in_openmp_region && a->in_openmp_region();
-    a->threads = a->has_answered && a->openblas_threads ? a->openblas_threads() : 0;
+    a->threads = 0;
+    for (int family = 0; a->has_answered && family < FAMILY_COUNT; family++) { /* the strictest counts */
+        const int threads = a->openblas_threads[family] ? a->openblas_threads[family]() : 0;
+        a->threads = threads > 0 && (a->threads == 0 || threads < a->threads) ? threads : a->threads;
+    }
 }
 
 static advisers ask_advisers(void) {
@@ -108,7 +113,9 @@ static advisers ask_advisers(void) {
     if (visit.is_safe && !a.has_answered) {
         bool is_pending = false;
         a.generation = brisk_objects_generation();
-        a.openblas_threads = (int (*)(void))brisk_find_function("openblas_get_num_threads", &is_pending);
+        for (name_family family = 0; family < FAMILY_COUNT; family++)
+            a.openblas_threads[family] = (int (*)(void))brisk_find_function(
+                brisk_name_in(family, "openblas_get_num_threads").text, &is_pending);
         a.in_openmp_region = (int (*)(void))brisk_find_function("omp_in_parallel", &is_pending);
         brisk_lock_records();
         known = is_pending ? known : a;

@@ -22,6 +22,9 @@ enum { BUCKETS = 512 };
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static record *buckets[BUCKETS];
 static atomic_size_t bytes_held;
+static atomic_uint edition;
+
+unsigned brisk_wisdom_edition(void) { return atomic_load(&edition); }
 
 static void take_lock(void) { pthread_mutex_lock(&lock); }
 static void drop_lock(void) { pthread_mutex_unlock(&lock); }
@@ -104,6 +107,7 @@ bool brisk_wisdom_add(const char *text, bool is_news) {
     added->next = *link;
     *link = added;
     atomic_fetch_add(&bytes_held, bytes);
+    atomic_fetch_add(&edition, 1);
     drop_lock();
     return true;
 }
@@ -113,6 +117,7 @@ void brisk_wisdom_clear(void) {
     for (int i = 0; i < BUCKETS; i++)
         while (buckets[i])
             unlink_record(&buckets[i]);
+    atomic_fetch_add(&edition, 1);
     drop_lock();
 }
 

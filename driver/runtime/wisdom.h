@@ -10,6 +10,9 @@
 /* Loads the default file, the first time only. Returns whether any record is known. */
 bool brisk_wisdom_start(void);
 
+/* Changes whenever the records do. */
+unsigned brisk_wisdom_edition(void);
+
 /* Appends what every key starts with: the version, the kind of record, and this machine. */
 void brisk_wisdom_begin_key(text_builder *key, const char *kind);
 

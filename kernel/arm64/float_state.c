@@ -29,3 +29,9 @@ void brisk_raise_float_flags(unsigned flags) {
     READ(fpsr, status);
     WRITE(fpsr, status | flags);
 }
+
+void brisk_restore_float_flags(unsigned flags) {
+    uint64_t status;
+    READ(fpsr, status);
+    WRITE(fpsr, (status & ~(uint64_t)FLAG_BITS) | flags);
+}

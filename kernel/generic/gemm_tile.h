@@ -43,6 +43,8 @@ INLINE tile_shape tile_shape_of(int vectors, int cols, ptrdiff_t rows) {
     return (tile_shape){vectors, cols, false, vectors == 1 ? 0 : rows * ELEMENT_BYTES - VECTOR_BYTES, 0};
 }
 
+INLINE tile_shape tile_column(tile_shape s) { return (tile_shape){s.vectors, 1, s.partial, s.last, s.part}; }
+
 INLINE int sum_index(tile_shape s, int col, int part, int v) { return (col * PARTS + part) * s.vectors + v; }
 INLINE ptrdiff_t vector_offset(tile_shape s, int v) { return v == s.vectors - 1 ? s.last : v * VECTOR_BYTES; }
 

@@ -1,0 +1,38 @@
+/* What the generic files of gemv, syrk and trsm share. They exist for the real types alone. */
+#ifndef BRISK_REAL_KERNELS_H
+#define BRISK_REAL_KERNELS_H
+
+#include "kernel/generic/gemm_kernels.h"
+
+/* The tallest tile of substitution, and its unknowns. */
+enum { SOLVE_VECTORS = PANEL_SUMS >= 12 ? 3 : 2, SOLVE_COLS = PANEL_SUMS / SOLVE_VECTORS };
+
+/* Without the reciprocals of the diagonal, it divides. */
+typedef void solve_tile(const triangle *t, const real *reciprocals, char *x, ptrdiff_t step,
+                        ptrdiff_t systems);
+
+/* By vector width, and then by height in vectors, as the GEMM tiles are. y is contiguous. */
+extern INTERNAL gemv_kernel *const KERNEL(gemv_by_columns_16)[], *const KERNEL(gemv_by_columns_32)[],
+                                                                     *const KERNEL(gemv_by_columns_64)[];
+extern INTERNAL solve_tile *const KERNEL(solve_tiles_16)[], *const KERNEL(solve_tiles_32)[],
+                                                                *const KERNEL(solve_tiles_64)[];
+/* By vector width, for any m. x and y are contiguous. */
+INTERNAL gemv_kernel KERNEL(gemv_by_rows_16), KERNEL(gemv_by_rows_32), KERNEL(gemv_by_rows_64);
+
+/* The entry of such a table for `rows`, which its tallest tile covers. */
+#define TILE_FOR_ROWS(name, rows)                                                                            \
+    ((rows) >= LANES                                                                                         \
+         ? KERNEL_OF_WIDTH(name)[divide_up(rows, LANES)]                                                     \
+         : NARROWEST(name, (rows)*REAL_BYTES)[(rows)*REAL_BYTES == 16 || (rows)*REAL_BYTES == 32])
+
+/* The rows of the next strip, with `left` to go, such that the last strip is not a thin one. */
+INLINE ptrdiff_t next_strip(ptrdiff_t left, ptrdiff_t vectors) {
+    const ptrdiff_t most = vectors * LANES;
+    return left <= most ? left : left <= most + LANES && vectors > 2 ? most - LANES : most;
+}
+
+INTERNAL gemv_kernel KERNEL(gemv);
+INTERNAL syrk_kernel KERNEL(syrk);
+INTERNAL trsm_kernel KERNEL(trsm);
+
+#endif
