@@ -1,0 +1,65 @@
+/* What the driver asks of the host or of a device. Types, shapes, broadcasting and layouts are settled
+   before that, once for both. No array is empty, and no output overlaps an input unless a job allows it. A
+   device may return before its work is done, except where a value reaches the host. */
+#ifndef BRISK_BACKEND_H
+#define BRISK_BACKEND_H
+
+#include "driver/matrix/array.h"
+
+typedef struct backend_methods backend_methods;
+
+typedef struct backend {
+    const backend_methods *methods;
+    void *state;
+    /* Memory from the pool until the operation ends. After NULL, the context has its status already. */
+    void *(*borrow)(struct backend *self, ptrdiff_t bytes);
+    char reason[400]; /* why a method failed */
+} backend;
+
+typedef enum { WITHIN_BACKEND, FROM_HOST, TO_HOST } copy_direction;
+
+typedef struct {
+    array a, b, c;             /* c = a b, all of one inexact type */
+    brisk_form a_form, b_form; /* never BRISK_CONJUGATED, and BRISK_ADJOINT only if complex */
+} product_job;
+
+INLINE ptrdiff_t depth_of(const product_job *job) { return job->a_form ? job->a.rows : job->a.cols; }
+
+/* Solves A X = B. LAPACK and cuSOLVER are column-major, so the two arrays that they get are transposes. */
+typedef struct {
+    array a;
+    array factors;  /* A transposed, to be overwritten */
+    array solution; /* B transposed, to become X transposed */
+} solve_job;
+
+struct backend_methods {
+    int version; /* BACKEND_VERSION */
+    brisk_status (*open)(backend *self, void *stream);
+    void (*close)(backend *self); /* also after a failed open */
+    void *(*allocate)(backend *self, ptrdiff_t bytes);
+    void (*release)(backend *self, void *memory);
+    brisk_status (*wait)(backend *self);
+    brisk_status (*fill)(backend *self, const array *a, const any_element *element);
+    /* Between the host and the back end it is one line, and complete on return. */
+    brisk_status (*copy)(backend *self, const copy_job *job, copy_direction direction);
+    brisk_status (*map)(backend *self, map_function function, bool in_single, const map_job *job);
+    brisk_status (*maximum)(backend *self, const array *result, const array *a);
+    /* As the kernels of these names. Each row of int64 keys is sorted by itself. */
+    brisk_status (*gather)(backend *self, const gather_job *job, ptrdiff_t *good_count);
+    brisk_status (*list_nonzero)(backend *self, const array *result, const array *mask, ptrdiff_t *count);
+    brisk_status (*sort)(backend *self, const array *result, const array *keys);
+    brisk_status (*transpose)(backend *self, const array *result, const array *a);
+    brisk_status (*product)(backend *self, const product_job *job);
+    /* `zero_pivot` gets LAPACK's info: 0, or the column from 1 at which A is singular. */
+    brisk_status (*solve)(backend *self, const solve_job *job, ptrdiff_t *zero_pivot);
+};
+
+/* Rises with any change to this file or to kernel/matrix.h, so that a stale module is refused. */
+enum { BACKEND_VERSION = 1 };
+
+extern const backend_methods brisk_host_backend;
+
+/* Loads the CUDA module for good. NULL, with a reason, if it cannot. */
+const backend_methods *brisk_load_cuda_backend(backend *self);
+
+#endif

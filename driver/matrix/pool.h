@@ -1,0 +1,57 @@
+/* A context's memory: blocks in classes of size, each either idle or in a lifetime.
+
+   A request takes an idle block of its own class, so a step that repeats an earlier one finds all that it
+   needs, whichever of its matrices are held. The records are on the host, and outlive their blocks, so that
+   a stale handle can always be recognised. */
+#ifndef BRISK_MATRIX_POOL_H
+#define BRISK_MATRIX_POOL_H
+
+#include "driver/matrix/backend.h"
+
+enum {
+    /* After the public lifetimes: the temporaries of the running operation. */
+    OPERATION_LIFETIME = BRISK_UNTIL_FREED + 1,
+    LIFETIME_COUNT,
+    SIZE_CLASSES = 400,
+    /* The requests of a step that are remembered for the next. */
+    REMEMBERED_REQUESTS = 1024,
+};
+
+/* The last class holds this. */
+#define LARGEST_BLOCK_BYTES ((ptrdiff_t)1 << 52)
+
+typedef struct brisk_matrix_record {
+    brisk_context *context;
+    uint64_t serial; /* changes when a matrix ends */
+    array matrix;
+    int size_class;
+    struct brisk_matrix_record *next, **link; /* `link` points to it in a lifetime's list */
+} record;
+
+typedef struct {
+    const char *operation;
+    const record *taken;
+    uint64_t serial;
+} request;
+
+typedef struct {
+    brisk_context *context;
+    backend *source;
+    size_t cap, figures[BRISK_ALLOCATIONS + 1];
+    record *living[LIFETIME_COUNT], *idle[SIZE_CLASSES];
+    record *without_block;
+    request previous_step[REMEMBERED_REQUESTS];
+    int requests;     /* in this step */
+    bool has_strayed; /* from the previous step's operations */
+} matrix_pool;
+
+/* A record in OPERATION_LIFETIME, with matrix.data and matrix.home set. The failures are
+   BRISK_POOL_EXHAUSTED and BRISK_NO_MEMORY. */
+brisk_status brisk_pool_take(matrix_pool *pool, ptrdiff_t bytes, const char *operation, record **taken);
+
+void brisk_pool_move(matrix_pool *pool, record *r, int lifetime);
+void brisk_pool_return(matrix_pool *pool, record *r);
+void brisk_pool_end_lifetime(matrix_pool *pool, int lifetime);
+void brisk_pool_destroy(matrix_pool *pool);
+
+#endif
