@@ -1,0 +1,88 @@
+/* The CUDA back end, which is a module of its own. All work goes into one stream, in order, so the pool may
+   hand a block out again while earlier work on it is still queued. Each method has this form:
+
+       device *d = enter(self);
+       (void)(CUDA(d, one call) && CUDA(d, the next));
+       return leave(d); */
+#ifndef BRISK_MATRIX_CUDA_H
+#define BRISK_MATRIX_CUDA_H
+
+#include "driver/matrix/backend.h"
+#include "kernel/cuda/launch.h"
+
+#include <cublas_v2.h>
+#include <cusolverDn.h>
+
+typedef struct {
+    backend *owner;
+    int ordinal, callers_ordinal;
+    cudaStream_t stream;
+    bool owns_stream;
+    cublasHandle_t blas;
+    cusolverDnHandle_t solver;
+    cusolverDnParams_t solver_options;
+    void *host_workspace; /* cuSOLVER's; it only grows */
+    size_t host_workspace_bytes;
+    brisk_status status; /* of the running method */
+} device;
+
+/* Keeps the method's first failure, and returns false. `call` is cut at its parenthesis. */
+bool brisk_cuda_fail(device *d, brisk_status status, const char *call, const char *reason);
+
+INLINE bool runtime_succeeded(device *d, cudaError_t error, const char *call) {
+    if (error == cudaSuccess)
+        return true;
+    (void)cudaGetLastError(); /* or the next launch would report it again */
+    return brisk_cuda_fail(d, error == cudaErrorMemoryAllocation ? BRISK_NO_MEMORY : BRISK_DEVICE_ERROR, call,
+                           cudaGetErrorString(error));
+}
+
+INLINE bool cublas_succeeded(device *d, cublasStatus_t status, const char *call) {
+    return status == CUBLAS_STATUS_SUCCESS ||
+           brisk_cuda_fail(d, status == CUBLAS_STATUS_ALLOC_FAILED ? BRISK_NO_MEMORY : BRISK_DEVICE_ERROR,
+                           call, cublasGetStatusString(status));
+}
+
+INLINE bool cusolver_succeeded(device *d, cusolverStatus_t status, const char *call) {
+    char reason[32];
+    if (status == CUSOLVER_STATUS_SUCCESS)
+        return true;
+    snprintf(reason, sizeof reason, "cuSOLVER status %d", (int)status);
+    return brisk_cuda_fail(d, status == CUSOLVER_STATUS_ALLOC_FAILED ? BRISK_NO_MEMORY : BRISK_DEVICE_ERROR,
+                           call, reason);
+}
+
+/* Each makes its call unless the method has failed, and tells whether it may go on. */
+#define CUDA(d, call) ((d)->status == BRISK_OK && runtime_succeeded(d, call, #call))
+#define CUBLAS(d, call) ((d)->status == BRISK_OK && cublas_succeeded(d, call, #call))
+#define CUSOLVER(d, call) ((d)->status == BRISK_OK && cusolver_succeeded(d, call, #call))
+
+/* The thread may have another current device, which it gets back. */
+INLINE device *enter(backend *self) {
+    device *d = self->state;
+    d->status = BRISK_OK;
+    d->callers_ordinal = d->ordinal;
+    if (CUDA(d, cudaGetDevice(&d->callers_ordinal)) && d->callers_ordinal != d->ordinal)
+        (void)CUDA(d, cudaSetDevice(d->ordinal));
+    return d;
+}
+
+INLINE brisk_status leave(device *d) {
+    if (d->callers_ordinal != d->ordinal)
+        runtime_succeeded(d, cudaSetDevice(d->callers_ordinal), "cudaSetDevice");
+    return d->status;
+}
+
+/* Device memory until the operation ends, or NULL with a failure. */
+void *brisk_cuda_borrow(device *d, size_t bytes);
+
+/* Copies to the host, and waits for that and all before it. */
+INLINE bool read_back(device *d, void *to, const void *from, size_t bytes) {
+    return CUDA(d, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, d->stream)) &&
+           CUDA(d, cudaStreamSynchronize(d->stream));
+}
+
+brisk_status brisk_cuda_product(backend *self, const product_job *job);
+brisk_status brisk_cuda_solve(backend *self, const solve_job *job, ptrdiff_t *zero_pivot);
+
+#endif
