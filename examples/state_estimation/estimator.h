@@ -1,0 +1,28 @@
+/* Estimates the voltages of a power grid from noisy measurements, by weighted least squares. */
+#ifndef ESTIMATOR_H
+#define ESTIMATOR_H
+
+#include <briskblas_matrix.h>
+#include <stdbool.h>
+
+/* For n buses. */
+typedef struct {
+    brisk_matrix admittance;   /* n x n complex128, per unit */
+    brisk_matrix measurements; /* 3n rows of value and sigma: the voltage magnitudes, the active injections,
+                                  the reactive ones. A sigma of 0 marks what was not measured */
+} grid;
+
+typedef struct {
+    brisk_matrix state; /* n rows of magnitude and angle in degrees; lives for the step */
+    int iterations;
+    char problem[1100]; /* why there is no state */
+} estimate;
+
+/* Ends steps and releases held matrices, so the grid's must live until they are freed. `progress` may be
+   NULL. */
+bool estimate_state(estimate *result, brisk_context *context, grid g, FILE *progress);
+
+/* A grid with measurements of a plausible state. */
+grid make_grid(brisk_context *context, int buses);
+
+#endif
