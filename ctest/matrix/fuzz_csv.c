@@ -1,0 +1,19 @@
+/* libFuzzer's entry: any file is either refused with a place, or read as a matrix that survives saving. The
+   first byte chooses the type. */
+#include "support.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    if (size == 0)
+        return 0;
+    if (!context)
+        open_context(NULL);
+    const brisk_dtype type = data[0] % (BRISK_INT64 + 1);
+    const char *path = file_with(data + 1, size - 1);
+    const brisk_matrix a = brisk_load_csv(context, path, type);
+    if (brisk_save_csv(a, path) == BRISK_OK)
+        expect_same(brisk_load_csv(context, path, type), a);
+    else
+        expect_failure(BRISK_BAD_FORMAT, ", column ");
+    end_case();
+    return 0;
+}

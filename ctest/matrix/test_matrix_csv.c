@@ -1,0 +1,182 @@
+/* Matrices as text. */
+#include "support.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static brisk_matrix load(const char *text, brisk_dtype type) {
+    return brisk_load_csv(context, file_with(text, strlen(text)), type);
+}
+
+static void files_are_read_as_people_save_them(void **state) {
+    static const char *const files[] = {
+        "1.5,-2\n300,4\n",
+        "1.5;-2\r\n300;4",
+        "1.5\t-2\r300\t4\r",
+        "\xef\xbb\xbf"
+        "1.5,-2\n\n  \n300,4\n\n",
+        "value,sigma\n1.5,-2\n300,4\n",
+        "\"a, b\",\"c; d\"\n\"1.5\",\"-2\"\n\"300\",\"4\"\n",
+        "Survey of May\n\nU (kV);1st try\n1,5;-2\n300;4,000\n;\n",
+        "sep=;\n1.5;-2\n300;4\n",
+        "# made by hand; twice\n 1.5 ,\t-2 \n+3E2,\t4.\n",
+        "1.5,-2,\n300,4,\n",
+        "\"1,5\",-2\n300,4\n",
+        "(1.5+0j),-2+0i\n.3e+3,4\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        expect_values(files[i], load(files[i], BRISK_FLOAT64), BRISK_FLOAT64,
+                      downloaded(REALS(2, 2, 1.5, -2, 300, 4)));
+    expect_same(brisk_load_csv(context,
+                               file_with("\xff\xfe"
+                                         "1\0\t\0"
+                                         "2\0",
+                                         8),
+                               BRISK_FLOAT64),
+                REALS(1, 2, 1, 2));
+    expect_same(brisk_load_csv(context,
+                               file_with("\xfe\xff\0"
+                                         "1\0;\0"
+                                         "2",
+                                         8),
+                               BRISK_FLOAT64),
+                REALS(1, 2, 1, 2));
+    expect_same(load("i\n-Inf\nNaN\n", BRISK_FLOAT64), REALS(2, 1, -INFINITY, NAN));
+    expect_same(load("-9223372036854775808,9007199254740993,3.0e+00", BRISK_INT64),
+                INTEGERS(1, 3, INT64_MIN, 9007199254740993, 3));
+}
+
+static void complex_numbers_are_read_in_every_spelling(void **state) {
+    static const struct {
+        const char *text;
+        double re, im;
+    } cases[] = {
+        {"(1-2j)", 1, -2},
+        {"0j", 0, 0},
+        {"-2.5J", 0, -2.5},
+        {"1e+3-2.5e-2i", 1000, -0.025},
+        {"1 + 2i", 1, 2},
+        {" (1.0e+00+-2.0e+00j)", 1, -2},
+        {"(-0-0j)", -0.0, -0.0},
+        {"NaN-Infi", NAN, -INFINITY},
+        {"(inf+nanj)", INFINITY, NAN},
+        {"\"1,5-0,5i\"", 1.5, -0.5},
+        {"7", 7, 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        expect_same(load(cases[i].text, BRISK_COMPLEX128),
+                    brisk_complex_scalar(context, cases[i].re, cases[i].im));
+}
+
+static void bad_files_get_a_line_and_a_column(void **state) {
+    static const char *const cases[][2] = {
+        {"1,2\r\n\r\n3\r\n", "line 3, column 2: the row has 1 field, and the first row of numbers has 2"},
+        {"1,2\n3,4,5\n", "line 2, column 3"},
+        {"a,b,c\n1,2\n", "line 1, column 3: the header has 3"},
+        {"volts\n1,5\n2,5\n", "line 1, column 2: the header has 1"},
+        {"1,,2\n", "line 1, column 2: \"\" is empty"},
+        {"1,x\n2,3\n", "line 1, column 2: \"x\" is not a number"},
+        {"1.2.3\n4\n", "line 1, column 1"},
+        {"NA,NA\n1,2\n", "line 1, column 1"},
+        {"1,2\n#N/A,3\n", "line 2, column 1"},
+        {"#DIV/0!,#DIV/0!\n1,2\n", "line 1, column 1"},
+        {"1,2\na,b\n", "line 2, column 1"},
+        {",a\n0,5\n", "row labels"},
+        {"1 2\n", "line 1, column 1: \"1 2\" is not a number"},
+        {"1;2\n3,4\n", "line 2, column 2"},
+        {"7;1,234\n8;5,678\n", "line 1, column 2: \"1,234\" is ambiguous"},
+        {"1.5;2,5\n", "line 1, column 2: \"2,5\" mixes"},
+        {"1+2j\n", "is complex"},
+        {"(1+0j\n", "is not a number"},
+        {"0x10\n", "is not a number"},
+        {"1e\n", "is not a number"},
+        {"1e999\n", "too large"},
+        {"a,b\n", "without a row of numbers"},
+        {"", "without a row of numbers"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        load(cases[i][0], BRISK_FLOAT64);
+        expect_failure(BRISK_BAD_FORMAT, cases[i][1]);
+    }
+    load("1.5", BRISK_INT64);
+    expect_failure(BRISK_BAD_FORMAT, "not an exact integer");
+    load("9223372036854775808", BRISK_INT64);
+    expect_failure(BRISK_BAD_FORMAT, "too large");
+}
+
+/* Random bits reach subnormal numbers, and every length of decimal. */
+static void saved_values_read_back_exactly(void **state) {
+    const char *path = file_with("", 0);
+    uint16_t bits[8 * 30 * 7];
+    FOR_EACH_TYPE (type) {
+        for (size_t i = 0; i < COUNT_OF(bits); i++) {
+            bits[i] = (uint16_t)random_between(0, 0xffff);
+            bits[i] &= (bits[i] & 0x7f80) == 0x7f80 ? 0x800f : 0xffff; /* a NaN's payload is not kept */
+        }
+        const brisk_matrix a = brisk_from_host(context, type, 30, 7, bits);
+        assert_int_equal(brisk_save_csv(a, path), BRISK_OK);
+        expect_same(brisk_load_csv(context, path, type), a);
+    }
+}
+
+static void the_saved_format_is_fixed(void **state) {
+    const brisk_matrix z =
+        brisk_complex(REALS(2, 2, 0.1, -0.0, NAN, 1e300), REALS(2, 2, -2, 0, -INFINITY, 1.0 / 3));
+    const char *path = file_with("", 0);
+    char text[100] = "";
+    brisk_save_csv(z, path);
+    FILE *file = fopen(path, "r");
+    assert_true(fread(text, 1, sizeof text - 1, file) > 0);
+    fclose(file);
+    assert_string_equal(text, "(0.1-2j),(-0+0j)\n(nan-infj),(1e+300+0.3333333333333333j)\n");
+    expect_same(brisk_load_csv(context, path, BRISK_COMPLEX128), z);
+}
+
+static void printing_aligns_columns(void **state) {
+    char text[100] = "";
+    FILE *stream = fmemopen(text, sizeof text, "w");
+    assert_int_equal(brisk_print(REALS(2, 2, 1, -2.5, 1.0 / 3, 40), stream), BRISK_OK);
+    fclose(stream);
+    assert_string_equal(text, "2x2 float64\n         1      -2.5\n  0.333333        40\n");
+}
+
+static void a_pipe_is_read_to_its_end(void **state) {
+    int ends[2];
+    char path[32];
+    assert_int_equal(pipe(ends), 0);
+    for (int i = 0; i < 3000; i++)
+        dprintf(ends[1], "%d\n", i);
+    close(ends[1]);
+    snprintf(path, sizeof path, "/proc/self/fd/%d", ends[0]);
+    expect_same(brisk_load_csv(context, path, BRISK_INT64),
+                brisk_nonzero(brisk_ones(context, BRISK_INT64, 3000, 1)));
+    close(ends[0]);
+}
+
+static void unusable_files_are_named(void **state) {
+    const char *path = file_with("1", 1);
+    assert_int_equal(truncate(path, BRISK_MAX_CSV_BYTES + 1), 0);
+    brisk_load_csv(context, path, BRISK_FLOAT64);
+    expect_failure(BRISK_FILE_ERROR, "over the limit of 1073741824 bytes");
+    brisk_load_csv(context, "/no/such.csv", BRISK_FLOAT64);
+    expect_failure(BRISK_FILE_ERROR, "/no/such.csv: No such file");
+    brisk_load_csv(context, "/", BRISK_FLOAT64);
+    expect_failure(BRISK_FILE_ERROR, "Is a directory");
+    brisk_save_csv(REALS(1, 1, 1), "/dev/full");
+    expect_failure(BRISK_FILE_ERROR, "No space left");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        MATRIX_TEST(files_are_read_as_people_save_them),
+        MATRIX_TEST(complex_numbers_are_read_in_every_spelling),
+        MATRIX_TEST(bad_files_get_a_line_and_a_column),
+        MATRIX_TEST(saved_values_read_back_exactly),
+        MATRIX_TEST(the_saved_format_is_fixed),
+        MATRIX_TEST(printing_aligns_columns),
+        MATRIX_TEST(a_pipe_is_read_to_its_end),
+        MATRIX_TEST(unusable_files_are_named),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
