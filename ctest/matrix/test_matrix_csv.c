@@ -14,11 +14,11 @@ static void files_are_read_as_people_save_them(void **state) {
         "1.5,-2\n300,4\n",
         "1.5;-2\r\n300;4",
         "1.5\t-2\r300\t4\r",
-        "\xef\xbb\xbf"
-        "1.5,-2\n\n  \n300,4\n\n",
+        "\357\273\2771.5,-2\n\n  \n300,4\n\n",
         "value,sigma\n1.5,-2\n300,4\n",
         "\"a, b\",\"c; d\"\n\"1.5\",\"-2\"\n\"300\",\"4\"\n",
         "Survey of May\n\nU (kV);1st try\n1,5;-2\n300;4,000\n;\n",
+        "Survey of May\n\n1.5,-2\n300,4\n",
         "sep=;\n1.5;-2\n300;4\n",
         "# made by hand; twice\n 1.5 ,\t-2 \n+3E2,\t4.\n",
         "1.5,-2,\n300,4,\n",
@@ -28,19 +28,8 @@ static void files_are_read_as_people_save_them(void **state) {
     for (size_t i = 0; i < COUNT_OF(files); i++)
         expect_values(files[i], load(files[i], BRISK_FLOAT64), BRISK_FLOAT64,
                       downloaded(REALS(2, 2, 1.5, -2, 300, 4)));
-    expect_same(brisk_load_csv(context,
-                               file_with("\xff\xfe"
-                                         "1\0\t\0"
-                                         "2\0",
-                                         8),
-                               BRISK_FLOAT64),
-                REALS(1, 2, 1, 2));
-    expect_same(brisk_load_csv(context,
-                               file_with("\xfe\xff\0"
-                                         "1\0;\0"
-                                         "2",
-                                         8),
-                               BRISK_FLOAT64),
+    expect_same(brisk_load_csv(context, file_with(u"\ufeff1\t2", 8), BRISK_FLOAT64), REALS(1, 2, 1, 2));
+    expect_same(brisk_load_csv(context, file_with("\376\377\0001\0;\0002", 8), BRISK_FLOAT64),
                 REALS(1, 2, 1, 2));
     expect_same(load("i\n-Inf\nNaN\n", BRISK_FLOAT64), REALS(2, 1, -INFINITY, NAN));
     expect_same(load("-9223372036854775808,9007199254740993,3.0e+00", BRISK_INT64),
@@ -90,6 +79,8 @@ static void bad_files_get_a_line_and_a_column(void **state) {
         {"1+2j\n", "is complex"},
         {"(1+0j\n", "is not a number"},
         {"0x10\n", "is not a number"},
+        {"(0.5)\n", "may mean a negative number"},
+        {"\u22121\n", "outside printable ASCII"},
         {"1e\n", "is not a number"},
         {"1e999\n", "too large"},
         {"a,b\n", "without a row of numbers"},

@@ -1,7 +1,7 @@
 /* One field of a CSV file:
 
-       field    = number | "(" number ")"
-       number   = real | real unit | real signed-real unit
+       field    = real | complex | "(" complex ")"
+       complex  = real unit | real signed-real unit
        unit     = "i" | "j", in either case
        real     = [sign] (digits [mark digits] [exponent] | "inf" | "infinity" | "nan")
 
@@ -15,8 +15,6 @@
 
 /* Printing the largest double with %f takes 316. */
 enum { LONGEST_FIELD = 500 };
-
-static const char not_a_number[] = "is not a number";
 
 /* Where the text of a real number is, or NULL for a part that is left out. */
 typedef struct {
@@ -75,7 +73,7 @@ static bool scan_number(char *p, real_text parts[2], unsigned *marks) {
 static bool read_real(real_text text, bool in_single, double *value) {
     const double size = !text.digits ? 0 : in_single ? strtof(text.digits, NULL) : strtod(text.digits, NULL);
     *value = text.is_negative ? -size : size;
-    return !isinf(size) || isalpha((unsigned char)*text.digits);
+    return !text.digits || !isinf(size) || isalpha((unsigned char)*text.digits);
 }
 
 /* Digits alone are read exactly. But whole numbers are often saved as 3.0e+00. */
@@ -99,12 +97,18 @@ const char *brisk_csv_number(text_span field, brisk_dtype type, any_element *val
     double re, im;
     if (length == 0)
         return "is empty; write nan for a missing value";
-    if (length > LONGEST_FIELD || memchr(field.start, '\0', length))
-        return not_a_number;
-    memcpy(text, field.start, length);
+    if (length > LONGEST_FIELD)
+        return "is too long for a number";
+    for (size_t i = 0; i < length; i++) {
+        if (!isprint((unsigned char)field.start[i]) && field.start[i] != '\t')
+            return "is not a number: it has a character outside printable ASCII";
+        text[i] = field.start[i];
+    }
     text[length] = '\0';
     if (!scan_number(text, parts, marks))
-        return not_a_number;
+        return "is not a number";
+    if (*text == '(' && !parts[1].digits)
+        return "is ambiguous, since parentheses may mean a negative number; write it without them";
     if (!read_real(parts[0], is_single(type), &re) || !read_real(parts[1], is_single(type), &im))
         return "is too large for the type";
     if (!is_complex(type) && im != 0)

@@ -23,7 +23,7 @@ typedef struct {
     const char *path;
     char delimiter;
     array table;
-    ptrdiff_t room; /* in elements */
+    ptrdiff_t room; /* in rows */
     unsigned marks;
     text_field first_comma;
 } reader;
@@ -134,24 +134,30 @@ static void check_width(const reader *r, const char *what, ptrdiff_t line, ptrdi
         line, smaller(count, r->table.cols) + 1, what, count, count == 1 ? "" : "s", r->table.cols);
 }
 
-static void check_header(const reader *r, text_line header) {
+/* One field with a gap below it is a title. */
+static void check_header(const reader *r, text_line header, ptrdiff_t first_row_line) {
     const char delimiter = delimiter_of(header.text);
     text_field field = {.line = header.number};
     while (next_field(&header.text, delimiter, &field))
         if (is_empty(field.text) && field.column == 1)
             complain(r, field, "names no column, so this one may hold row labels; save without them");
-    check_width(r, "header", header.number, field.column);
+    if (field.column > 1 || header.number + 1 == first_row_line)
+        check_width(r, "header", header.number, field.column);
 }
 
-static bool make_room(reader *r, ptrdiff_t count) {
-    if (count <= r->room)
-        return true;
-    char *grown = realloc(r->table.data, (size_t)(2 * count * element_bytes(r->table.type)));
-    if (grown) {
-        r->table.data = grown;
-        r->room = 2 * count;
+/* NULL, with a failure, if there is no memory. */
+static char *add_row(reader *r) {
+    array *table = &r->table;
+    if (table->rows == r->room) {
+        char *grown = realloc(table->data, (size_t)((2 * r->room + 1) * larger(row_bytes(table), 1)));
+        if (!grown) {
+            brisk_fail_operation(r->context, BRISK_NO_MEMORY, "%.400s: out of memory", r->path);
+            return NULL;
+        }
+        table->data = grown;
+        r->room = 2 * r->room + 1;
     }
-    return REQUIRE(r->context, grown, BRISK_NO_MEMORY, "%.400s: out of memory", r->path);
+    return table->data + table->rows++ * row_bytes(table);
 }
 
 static void read_field(reader *r, text_field field, char *to) {
@@ -169,12 +175,10 @@ static void read_field(reader *r, text_field field, char *to) {
 }
 
 static void read_row(reader *r, text_line line) {
-    array *table = &r->table;
+    const array *table = &r->table;
     text_field field = {.line = line.number};
-    if (!make_room(r, (table->rows + 1) * table->cols))
-        return;
-    char *row = table->data + table->rows++ * row_bytes(table);
-    while (is_sound(r->context) && next_field(&line.text, r->delimiter, &field))
+    char *row = add_row(r);
+    while (row && is_sound(r->context) && next_field(&line.text, r->delimiter, &field))
         if (field.column <= table->cols)
             read_field(r, field, row + (field.column - 1) * element_bytes(table->type));
     check_width(r, "row", line.number, field.column);
@@ -200,7 +204,7 @@ array brisk_csv_table(brisk_context *context, text_span text, const char *path, 
     r.table.cols = count_fields(line.text, r.delimiter);
     read_row(&r, line);
     if (header.number)
-        check_header(&r, header);
+        check_header(&r, header, line.number);
     while (is_sound(context) && next_line(&text, &line))
         read_row(&r, line);
     if (r.marks == HAS_DOUBTFUL_COMMA)
