@@ -76,7 +76,7 @@ static void *allocate_block(matrix_pool *pool, size_t bytes) {
     return source->methods->allocate(source, (ptrdiff_t)bytes);
 }
 
-static brisk_status add_idle_block(matrix_pool *pool, int size_class) {
+static brisk_status add_block(matrix_pool *pool, int size_class, record **added) {
     const size_t bytes = bytes_of_class(size_class);
     size_t *figures = pool->figures;
     if (bytes > pool->cap - figures[BRISK_BYTES_IN_USE])
@@ -86,14 +86,16 @@ static brisk_status add_idle_block(matrix_pool *pool, int size_class) {
     record *r = pool->without_block ? pop(&pool->without_block) : calloc(1, sizeof *r);
     if (!r)
         return BRISK_NO_MEMORY;
-    *r = (record){
-        pool->context, r->serial + 1, {.data = allocate_block(pool, bytes), .home = r}, size_class, 0, 0};
-    push(r->matrix.data ? &pool->idle[size_class] : &pool->without_block, r);
-    if (!r->matrix.data)
+    *r = (record){.context = pool->context, .serial = r->serial + 1, .size_class = size_class};
+    r->matrix.data = allocate_block(pool, bytes);
+    if (!r->matrix.data) {
+        push(&pool->without_block, r);
         return BRISK_NO_MEMORY;
+    }
     figures[BRISK_BYTES_RESERVED] += bytes;
     if (figures[BRISK_BYTES_RESERVED] > figures[BRISK_PEAK_BYTES])
         figures[BRISK_PEAK_BYTES] = figures[BRISK_BYTES_RESERVED];
+    *added = r;
     return BRISK_OK;
 }
 
@@ -112,10 +114,11 @@ brisk_status brisk_pool_take(matrix_pool *pool, ptrdiff_t bytes, const char *ope
     if (bytes > LARGEST_BLOCK_BYTES)
         return pool->cap < (size_t)bytes ? BRISK_POOL_EXHAUSTED : BRISK_NO_MEMORY;
     const int size_class = class_for_request(pool, class_of(bytes), operation);
-    const brisk_status status = pool->idle[size_class] ? BRISK_OK : add_idle_block(pool, size_class);
+    record *r = pop(&pool->idle[size_class]);
+    const brisk_status status = r ? BRISK_OK : add_block(pool, size_class, &r);
     if (status != BRISK_OK)
         return status;
-    record *r = *taken = pop(&pool->idle[size_class]);
+    *taken = r;
     join_lifetime(pool, r, OPERATION_LIFETIME);
     mark_in_use(pool, r, bytes);
     pool->figures[BRISK_BYTES_IN_USE] += bytes_of_class(size_class);

@@ -45,7 +45,7 @@ typedef struct {
     bool has_strayed; /* from the previous step's operations */
 } matrix_pool;
 
-/* A record in OPERATION_LIFETIME, with matrix.data and matrix.home set. The failures are
+/* A record in OPERATION_LIFETIME, whose matrix.data is its block. The failures are
    BRISK_POOL_EXHAUSTED and BRISK_NO_MEMORY. */
 brisk_status brisk_pool_take(matrix_pool *pool, ptrdiff_t bytes, const char *operation, record **taken);
 
