@@ -3,8 +3,8 @@
 
 #include <float.h>
 
-/* Narrower than a vector, whole vectors, a tail, and more narrow rows than go through the stack at once. */
-static const int shapes[][2] = {{1, 1},  {0, 3},  {3, 0},  {1, 7}, {37, 3},
+/* Narrower than a vector, whole vectors, a tail, and narrow rows in several pieces. */
+static const int shapes[][2] = {{1, 1},  {0, 3},  {3, 0},  {1, 7}, {85, 3}, {50, 3},
                                 {2, 15}, {3, 16}, {2, 17}, {5, 1}, {3, 37}};
 
 static brisk_matrix (*const operators[])(brisk_matrix, brisk_matrix) = {brisk_add, brisk_subtract,

@@ -95,32 +95,51 @@ INLINE void map_wide_rows(const map_job job, element_function *function, signatu
     }
 }
 
-/* Rows that go through the stack together: few enough to stay in L1. */
-enum { NARROW_ROWS = 16, NARROW_BYTES = NARROW_ROWS * 2 * VECTOR_BYTES };
+/* Rows narrower than a step are joined into pieces of about this many elements. A longer piece needs fewer
+   calls, and more stack. */
+enum { PIECE = 128, PIECE_BYTES = PIECE * 2 * REAL_BYTES };
 
-/* Lays rows of an operand end to end, and pads them with zeros to a whole step. */
-static map_operand flattened(char *to, const map_operand *x, ptrdiff_t first, const map_job *part,
-                             element_layout layout) {
+INLINE void spread(char *to, const map_operand x, ptrdiff_t rows, ptrdiff_t cols, ptrdiff_t bytes) {
+    for (ptrdiff_t row = 0; row < rows; row++)
+        for (ptrdiff_t col = 0; col < cols; col++, to += bytes)
+            memcpy(to, x.data + row * x.row_step + (x.repeats ? 0 : col * bytes), (size_t)bytes);
+}
+
+/* The piece's rows of an operand, from `first` on, as one row of at least a step. The buffer still holds the
+   previous piece. */
+static map_operand joined(char *buffer, map_operand x, ptrdiff_t first, const map_job *piece,
+                          element_layout layout) {
     const ptrdiff_t bytes = width(layout);
-    const map_operand flat = {to, 0, false};
-    if (layout == NO_OPERAND)
-        return flat;
-    memset(to, 0, 2 * VECTOR_BYTES);
-    for (ptrdiff_t row = 0; row < part->rows; row++, to += part->cols * bytes) {
-        const char *from = x->data + (first + row) * x->row_step;
-        brisk_copy_lines(&(copy_job){to, from, bytes, x->repeats ? 0 : bytes, part->cols, bytes});
+    const bool is_short = piece->rows * piece->cols < VECTOR_REALS;
+    if (layout == NO_OPERAND || (x.repeats && x.row_step == 0))
+        return x;
+    x.data += first * x.row_step;
+    if (!is_short && !x.repeats && x.row_step == piece->cols * bytes)
+        return x;
+    if (is_short)
+        memset(buffer, 0, 2 * VECTOR_BYTES);
+    if (is_short || first == 0 || x.row_step != 0) {
+        if (bytes == 4)
+            spread(buffer, x, piece->rows, piece->cols, 4);
+        else if (bytes == 8)
+            spread(buffer, x, piece->rows, piece->cols, 8);
+        else
+            spread(buffer, x, piece->rows, piece->cols, 2 * REAL_BYTES);
     }
-    return flat;
+    return (map_operand){buffer, 0, false};
 }
 
 static NOINLINE void map_narrow_rows(const map_job *job, map_kernel *kernel, signature s) {
-    _Alignas(CACHE_LINE) char a[NARROW_BYTES], b[NARROW_BYTES], results[NARROW_BYTES];
-    const ptrdiff_t row_bytes = job->cols * width(s.result);
-    for (ptrdiff_t row = 0; row < job->rows; row += NARROW_ROWS) {
-        const map_job part = {.rows = smaller(NARROW_ROWS, job->rows - row), .cols = job->cols};
-        kernel(&(map_job){1, larger(part.rows * part.cols, VECTOR_REALS), results,
-                          flattened(a, &job->a, row, &part, s.a), flattened(b, &job->b, row, &part, s.b)});
-        memcpy(job->result + row * row_bytes, results, (size_t)(part.rows * row_bytes));
+    _Alignas(CACHE_LINE) char a[PIECE_BYTES], b[PIECE_BYTES], last_step[2 * VECTOR_BYTES];
+    const ptrdiff_t most_rows = job->rows * job->cols <= PIECE ? job->rows : PIECE / job->cols;
+    for (ptrdiff_t row = 0; row < job->rows; row += most_rows) {
+        const map_job piece = {.rows = smaller(most_rows, job->rows - row), .cols = job->cols};
+        const ptrdiff_t count = piece.rows * piece.cols;
+        char *results = job->result + row * job->cols * width(s.result);
+        kernel(&(map_job){1, larger(count, VECTOR_REALS), count < VECTOR_REALS ? last_step : results,
+                          joined(a, job->a, row, &piece, s.a), joined(b, job->b, row, &piece, s.b)});
+        if (count < VECTOR_REALS)
+            memcpy(results, last_step, (size_t)(count * width(s.result)));
     }
 }
 
