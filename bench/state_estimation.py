@@ -134,17 +134,16 @@ def seconds_per_estimate(side: Estimator) -> float:
 
 
 def compare(name: str, sides: dict[str, Estimator], rounds: int) -> None:
-    expected, _ = sides["numpy"]()
-    iterations = {}
-    for label, side in sides.items():
-        state, iterations[label] = side()
-        if not iterations[label] or not abs(state - expected).max() < 1e-6:
+    results = {label: side() for label, side in sides.items()}
+    expected = results["numpy"][0]
+    for label, (state, iterations) in results.items():
+        if not iterations or not abs(state - expected).max() < 1e-6:
             raise SystemExit(f"{label} and NumPy disagree on {name}")
     times = [{label: seconds_per_estimate(side) for label, side in sides.items()} for _ in range(rounds)]
     for label in sides:
         milliseconds = 1e3 * statistics.median(turn[label] for turn in times)
         ratio = statistics.median(turn["numpy"] / turn[label] for turn in times)
-        print(f"{name:12}{len(expected):6}  {label:6}{iterations[label]:11}{milliseconds:12.3f}{ratio:15.2f}")
+        print(f"{name:12}{len(expected):6}  {label:6}{results[label][1]:11}{milliseconds:12.3f}{ratio:15.2f}")
 
 
 def time_grid(np: Any, name: str, args: argparse.Namespace) -> None:
@@ -160,7 +159,7 @@ def time_grid(np: Any, name: str, args: argparse.Namespace) -> None:
                 sides["cupy"] = with_cupy(y, measurements)
             except ImportError:
                 print("CuPy is not installed", file=sys.stderr)
-        compare(Path(name).name, sides, args.rounds or (100 if len(y) < 500 else 5))
+        compare(Path(name).name, sides, args.rounds or (100 if len(y) < 500 else 3))
 
 
 def main() -> None:
@@ -168,7 +167,7 @@ def main() -> None:
     parser.add_argument("grids", nargs="*", default=["14", "118", "1200"])
     parser.add_argument("--module", type=Path, default=Path("build/libstate_estimation_bench.so"))
     parser.add_argument("--threads", type=int, default=1, help="for both sides")
-    parser.add_argument("--rounds", type=int, help="by default 100, or 5 from 500 buses on")
+    parser.add_argument("--rounds", type=int, help="by default 100, or 3 from 500 buses on")
     parser.add_argument("--scipy", action="store_true", help="also time NumPy with SciPy's Cholesky solver")
     parser.add_argument("--cuda", action="store_true")
     args = parser.parse_args()
