@@ -1,5 +1,5 @@
 /* Elementary functions without branches, for the lanes of matrix_lanes.h or kernel/cuda/lanes.h, one of which
-   comes first. Each reduces its argument and sums a Taylor series, to within 4 units in the last place. */
+   comes first. Each reduces its argument and sums a Taylor series, to a relative error of 4 epsilons. */
 #ifndef BRISK_MATRIX_MATH_H
 #define BRISK_MATRIX_MATH_H
 
