@@ -52,6 +52,7 @@ ELEMENT bool somewhere(flags f) {
 /* One instruction, since these files are built with the vectoriser on and without errno. */
 ELEMENT reals square_root(reals v) {
     reals root = v;
+    UNROLL
     for (int i = 0; i < VECTOR_REALS; i++)
         root[i] = OF_PRECISION(sqrt)(v[i]);
     return root;
