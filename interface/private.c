@@ -14,6 +14,8 @@ typedef union {
     int64_t wide;
 } fortran_integer;
 
+static const char type_letters[] = "sdcz";
+
 static gemm_problem describe_product(const private_product *p) {
     const ptrdiff_t element = bytes_of(p->type), a_line = p->a.ld * element, b_line = p->b.ld * element;
     const bool turns_a = p->a.form != 'N', turns_b = p->b.form != 'N';
@@ -50,7 +52,7 @@ void brisk_private_gemm(const private_product *p) {
     if (forward.function)
         forward_product(p, &problem.terms, &forward);
     if (brisk_settings()->verbose)
-        brisk_trace(route, start, "matrix %cgemm %c%c m=%td n=%td k=%td", "sdcz"[p->type], p -> a.form,
+        brisk_trace(route, start, "matrix %cgemm %c%c m=%td n=%td k=%td", type_letters[p->type], p->a.form,
                     p->b.form, p->m, p->n, p->k);
 }
 
@@ -60,5 +62,5 @@ void brisk_private_transpose(element_type type, ptrdiff_t rows, ptrdiff_t cols, 
     const matrix_copy copy = {type, true, rows, cols, lda * bytes_of(type), ldb * bytes_of(type)};
     const route_id route = brisk_copy_matrix(&copy, &(transpose_operands){a, b, {.alpha = one_of(type)}});
     if (brisk_settings()->verbose)
-        brisk_trace(route, start, "matrix %ctranspose rows=%td cols=%td", "sdcz"[type], rows, cols);
+        brisk_trace(route, start, "matrix %ctranspose rows=%td cols=%td", type_letters[type], rows, cols);
 }
