@@ -7,7 +7,7 @@ project(BriskBLAS VERSION ${version} DESCRIPTION "Fast small linear algebra behi
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
 option(BUILD_TESTING "Build the tests" ${is_top_level})
-option(BRISK_BUILD_PROGRAMS "Build the benchmark and the examples" ${is_top_level})
+option(BRISK_BUILD_PROGRAMS "Build the command, the benchmark and the examples" ${is_top_level})
 option(BRISK_WERROR "Treat warnings as errors" OFF)
 set(BRISK_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
@@ -75,6 +75,7 @@ brisk_add_objects(brisk_common
   interface/conv_desc.c
   interface/transpose_desc.c
   interface/general.c
+  interface/private.c
   interface/xerbla.c
   ${BRISK_ARCH_DIR}/detect.c
   ${BRISK_ARCH_DIR}/float_state.c)
@@ -122,3 +123,5 @@ if(BUILD_TESTING)
   add_subdirectory(ctest)
   add_subdirectory(test)
 endif()
+
+include(cmake/matrix.cmake)

@@ -39,7 +39,17 @@ typedef enum brisk_status {
     BRISK_BAD_ARGUMENT = 1,
     BRISK_NO_MEMORY = 2,
     BRISK_FILE_ERROR = 3,
-    BRISK_RECORDS_SKIPPED = 4 /* the usable part of a wisdom file was loaded */
+    BRISK_RECORDS_SKIPPED = 4, /* the usable part of a wisdom file was loaded */
+    /* From the matrix toolkit: */
+    BRISK_BAD_SHAPE = 5,
+    BRISK_BAD_TYPE = 6,
+    BRISK_BAD_INDEX = 7,
+    BRISK_SINGULAR = 8,
+    BRISK_POOL_EXHAUSTED = 9,
+    BRISK_EXPIRED = 10, /* a matrix was used after its lifetime */
+    BRISK_BAD_FORMAT = 11,
+    BRISK_NO_DEVICE = 12,
+    BRISK_DEVICE_ERROR = 13
 } brisk_status;
 
 BRISK_API const char *brisk_status_string(brisk_status status);

@@ -18,6 +18,15 @@ const char *brisk_status_string(brisk_status status) {
         [BRISK_NO_MEMORY] = "out of memory",
         [BRISK_FILE_ERROR] = "a file cannot be used",
         [BRISK_RECORDS_SKIPPED] = "some records were skipped",
+        [BRISK_BAD_SHAPE] = "mismatched shapes",
+        [BRISK_BAD_TYPE] = "mismatched types",
+        [BRISK_BAD_INDEX] = "an index is out of range",
+        [BRISK_SINGULAR] = "the matrix is singular",
+        [BRISK_POOL_EXHAUSTED] = "the pool is exhausted",
+        [BRISK_EXPIRED] = "a matrix was used after its lifetime",
+        [BRISK_BAD_FORMAT] = "a file is malformed",
+        [BRISK_NO_DEVICE] = "no CUDA device can be used",
+        [BRISK_DEVICE_ERROR] = "the CUDA device failed",
     };
     return (size_t)status < COUNT_OF(strings) ? strings[status] : "unknown status";
 }

@@ -47,13 +47,14 @@ void brisk_private_gemm(const private_product *p) {
     const int64_t start = trace_start();
     const gemm_problem problem = describe_product(p);
     const bool fits_fallback = (p->m | p->n | p->k | p->a.ld | p->b.ld | p->ldc) <= INT_MAX;
-    forwarding forward = {__builtin_return_address(0), ROUTINE_FORTRAN_GEMM + p->type, NULL};
+    forwarding forward = {__builtin_return_address(0), STANDARD_NAMES,
+                          routine_of(ROUTINE_GEMM, true, p->type), NULL};
     const route_id route = brisk_gemm(p->type, &problem, fits_fallback ? &forward : NULL);
     if (forward.function)
         forward_product(p, &problem.terms, &forward);
-    if (brisk_settings()->verbose)
-        brisk_trace(route, start, "matrix %cgemm %c%c m=%td n=%td k=%td", type_letters[p->type], p->a.form,
-                    p->b.form, p->m, p->n, p->k);
+    if (brisk_settings()->traces)
+        brisk_trace((call_outcome){.route = route, .start = start}, "matrix_%cgemm %c%c m=%td n=%td k=%td",
+                    type_letters[p->type], p->a.form, p->b.form, p->m, p->n, p->k);
 }
 
 void brisk_private_transpose(element_type type, ptrdiff_t rows, ptrdiff_t cols, const void *a, ptrdiff_t lda,
@@ -61,6 +62,7 @@ void brisk_private_transpose(element_type type, ptrdiff_t rows, ptrdiff_t cols, 
     const int64_t start = trace_start(); /* reads the settings, which choose the kernels */
     const matrix_copy copy = {type, true, rows, cols, lda * bytes_of(type), ldb * bytes_of(type)};
     const route_id route = brisk_copy_matrix(&copy, &(transpose_operands){a, b, {.alpha = one_of(type)}});
-    if (brisk_settings()->verbose)
-        brisk_trace(route, start, "matrix %ctranspose rows=%td cols=%td", type_letters[type], rows, cols);
+    if (brisk_settings()->traces)
+        brisk_trace((call_outcome){.route = route, .start = start}, "matrix_%ctranspose rows=%td cols=%td",
+                    type_letters[type], rows, cols);
 }

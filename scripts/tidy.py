@@ -17,7 +17,7 @@ from pathlib import Path
 
 def is_wanted(entry: dict[str, str], best_isa: str) -> bool:
     defined = dict(re.findall(r"-DBRISK_(\w+)=(\S+)", entry["command"]))
-    if defined.get("LETTER", "s") not in "sz":
+    if defined.get("LETTER", "s") not in "sz" or entry["file"].endswith(".cu"):
         return False
     if entry["file"].endswith("table.c"):
         return True

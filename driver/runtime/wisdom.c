@@ -121,6 +121,16 @@ void brisk_wisdom_clear(void) {
     drop_lock();
 }
 
+size_t brisk_wisdom_count(void) {
+    size_t count = 0;
+    take_lock();
+    for (int i = 0; i < BUCKETS; i++)
+        for (const record *r = buckets[i]; r; r = r->next)
+            count++;
+    drop_lock();
+    return count;
+}
+
 void brisk_wisdom_begin_merge(void) { take_lock(); }
 
 static int effort_of(const char *text) {

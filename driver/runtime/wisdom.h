@@ -25,6 +25,11 @@ bool brisk_wisdom_add(const char *record, bool is_news);
 
 void brisk_wisdom_clear(void);
 
+size_t brisk_wisdom_count(void);
+
+/* To be freed. NULL, with errno set, if no variable says where it is. */
+char *brisk_wisdom_default_path(void);
+
 /* A NULL path is the default file. */
 brisk_status brisk_wisdom_read_file(const char *path);
 brisk_status brisk_wisdom_write_file(const char *path);

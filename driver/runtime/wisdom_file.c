@@ -21,8 +21,7 @@ static brisk_status system_error(const char *action, const char *path) {
                       path, strerror_r(errno, reason, sizeof reason));
 }
 
-/* NULL if no variable says where it is. Sets errno. */
-static char *default_path(void) {
+char *brisk_wisdom_default_path(void) {
     const char *named = brisk_variable("BRISK_WISDOM"), *cache = brisk_variable("XDG_CACHE_HOME"),
                *home = brisk_variable("HOME");
     char *path = NULL;
@@ -116,7 +115,7 @@ static brisk_status take_records(const file_contents *file, const char *path, bo
 }
 
 brisk_status brisk_wisdom_read_file(const char *path) {
-    char *usual = path ? NULL : default_path();
+    char *usual = path ? NULL : brisk_wisdom_default_path();
     if (!path && !usual)
         return errno == ENOENT ? BRISK_OK : system_error("find", "the wisdom file");
     file_contents file;
@@ -222,7 +221,7 @@ static void make_folders(char *path) {
 }
 
 brisk_status brisk_wisdom_write_file(const char *path) {
-    char *named = path ? strdup(path) : default_path();
+    char *named = path ? strdup(path) : brisk_wisdom_default_path();
     if (!named)
         return system_error("find", "the wisdom file through BRISK_WISDOM, XDG_CACHE_HOME or HOME");
     if (!path)

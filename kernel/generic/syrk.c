@@ -61,8 +61,8 @@ static void by_strips(const gemm_terms *t, const char *a, char *c, ptrdiff_t n, 
         on_diagonal(t, a, c, is_lower, is_lower ? left : length - head, head, left, cols);
         if (length > head)
             KERNEL(gemm_tiles)
-            (t, a + rest * REAL_BYTES, a + left * REAL_BYTES, c + rest * REAL_BYTES + left * t->c_across,
-             length - head, cols);
+        (t, a + rest * REAL_BYTES, a + left * REAL_BYTES, c + rest * REAL_BYTES + left * t->c_across,
+         length - head, cols);
     }
 }
 
