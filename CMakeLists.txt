@@ -112,6 +112,7 @@ target_link_options(briskblas PRIVATE "LINKER:--version-script=${exports}" LINKE
 if(BRISK_BUILD_PROGRAMS)
   add_subdirectory(bench)
   add_subdirectory(examples)
+  add_subdirectory(tools)
 endif()
 
 if(BUILD_TESTING)

@@ -1,0 +1,50 @@
+/* What the parts of the briskblas command share. */
+#ifndef BRISK_COMMAND_H
+#define BRISK_COMMAND_H
+
+#include "driver/runtime/library.h"
+#include "driver/runtime/tally.h"
+
+#include <stdio.h>
+
+/* As env and timeout use them, so that they stand apart from a program's own. */
+enum { EXIT_DIFFERS = 124, EXIT_OWN_ERROR = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+
+typedef struct {
+    char **program; /* with its arguments */
+    const char *output;
+    bool as_json;
+    double seconds;
+} options;
+
+/* Prints one line, and exits. */
+__attribute__((format(printf, 2, 3))) _Noreturn void stop(int status, const char *format, ...);
+
+/* The absolute path of the library that belongs to this command. */
+const char *library_path(void);
+
+/* What an ordinary program would be forwarded to, or NULL. */
+const blas_library *usual_fallback(void);
+
+/* A run under profile or verify, once it has ended. */
+typedef struct {
+    const tally *table;
+    const char *program;
+    int64_t nanoseconds;
+} observation;
+
+/* Why no call may have arrived. */
+const char *reason_for_no_calls(const char *program);
+
+void report_profile(FILE *to, const observation *run, bool as_json);
+/* Returns whether any result differed. */
+bool report_verification(FILE *to, const observation *run, bool as_json);
+
+/* The subcommands return the exit status. */
+int run_program(const options *o);
+int profile_program(const options *o);
+int verify_program(const options *o);
+int tune(const options *o);
+int print_info(const options *o);
+
+#endif

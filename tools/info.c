@@ -1,0 +1,79 @@
+/* briskblas info */
+#include "driver/gemm/tuned.h"
+#include "driver/runtime/caller.h"
+#include "driver/runtime/threads.h"
+#include "driver/runtime/wisdom.h"
+#include "tools/command.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+const blas_library *usual_fallback(void) {
+    static const char in_this_program = 0;
+    brisk_gemm_prepare();
+    return brisk_fallback_for(&(forwarding){.caller = &in_this_program, .family = STANDARD_NAMES}, true);
+}
+
+static void print_processor(void) {
+    char line[256], name[256] = "";
+    struct utsname system;
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    while (file && !*name && fgets(line, sizeof line, file))
+        sscanf(line, "model name : %255[^\n]", name);
+    if (file)
+        fclose(file);
+    const settings *s = brisk_settings();
+    printf("processor  %s, model %08x; caches of %td, %td and %td KB\n",
+           *name || uname(&system) != 0 ? name : system.machine, (unsigned)brisk_processor_model(),
+           s->l1_bytes >> 10, s->l2_bytes >> 10, s->l3_bytes >> 10);
+    printf("kernels    %s, of", s->kernels->name);
+    for (int i = 0; brisk_usable_kernels(i); i++)
+        printf(" %s", brisk_usable_kernels(i)->name);
+    putchar('\n');
+}
+
+static void print_fallback(const blas_library *fallback) {
+    struct link_map *map;
+    if (!fallback || dlinfo(fallback->handle, RTLD_DI_LINKMAP, &map) != 0) {
+        puts("fallback   none, unless a program brings its own");
+        return;
+    }
+    const char *(*const describe)(void) =
+        (const char *(*)(void))dlsym(fallback->handle, "openblas_get_config");
+    printf("fallback   %s%s\n           %s\n", map->l_name,
+           brisk_settings()->fallback_path[0] ? "" : ", unless a program brings its own",
+           describe                         ? describe()
+           : fallback->grade == GRADE_PLAIN ? "not optimised, so BriskBLAS takes every call"
+                                            : "an optimised BLAS");
+}
+
+static void print_wisdom(const blas_library *fallback) {
+    char *path = brisk_wisdom_default_path();
+    if (!path || access(path, F_OK) != 0)
+        printf("wisdom     %s\n", path ? path : "no file: neither HOME nor BRISK_WISDOM is set");
+    else
+        printf("wisdom     %s%s%s\n", path, brisk_wisdom_load(NULL) == BRISK_OK ? "" : "\n           ",
+               brisk_last_error());
+    printf("           %zu records for this machine", brisk_wisdom_count());
+    if (fallback && fallback->grade != GRADE_PLAIN)
+        printf(brisk_recall_tuning(
+                   (tuned_case){TYPE_D, ROUTE_PACKED, fallback->grade, brisk_thread_limit()}) >= 0
+                   ? "; the routes are tuned for these threads"
+                   : "; `briskblas tune` has not run for these threads");
+    putchar('\n');
+    free(path);
+}
+
+int print_info(const options *o) {
+    const blas_library *fallback = usual_fallback();
+    (void)o;
+    printf("library    %s, version %s\n", library_path(), brisk_version());
+    print_processor();
+    printf("threads    %d\n", brisk_thread_limit());
+    print_fallback(fallback);
+    print_wisdom(fallback);
+    return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_OWN_ERROR;
+}

@@ -1,0 +1,162 @@
+/* Starts a program with the library preloaded. */
+#include "tools/command.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define LIBRARY_NAME "libbriskblas.so.0"
+
+const char *library_path(void) {
+    static const char *const folders[] = {".", LIBRARY_FROM_COMMAND}; /* as built, and as installed */
+    static char path[PATH_MAX + sizeof LIBRARY_NAME];
+    char own[PATH_MAX], folder[2 * PATH_MAX];
+    if (!realpath("/proc/self/exe", own))
+        stop(EXIT_OWN_ERROR, "cannot find this command's folder: %s", strerror(errno));
+    *strrchr(own, '/') = '\0';
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        snprintf(folder, sizeof folder, "%s/%s", own, folders[i]);
+        if (!realpath(folder, path))
+            continue;
+        memcpy(path + strlen(path), "/" LIBRARY_NAME, sizeof "/" LIBRARY_NAME);
+        if (access(path, R_OK) == 0)
+            return path;
+    }
+    stop(EXIT_OWN_ERROR, LIBRARY_NAME " is neither in %s nor in %s", own, folder);
+}
+
+static void put_first(const char *variable, const char *item, int length) {
+    const char *old = getenv(variable);
+    char *list;
+    if (asprintf(&list, "%.*s%s%s", length, item, old && *old ? ":" : "", old ? old : "") < 0 ||
+        setenv(variable, list, 1) != 0)
+        stop(EXIT_OWN_ERROR, "out of memory");
+    free(list);
+}
+
+/* LD_PRELOAD cannot hold a space, but the search path can. */
+static void preload(void) {
+    const char *path = library_path();
+    if (strpbrk(path, ":;"))
+        stop(EXIT_OWN_ERROR, "the loader cannot take a path with a colon or semicolon: %s", path);
+    if (strchr(path, ' ')) {
+        put_first("LD_LIBRARY_PATH", path, (int)(strrchr(path, '/') - path));
+        path = LIBRARY_NAME;
+    }
+    put_first("LD_PRELOAD", path, PATH_MAX);
+}
+
+static _Noreturn void cannot_run(const char *program, int error) {
+    stop(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "cannot run %s: %s", program, strerror(error));
+}
+
+int run_program(const options *o) {
+    preload();
+    execvp(o->program[0], o->program);
+    cannot_run(o->program[0], errno);
+}
+
+static char table_path[PATH_MAX + 32];
+static void remove_table(void) { unlink(table_path); }
+
+/* A file, since a child process may close whatever it inherits. */
+static tally *make_table(bool verifies) {
+    const char *folder = getenv("TMPDIR");
+    snprintf(table_path, sizeof table_path, "%s/briskblas-XXXXXX",
+             folder && *folder == '/' ? folder : "/tmp");
+    const int file = mkostemp(table_path, O_CLOEXEC);
+    if (file >= 0)
+        atexit(remove_table);
+    const int error = file < 0 ? errno : posix_fallocate(file, 0, sizeof(tally));
+    tally *table =
+        error ? MAP_FAILED : mmap(NULL, sizeof *table, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (table == MAP_FAILED || setenv(TALLY_VARIABLE, table_path, 1) != 0)
+        stop(EXIT_OWN_ERROR, "cannot make %s: %s", table_path, strerror(error ? error : errno));
+    close(file);
+    memcpy(table->signature, TALLY_SIGNATURE, sizeof TALLY_SIGNATURE);
+    table->verifies = verifies;
+    return table;
+}
+
+/* The child starts with the signal mask and the handling of SIGCHLD that the command was given. */
+static pid_t start_child(char **program, const sigset_t *old_mask) {
+    int errors[2], error = 0;
+    void (*const on_child)(int) = signal(SIGCHLD, SIG_DFL);
+    const pid_t child = pipe2(errors, O_CLOEXEC) == 0 ? fork() : -1;
+    if (child < 0)
+        cannot_run(program[0], errno);
+    if (child == 0) {
+        signal(SIGCHLD, on_child);
+        sigprocmask(SIG_SETMASK, old_mask, NULL);
+        execvp(program[0], program);
+        error = errno;
+        _exit(write(errors[1], &error, sizeof error) < 0 ? EXIT_OWN_ERROR : EXIT_CANNOT_RUN);
+    }
+    close(errors[1]);
+    if (read(errors[0], &error, sizeof error) > 0)
+        cannot_run(program[0], error);
+    close(errors[0]);
+    return child;
+}
+
+/* Returns the program's status as waitpid gives it. */
+static int run_to_the_end(char **program) {
+    static const int passed_on[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD};
+    sigset_t awaited, old_mask;
+    sigemptyset(&awaited);
+    for (size_t i = 0; i < COUNT_OF(passed_on); i++)
+        sigaddset(&awaited, passed_on[i]);
+    sigprocmask(SIG_BLOCK, &awaited, &old_mask);
+    const pid_t child = start_child(program, &old_mask);
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        siginfo_t sent;
+        /* What the terminal's keys send has reached the program already. */
+        if (sigwaitinfo(&awaited, &sent) > 0 && sent.si_signo != SIGCHLD &&
+            (sent.si_code != SI_KERNEL || sent.si_signo == SIGHUP))
+            kill(child, sent.si_signo);
+    }
+    return status;
+}
+
+/* Ends as the program did, but leaves its core file alone. */
+static int pass_on(int status) {
+    if (!WIFSIGNALED(status))
+        return WEXITSTATUS(status);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, WTERMSIG(status));
+    remove_table();
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    signal(WTERMSIG(status), SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    raise(WTERMSIG(status));
+    return 128 + WTERMSIG(status);
+}
+
+static int observe(const options *o, bool verifies) {
+    FILE *report = o->output ? fopen(o->output, "we") : stderr;
+    if (!report)
+        stop(EXIT_OWN_ERROR, "cannot write %s: %s", o->output, strerror(errno));
+    observation run = {make_table(verifies), o->program[0], 0};
+    preload();
+    const int64_t start = brisk_nanoseconds();
+    const int status = run_to_the_end(o->program);
+    run.nanoseconds = brisk_nanoseconds() - start;
+    signal(SIGPIPE, SIG_IGN);
+    const bool differs = verifies && report_verification(report, &run, o->as_json);
+    if (!verifies)
+        report_profile(report, &run, o->as_json);
+    if (o->output && fclose(report) != 0)
+        stop(EXIT_OWN_ERROR, "cannot write %s: %s", o->output, strerror(errno));
+    return differs && status == 0 ? EXIT_DIFFERS : pass_on(status);
+}
+
+int profile_program(const options *o) { return observe(o, false); }
+int verify_program(const options *o) { return observe(o, true); }

@@ -1,0 +1,120 @@
+/* The briskblas command: its arguments. */
+#include "tools/command.h"
+
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char usage[] =
+    "usage: briskblas COMMAND [OPTION]... [-- PROGRAM [ARGUMENT]...]\n\n"
+    "  run -- PROGRAM...      run a program with BriskBLAS preloaded\n"
+    "  profile -- PROGRAM...  also report its calls and their time, by routine, shape and route\n"
+    "  verify -- PROGRAM...   also compute each call with the fallback, and report what differs\n"
+    "  tune                   measure where each route beats the fallback, and save that as wisdom\n"
+    "  info                   print the processor, kernels, threads, fallback and wisdom in use\n\n"
+    "  --json         profile, verify: report as JSON\n"
+    "  --output FILE  profile, verify: report to a file instead of standard error\n"
+    "  --threads N    tune: for this many threads (default: as many as a program would get)\n"
+    "  --seconds S    tune: take about this long (default: 60)\n"
+    "  --help, --version\n";
+
+typedef struct {
+    const char *name, *flags; /* the options that it takes, by their first letters */
+    bool runs_a_program;
+    int (*act)(const options *o);
+} command;
+
+static const command commands[] = {
+    {"run", "", true, run_program},         {"profile", "jo", true, profile_program},
+    {"verify", "jo", true, verify_program}, {"tune", "ts", false, tune},
+    {"info", "", false, print_info},
+};
+
+void stop(int status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("briskblas: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    exit(status);
+}
+
+static _Noreturn void answer(bool is_version) {
+    if (is_version)
+        printf("briskblas %s\n", brisk_version());
+    else
+        fputs(usage, stdout);
+    exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_OWN_ERROR);
+}
+
+/* The library and OpenBLAS read these when they start, which is later. */
+static void set_threads(const char *text) {
+    char *end;
+    const long threads = strtol(text, &end, 10);
+    if (*end || threads < 1 || threads > MAX_THREADS)
+        stop(EXIT_OWN_ERROR, "--threads takes a number from 1 to %d, not '%s'", MAX_THREADS, text);
+    static const char *const names[] = {"BRISK_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        setenv(names[i], text, 1);
+}
+
+static double seconds_of(const char *text) {
+    char *end;
+    const double seconds = strtod(text, &end);
+    if (*end || !(seconds > 0 && seconds <= 86400))
+        stop(EXIT_OWN_ERROR, "--seconds takes a number above 0 and up to 86400, not '%s'", text);
+    return seconds;
+}
+
+/* The arguments start with the command's name. Options end at the program. */
+static options read_options(const command *c, int count, char **arguments) {
+    static const struct option known[] = {{"json", no_argument, NULL, 'j'},
+                                          {"output", required_argument, NULL, 'o'},
+                                          {"threads", required_argument, NULL, 't'},
+                                          {"seconds", required_argument, NULL, 's'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {"version", no_argument, NULL, 'v'},
+                                          {0}};
+    options o = {.seconds = 60};
+    for (int at = 1, flag; (flag = getopt_long(count, arguments, "+:h", known, NULL)) != -1; at = optind) {
+        if (flag == 'h' || flag == 'v')
+            answer(flag == 'v');
+        if (flag == ':')
+            stop(EXIT_OWN_ERROR, "%s needs a value", arguments[at]);
+        if (!strchr(c->flags, flag))
+            stop(EXIT_OWN_ERROR, "%s has no option %s; see briskblas --help", c->name, arguments[at]);
+        if (flag == 'j')
+            o.as_json = true;
+        else if (flag == 'o')
+            o.output = optarg;
+        else if (flag == 't')
+            set_threads(optarg);
+        else
+            o.seconds = seconds_of(optarg);
+    }
+    o.program = arguments + optind;
+    if (c->runs_a_program && optind == count)
+        stop(EXIT_OWN_ERROR, "%s needs a program, as in: briskblas %s -- python3 script.py", c->name,
+             c->name);
+    if (!c->runs_a_program && optind < count)
+        stop(EXIT_OWN_ERROR, "%s takes no argument '%s'", c->name, arguments[optind]);
+    return o;
+}
+
+int main(int count, char **arguments) {
+    if (count < 2)
+        stop(EXIT_OWN_ERROR, "a command is needed; see briskblas --help");
+    const char *name = arguments[1];
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "--version") == 0)
+        answer(strcmp(name, "--version") == 0);
+    for (const command *c = commands; c < commands + COUNT_OF(commands); c++) {
+        if (strcmp(name, c->name) == 0) {
+            const options o = read_options(c, count - 1, arguments + 1);
+            return c->act(&o);
+        }
+    }
+    stop(EXIT_OWN_ERROR, "there is no %s '%s'; see briskblas --help", *name == '-' ? "option" : "command",
+         name);
+}

@@ -1,0 +1,172 @@
+/* briskblas tune: times our skinny and packed routes against the fallback, in each type and class of size. */
+#include "driver/gemm/tuned.h"
+#include "driver/runtime/scratch.h"
+#include "driver/runtime/threads.h"
+#include "driver/runtime/wisdom.h"
+#include "tools/command.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    route_id route;
+    int size_class;
+    int m, n, k;
+    bool turns_a;
+} trial;
+
+/* By route and class. A class without trials would need too much memory, and takes the verdict of the one
+ * below. */
+static const trial trials[] = {
+    {ROUTE_SKINNY, 0, 256, 16, 256, false},   {ROUTE_SKINNY, 0, 360, 360, 8, false},
+    {ROUTE_SKINNY, 0, 32, 32, 1000, true},    {ROUTE_SKINNY, 1, 720, 16, 720, false},
+    {ROUTE_SKINNY, 1, 1000, 1000, 8, false},  {ROUTE_SKINNY, 1, 32, 32, 8000, true},
+    {ROUTE_SKINNY, 2, 2000, 16, 2000, false}, {ROUTE_SKINNY, 2, 2000, 2000, 8, false},
+    {ROUTE_SKINNY, 2, 32, 32, 64000, true},   {ROUTE_PACKED, 0, 160, 110, 100, false},
+    {ROUTE_PACKED, 1, 200, 200, 200, true},   {ROUTE_PACKED, 2, 400, 400, 400, false},
+    {ROUTE_PACKED, 3, 800, 800, 800, true},   {ROUTE_PACKED, 4, 1300, 1300, 1300, false},
+};
+
+enum { MOST_ELEMENTS = 2000 * 2000, ROUNDS = 4, STEPS = TYPE_COUNT * (int)COUNT_OF(trials) };
+
+typedef struct {
+    const blas_library *fallback;
+    char *a, *b, *c;
+    int threads, steps_done;
+    int64_t turn; /* nanoseconds */
+} workbench;
+
+static void multiply(const workbench *w, element_type type, const trial *t, bool is_ours) {
+    typedef void fortran_gemm(const char *, const char *, const int *, const int *, const int *, const void *,
+                              const void *, const int *, const void *, const int *, const void *, void *,
+                              const int *, size_t, size_t);
+    const ptrdiff_t element = bytes_of(type);
+    const int lda = t->turns_a ? t->k : t->m;
+    const gemm_terms terms = {t->k,
+                              t->turns_a ? lda * element : element,
+                              t->turns_a ? element : lda * element,
+                              element,
+                              t->k * element,
+                              t->m * element,
+                              one_of(type),
+                              {.d = {0, 0}},
+                              0};
+    if (is_ours)
+        brisk_gemm(type, &(gemm_problem){terms, t->m, t->n, w->a, w->b, w->c}, NULL);
+    else
+        ((fortran_gemm *)w->fallback->routines[routine_of(ROUTINE_GEMM, true, type)])(
+            t->turns_a ? "T" : "N", "N", &t->m, &t->n, &t->k, &terms.alpha, w->a, &lda, w->b, &t->k,
+            &terms.beta, w->c, &t->m, 1, 1);
+}
+
+/* The fallback's best time over ours. It is slow if a larger class would take too long to try. */
+static double speed_ratio(const workbench *w, element_type type, const trial *t, bool *is_slow) {
+    int64_t least[2] = {INT64_MAX, INT64_MAX};
+    const int64_t deadline = brisk_nanoseconds() + 2 * ROUNDS * w->turn;
+    for (int turn = 0; turn < 2 || turn % 2 || brisk_nanoseconds() < deadline; turn++) {
+        int64_t start = brisk_nanoseconds();
+        for (const int64_t end = start + w->turn; start < end;) {
+            multiply(w, type, t, turn % 2);
+            const int64_t now = brisk_nanoseconds();
+            least[turn % 2] = now - start < least[turn % 2] ? now - start : least[turn % 2];
+            start = now;
+        }
+        if (w->threads > 1) /* until this side's idle threads have stopped spinning */
+            usleep((useconds_t)smaller(w->turn / 1000, turn % 2 ? 2000 : 100000));
+    }
+    *is_slow = least[0] + least[1] > 4 * w->turn;
+    return (double)least[0] / (double)least[1];
+}
+
+/* A terminal gets a bar, and a log gets a line for each quarter. */
+static void show_progress(int done) {
+    static const char bar[] = "########################################";
+    const int width = sizeof bar - 1;
+    const bool is_terminal = isatty(STDERR_FILENO);
+    if (is_terminal || done % (STEPS / 4) == 0)
+        fprintf(stderr, "%s[%-*.*s] %3d%%%s", is_terminal ? "\r" : "", width, width * done / STEPS, bar,
+                100 * done / STEPS, is_terminal && done < STEPS ? "" : "\n");
+}
+
+/* A class is ours if it is faster over all its trials, and far behind in none. */
+static unsigned measure_route(workbench *w, element_type type, route_id route) {
+    const double far_behind = 0.85;
+    unsigned wins = 0;
+    bool is_ours = false, is_slow = false;
+    for (int size = 0; size < SIZE_CLASSES; size++) {
+        const bool skips = is_slow;
+        double product = 1, worst = 1;
+        for (const trial *t = trials; t < trials + COUNT_OF(trials); t++) {
+            if (t->route != route || t->size_class != size)
+                continue;
+            if (!skips) {
+                const double ratio = speed_ratio(w, type, t, &is_slow);
+                product *= ratio;
+                worst = ratio < worst ? ratio : worst;
+                is_ours = product >= 1 && worst >= far_behind;
+            }
+            show_progress(++w->steps_done);
+        }
+        wins |= (unsigned)is_ours << size;
+    }
+    return wins;
+}
+
+static void print_verdicts(unsigned wins[TYPE_COUNT][2]) {
+    printf("%-14s %-9s %-9s %-9s %-9s %s\n", "multiply-adds", "to 2^21", "to 2^24", "to 2^27", "to 2^30",
+           "more");
+    for (int row = 0; row < 2 * TYPE_COUNT; row++) {
+        printf("%cgemm %-8s", "sdcz"[row / 2], row % 2 ? "packed" : "skinny");
+        for (int size = 0; size < SIZE_CLASSES; size++)
+            printf(size < SIZE_CLASSES - 1 ? " %-9s" : " %s\n",
+                   wins[row / 2][row % 2] >> size & 1 ? "ours" : "fallback");
+    }
+}
+
+static void save(void) {
+    if (brisk_wisdom_save(NULL) != BRISK_OK)
+        stop(EXIT_OWN_ERROR, "%s", brisk_last_error());
+}
+
+static char *new_operand(void) {
+    char *operand = brisk_allocate_large(MOST_ELEMENTS * bytes_of(TYPE_Z));
+    if (!operand)
+        stop(EXIT_OWN_ERROR, "out of memory");
+    return memset(operand, 0x3f,
+                  (size_t)(MOST_ELEMENTS * bytes_of(TYPE_Z))); /* an ordinary number in any type */
+}
+
+int tune(const options *o) {
+    unsetenv("BRISK_ROUTE");
+    unsetenv("BRISK_DISABLE");
+    workbench w = {.fallback = usual_fallback(),
+                   .turn = 1 + (int64_t)(o->seconds * 1e9 / (STEPS * 2 * ROUNDS))};
+    for (element_type type = 0; type < TYPE_COUNT; type++) {
+        if (!w.fallback || w.fallback->grade == GRADE_PLAIN ||
+            !w.fallback->routines[routine_of(ROUTINE_GEMM, true, type)]) {
+            puts("There is no optimised fallback to measure against, so BriskBLAS takes every call.");
+            return EXIT_SUCCESS;
+        }
+    }
+    save(); /* a file that cannot be written should not cost a minute */
+    w.threads = brisk_thread_limit();
+    w.a = new_operand(), w.b = new_operand(), w.c = new_operand();
+    fprintf(stderr, "Measuring for %d thread%s. Keep the machine idle.\n", w.threads,
+            w.threads > 1 ? "s" : "");
+    show_progress(0);
+    unsigned wins[TYPE_COUNT][2];
+    for (element_type type = 0; type < TYPE_COUNT; type++) {
+        for (route_id route = ROUTE_SKINNY; route <= ROUTE_PACKED; route++) {
+            const unsigned bits = wins[type][route - ROUTE_SKINNY] = measure_route(&w, type, route);
+            if (!brisk_remember_tuning((tuned_case){type, route, w.fallback->grade, w.threads}, bits))
+                stop(EXIT_OWN_ERROR, "there is no room for more wisdom");
+        }
+    }
+    save();
+    print_verdicts(wins);
+    char *path = brisk_wisdom_default_path();
+    printf("Saved in %s\n", path);
+    free(path), free(w.a), free(w.b), free(w.c);
+    return EXIT_SUCCESS;
+}
