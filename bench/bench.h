@@ -16,6 +16,8 @@ typedef struct {
     /* Set by the kind's prepare function. */
     size_t lengths[3]; /* of the two inputs and the output, in elements */
     double work;       /* flops, or bytes moved */
+    int identity_size; /* makes the first input that identity, so that solving again and again changes nothing
+                        */
     /* Set by the benchmark. */
     void *a, *b, *c;
     int threads;
@@ -33,7 +35,7 @@ typedef struct {
 } bench_kind;
 
 extern const bench_kind gemm_kind, gemm_batch_kind, omatcopy_kind, imatcopy_kind, tensor_kind, plan_kind,
-    conv_kind;
+    conv_kind, gemv_kind, syrk_kind, trsm_kind;
 
 static inline bool is_complex(char type) { return type == 'c' || type == 'z'; }
 static inline bool is_double(char type) { return type == 'd' || type == 'z'; }

@@ -21,6 +21,7 @@ static const char usage[] =
     "  --csv              print CSV instead of a table\n\n"
     "A case is ROUTINE:FORM:SIZES[:NAME=NUMBER]..., in any of the types s, d, c and z:\n"
     "  dgemm:NN:16  zgemm:TN:35x9x20:beta=1  sgemm_batch:NN:4:count=10000\n"
+    "  dgemv:T:30x20  ssyrk:LN:16x40  dtrsm:LUT:16x4 (real types only)\n"
     "  somatcopy:T:300x200  dimatcopy:T:2048  stensor:2,0,1:56x56x64:beta=1\n"
     "  splan:2,0,1:56x56x64:effort=1 (0 estimates, 1 measures, 2 is patient)\n"
     "  sconv:nhwc:64x56x128x3:stride=2:groups=4:algorithm=1 (channels, size, filters, kernel)\n"
@@ -29,7 +30,8 @@ static const char usage[] =
     "The shell can make a sweep: dgemm:NN:{2..128}\n";
 
 static const bench_kind *const kinds[] = {&gemm_kind,   &gemm_batch_kind, &omatcopy_kind, &imatcopy_kind,
-                                          &tensor_kind, &plan_kind,       &conv_kind};
+                                          &tensor_kind, &plan_kind,       &conv_kind,     &gemv_kind,
+                                          &syrk_kind,   &trsm_kind};
 
 enum { MAX_LIBRARIES = 8, ALIGNMENT = 64 };
 /* A turn is long enough to hide the clock, and short enough to fall between a neighbour's bursts. */
@@ -217,6 +219,13 @@ static double run_case(const char *text) {
     c.a = new_operand(&c, c.lengths[0]);
     c.b = new_operand(&c, c.lengths[1]);
     c.c = new_operand(&c, c.lengths[2]);
+    for (size_t i = 0; c.identity_size && i < c.lengths[0]; i++) {
+        const bool is_diagonal = i % (size_t)(c.identity_size + 1) == 0;
+        if (c.type == 's')
+            ((float *)c.a)[i] = is_diagonal;
+        else
+            ((double *)c.a)[i] = is_diagonal;
+    }
     if (kind->bind) {
         kind->bind(&c, libraries[0].handle);
         if (!c.plan)

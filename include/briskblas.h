@@ -4,6 +4,7 @@
 
        cblas_sgemm  cblas_dgemm  cblas_cgemm  cblas_zgemm      sgemm_  dgemm_  cgemm_  zgemm_
 
+       cblas_?gemv  cblas_?syrk  cblas_?trsm  ?gemv_  ?syrk_  ?trsm_  for s and d
        cblas_?omatcopy  cblas_?imatcopy  ?omatcopy_  ?imatcopy_       with OpenBLAS's signatures
        ?TensorTranspose                                               with HPTT's
 

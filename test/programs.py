@@ -12,6 +12,7 @@ import pytest
 
 HERE = Path(__file__).parent
 LIBRARY = Path(os.environ["BRISK_TEST_LIBRARY"])
+COMMAND = LIBRARY.parent / "briskblas"
 SYSTEM = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
 BLAS_FILES = {
     "openblas": "openblas-pthread/libopenblas.so.0",

@@ -24,6 +24,12 @@ def test_the_benchmark_agrees_with_openblas_on_transposes():
     assert [line.split()[:2] for line in lines[1:5]] == [[case, "GB/s"] for case in cases]
 
 
+def test_the_benchmark_agrees_with_openblas_on_the_other_routines():
+    cases = ["dgemv:T:30x20", "ssyrk:LN:16x40:beta=1", "dtrsm:RUT:16x4"]
+    lines = run(BENCH, "--seconds", "0.001", *cases, preload=False).stdout.splitlines()
+    assert [line.split()[0] for line in lines[1:4]] == cases
+
+
 def test_the_benchmark_times_a_convolution():
     lines = run(BENCH, "--csv", "--seconds", "0.001", "sconv:nhwc:8x9x4x3:stride=2:groups=2", preload=False).stdout
     assert float(lines.splitlines()[1].split(",")[2]) > 0

@@ -1,0 +1,212 @@
+"""The briskblas command."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+from programs import COMMAND, HERE, LIBRARY, blas_path, compile_to, link_flags, routes, run
+
+# Lets a Python program call the preloaded library, with every argument by address.
+PRELUDE = """
+import ctypes
+def call(name, *values):
+    kinds = {int: ctypes.c_int, float: ctypes.c_double, bytes: ctypes.c_char}
+    getattr(ctypes.CDLL(None), name)(*[ctypes.byref(kinds[type(x)](x)) if type(x) in kinds else x for x in values])
+zeros = (ctypes.c_double * 40000)()
+def gemm(m, n, k):
+    call("dgemm_", b"N", b"N", m, n, k, 0.0, zeros, m, zeros, k, 1.0, zeros, m)
+"""
+
+
+def command(*arguments, program=COMMAND, **variables):
+    env = {name: value for name, value in os.environ.items() if not name.startswith("BRISK_")}
+    env.update({name: str(value) for name, value in variables.items()})
+    return subprocess.run([program, *arguments], env=env, capture_output=True, text=True, timeout=120, check=False)
+
+
+def report_of(action, code, **variables):
+    result = command(action, "--json", "--", sys.executable, "-c", PRELUDE + code, **variables)
+    return result.returncode, json.loads(result.stderr)
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    output = tmp_path_factory.mktemp("client") / "client"
+    return compile_to(output, "cc", "-DPROGRAM", HERE / "client.c", *link_flags("openblas"))
+
+
+def test_help_and_version():
+    assert re.fullmatch(r"briskblas \d+\.\d+\.\d+\n", command("--version").stdout)
+    text = command("profile", "--help").stdout
+    manual = (HERE.parent / "tools/briskblas.1").read_text().replace("\\-", "-")
+    for word in ["run", "profile", "verify", "tune", "info", *re.findall(r"--\w+", text)]:
+        assert word in text
+        assert word in manual
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        ("", 125),
+        ("fly", 125),
+        ("--json", 125),
+        ("run", 125),
+        ("run --json -- true", 125),
+        ("profile --colour -- true", 125),
+        ("profile --output", 125),
+        ("profile --output /nowhere/report -- true", 125),
+        ("tune --threads 0", 125),
+        ("tune --seconds soon", 125),
+        ("info now", 125),
+        ("run -- no-such-program", 127),
+        ("verify -- no-such-program", 127),
+        ("profile -- /dev/null", 126),
+    ],
+)
+def test_a_mistake_gets_one_line(arguments, status):
+    result = command(*arguments.split())
+    assert result.returncode == status
+    assert re.fullmatch(r"briskblas: .*\n", result.stderr)
+
+
+@pytest.mark.parametrize("action", ["run", "profile", "verify"])
+def test_arguments_and_exit_status_pass_through(action, tmp_path):
+    result = command(action, "--", "sh", "-c", 'printf "%s|" "$@"; exit 7', "sh", "a b", "--json", "", TMPDIR=tmp_path)
+    assert (result.returncode, result.stdout) == (7, "a b|--json||")
+    assert command(action, "sh", "-c", "kill -SEGV $$", TMPDIR=tmp_path).returncode == -signal.SIGSEGV
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("action", ["run", "profile"])
+def test_a_signal_reaches_the_program(action):
+    code = "import signal, os, time; signal.signal(15, lambda *_: os._exit(9)); print(flush=True); time.sleep(60)"
+    with subprocess.Popen([COMMAND, action, sys.executable, "-c", code], stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.terminate()
+        assert process.wait() == 9
+
+
+def test_run_preloads_beside_other_preloads_and_from_a_folder_with_a_space(client, tmp_path):
+    folder = tmp_path / "a b"
+    folder.mkdir()
+    for file in (COMMAND, LIBRARY):
+        shutil.copy(file, folder)
+    result = command("run", client, "5", program=folder / COMMAND.name, BRISK_VERBOSE=1)
+    assert routes(result) == ["direct"] * 2
+    assert command("run", "printenv", "LD_PRELOAD", LD_PRELOAD="libm.so.6").stdout == f"{LIBRARY}:libm.so.6\n"
+
+
+def test_profile_counts_threads_and_child_processes(client):
+    code = f"""
+import os, subprocess, threading
+threads = [threading.Thread(target=lambda: [gemm(2, 3, 4) for _ in range(100)]) for _ in range(4)]
+[t.start() for t in threads], [t.join() for t in threads]
+if os.fork() == 0:
+    gemm(2, 3, 4), os.kill(os.getpid(), 9)
+os.wait(), subprocess.run(["{client}", "6", "6"], check=True)
+"""
+    status, report = report_of("profile", code)
+    shapes = {(row["routine"], row["shape"], row["route"]): row["calls"] for row in report["shapes"]}
+    assert shapes == {
+        ("dgemm_", "col NN m=2 n=3 k=4 count=1", "trivial"): 401,
+        ("dgemm_", "col NN m=6 n=6 k=6 count=1", "direct"): 2,
+        ("cblas_dgemm", "col NN m=6 n=6 k=6 count=1", "direct"): 2,
+    }
+    assert (status, report["calls"]) == (0, 405)
+    assert report["share"] == pytest.approx(
+        sum(row["seconds"] for row in report["routines"]) / report["run_seconds"], abs=1e-5
+    )
+
+
+def test_profile_keeps_counting_when_its_table_is_full():
+    _, report = report_of("profile", "for i in range(27000): gemm(1 + i % 30, 1 + i // 30 % 30, 1 + i // 900)")
+    assert report["calls"] == 27000
+    assert len(report["shapes"]) < 17000
+    assert any(row["shape"] == "(other shapes)" for row in report["shapes"])
+
+
+def test_profile_writes_a_table(client, tmp_path):
+    assert command("profile", "--output", tmp_path / "report", "--", client, "5").stderr == ""
+    assert re.search(r"\n +1 .*% .* direct +cblas_dgemm col NN m=5", (tmp_path / "report").read_text())
+
+
+def test_profile_says_why_no_call_arrived(tmp_path):
+    (tmp_path / "empty.c").write_text("int main(void) { return 0; }\n")
+    static = compile_to(tmp_path / "empty", "cc", "-static", "empty.c")
+    assert "It is linked statically" in command("profile", static).stderr
+    assert "may not use these routines" in json.loads(command("verify", "--json", "true").stderr)["reason"]
+
+
+def test_verify_reports_each_routine_that_differs(tmp_path):
+    wrong = compile_to(tmp_path / "wrong.so", "cc", "-shared", "-fPIC", HERE / "wrong_blas.c")
+    code = """
+out = (ctypes.c_double * 1)(6)
+call("dtrsm_", b"L", b"L", b"N", b"N", 1, 1, 1.0, 3.0, 1, out, 1)
+assert out[0] == 2
+call("dgemm_", b"N", b"N", 1, 1, 1, 1.0, 3.0, 1, 5.0, 1, 0.0, out, 1)
+call("dgemv_", b"N", 1, 1, 1.0, 3.0, 1, 5.0, 1, 0.0, out, 1)
+call("dsyrk_", b"L", b"N", 1, 1, 1.0, 3.0, 1, 0.0, out, 1)
+call("domatcopy_", b"C", b"T", 1, 1, 1.0, 3.0, 1, (ctypes.c_double * 64)(), 1)
+assert out[0] == 9
+"""
+    status, report = report_of("verify", code, BRISK_FALLBACK=wrong)
+    ours = {row["routine"]: row["ours"] for row in report["differences"]}
+    assert (status, ours) == (124, {"dtrsm_": "2", "dgemm_": "15", "dgemv_": "15", "dsyrk_": "9", "domatcopy_": "3"})
+
+
+def test_verify_allows_rounding_and_raises_no_flag():
+    pytest.importorskip("numpy")
+    code = """
+import numpy as np
+np.seterr(all="raise")
+random = np.random.default_rng(1)
+for dtype in "fdFD":
+    for n in (3, 20, 150):
+        a = random.normal(size=(n, n)).astype(dtype)
+        np.linalg.inv(a) @ a, a @ a.T, a[::2, :] @ a[:, 0], np.linalg.qr(a)
+    np.ones((5, 5), "d") @ np.full((5, 5), np.inf)
+for side in (b"L", b"R"):
+    for uplo in (b"L", b"U"):
+        a, b = random.normal(size=(60, 60)), random.normal(size=(60, 60))
+        call("dtrsm_", side, uplo, b"N", b"N", 60, 60, 1.0, a.ctypes, 60, b.ctypes, 60)
+"""
+    status, report = report_of("verify", code)
+    assert (status, report["differing"]) == (0, 0)
+    assert report["checked"] > 40
+
+
+def test_verify_says_when_it_has_nothing_to_compare_with(client):
+    assert "0 of 2 calls were compared" in command("verify", client, "5", BRISK_FALLBACK="none").stderr
+
+
+def test_tune_saves_wisdom_that_decides_the_route(client, tmp_path):
+    blas_path("openblas")
+    wisdom = tmp_path / "wisdom"
+    settings = {"BRISK_WISDOM": wisdom, "BRISK_NUM_THREADS": 3}
+    assert "has not run" in command("info", **settings).stdout
+    result = command("tune", "--threads", "3", "--seconds", "0.1", BRISK_WISDOM=wisdom)
+    assert (result.returncode, result.stderr.splitlines()[-1][-4:]) == (0, "100%")
+    assert len(re.findall(r"^1 gemm .* threads=3 ", wisdom.read_text(), re.MULTILINE)) == 8
+    assert "the routes are tuned" in command("info", **settings).stdout
+    # 200 cubed is in the second class of size, and 300 cubed in the third.
+    for wins, expected in ((2, ["packed", "fallback"]), (4, ["fallback", "packed"])):
+        wisdom.write_text(re.sub(r"wins=\d+", f"wins={wins}", wisdom.read_text()))
+        assert routes(run(client, "200", "300", BRISK_VERBOSE=1, **settings))[::2] == expected
+
+
+def test_tune_fails_at_once_if_it_cannot_save():
+    blas_path("openblas")
+    result = command("tune", BRISK_WISDOM="/proc/nowhere/wisdom")
+    assert result.returncode == 125
+    assert re.fullmatch(r"briskblas: .*nowhere.*\n", result.stderr)
+
+
+def test_info_shows_the_settings_in_use():
+    text = command("info", BRISK_ISA="portable", BRISK_NUM_THREADS=5, BRISK_FALLBACK="none", BRISK_WISDOM="/a/b").stdout
+    for pattern in ("processor +\\S", "kernels +portable", "threads +5", "fallback +none", "wisdom +/a/b"):
+        assert re.search(f"^{pattern}", text, re.MULTILINE)

@@ -1,0 +1,74 @@
+"""PyPI's NumPy and SciPy under preload. scripts/test --all puts them into a virtual environment."""
+
+import json
+import re
+
+import pytest
+from programs import COMMAND, LIBRARY, run
+
+PYTHON = LIBRARY.parent / "wheels/bin/python"
+if not PYTHON.exists():
+    pytest.skip("there is no environment with the wheels", allow_module_level=True)
+
+WORK = """
+from scipy.linalg import blas
+for n in (7, 300):
+    a = np.arange(n * n).reshape(n, n) % 5
+    for dtype in "fdFD":
+        x = a.astype(dtype)
+        assert (x @ x.copy() == a @ a).all() and (x @ x.T == a @ a.T).all() and (x @ x[1] == a @ a[1]).all()
+        assert (blas.get_blas_funcs("gemm", (x,))(1, x, x) == a @ a).all()
+    lower = np.tril(a, -1) + np.eye(n)
+    assert (blas.dtrsm(1, lower, lower @ a, lower=1) == a).all()
+    assert (blas.dgemv(1, a, a[1]) == a @ a[1]).all() and (blas.dsyrk(1, a) == np.triu(a @ a.T)).all()
+"""
+
+
+def python(code, **settings):
+    return run(PYTHON, "-W", "error", "-c", "import numpy as np\n" + code, **settings)
+
+
+def calls(result):
+    return set(re.findall(r"^briskblas: (\w+) .* route=(\w+) ", result.stderr, re.MULTILINE))
+
+
+def test_the_short_path_is_right():
+    python(WORK)
+
+
+def test_small_calls_are_ours_and_large_ones_the_wheels():
+    seen = calls(python(WORK, BRISK_VERBOSE=1))
+    numpy = [f"scipy_cblas_{name}64_" for name in ("dgemv", "ssyrk")]
+    scipy = [f"scipy_{name}_" for name in ("dgemv", "dsyrk", "dtrsm")]
+    assert {(name, route) for name in numpy + scipy for route in ("direct", "fallback")} <= seen
+    assert {("scipy_cblas_zgemm64_", "direct"), ("scipy_sgemm_", "direct")} <= seen
+
+
+def test_forwarding_loads_no_other_blas():
+    result = python(WORK + "print(open('/proc/self/maps').read())", BRISK_DISABLE=1, BRISK_VERBOSE=1)
+    assert {route for _, route in calls(result)} == {"fallback"}
+    assert "libopenblas" not in result.stdout
+
+
+def test_without_a_fallback_everything_is_ours():
+    assert "fallback" not in {route for _, route in calls(python(WORK, BRISK_FALLBACK="none", BRISK_VERBOSE=1))}
+
+
+def test_verify_compares_with_the_wheels_library():
+    result = run(COMMAND, "verify", "--json", "--", PYTHON, "-c", "import numpy as np\n" + WORK, preload=False)
+    report = json.loads(result.stderr)
+    assert report["checked"] > 20
+    assert report["differing"] == report["unchecked"] == 0
+
+
+def test_threadpoolctl_limits_our_threads():
+    code = """
+import os, threadpoolctl
+a = np.ones((300, 300))
+for limit in (1, 3):
+    with threadpoolctl.threadpool_limits(limit):
+        before = len(os.listdir("/proc/self/task"))
+        a @ a
+        print(len(os.listdir("/proc/self/task")) - before)
+"""
+    assert python(code, BRISK_ROUTE="packed").stdout.split() == ["0", "2"]

@@ -1,0 +1,29 @@
+/* A BLAS whose results are a little off, for `briskblas verify` to notice. It serves one element at a time.
+ */
+#define OFF (1 + 1e-11)
+
+void dgemm_(const char *trans_a, const char *trans_b, const int *m, const int *n, const int *k,
+            const double *alpha, const double *a, const int *lda, const double *b, const int *ldb,
+            const double *beta, double *c) {
+    *c = *a * *b * OFF;
+}
+
+void dgemv_(const char *trans, const int *m, const int *n, const double *alpha, const double *a,
+            const int *lda, const double *x, const int *incx, const double *beta, double *y) {
+    *y = *a * *x * OFF;
+}
+
+void dsyrk_(const char *uplo, const char *trans, const int *n, const int *k, const double *alpha,
+            const double *a, const int *lda, const double *beta, double *c) {
+    *c = __builtin_inf() * *a;
+}
+
+void dtrsm_(const char *side, const char *uplo, const char *trans, const char *diag, const int *m,
+            const int *n, const double *alpha, const double *a, const int *lda, double *b) {
+    *b /= *a * OFF;
+}
+
+void domatcopy_(const char *layout, const char *trans, const int *rows, const int *cols, const double *alpha,
+                const double *a, const int *lda, double *b) {
+    *b = *a * OFF;
+}
