@@ -151,7 +151,7 @@ static void fail_with(const call *c, const char *what) {
 static matrix copy_of(const matrix *x) {
     matrix copy = *x;
     copy.data =
-        memcpy(malloc(x->span * element_bytes(x->type) + 1), x->data, x->span * element_bytes(x->type));
+        memcpy(calloc(x->span + 1, element_bytes(x->type)), x->data, x->span * element_bytes(x->type));
     return copy;
 }
 

@@ -15,7 +15,7 @@ static _Noreturn void stop(const char *why) {
 /* Evenly spread from -scale to scale. */
 static float *made_up(size_t count, float scale) {
     static unsigned state;
-    float *values = malloc(count * sizeof *values);
+    float *values = calloc(count, sizeof *values);
     if (!values)
         stop("out of memory");
     for (size_t i = 0; i < count; i++) {

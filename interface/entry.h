@@ -44,7 +44,7 @@ INLINE bool is_verified(const blas_call *call) {
 INLINE bool other_library_runs(blas_call *call) {
     if (is_verified(call))
         brisk_before_second_opinion(&call->check, &call->forward);
-    return is_verified(call) || call->outcome.route == ROUTE_FALLBACK;
+    return call->forward.function; /* which a driver sets only to forward */
 }
 
 /* The other library's output and its leading dimension, given the caller's. */

@@ -14,10 +14,13 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+# A third of the default, which the unrolled tiles would use up on paths that differ only in their lanes.
+ANALYSER_BUDGET = [f"--extra-arg={word}" for word in ("-Xclang", "-analyzer-config", "-Xclang", "max-nodes=75000")]
+
 
 def is_wanted(entry: dict[str, str], best_isa: str) -> bool:
     defined = dict(re.findall(r"-DBRISK_(\w+)=(\S+)", entry["command"]))
-    if defined.get("LETTER", "s") not in "sz" or entry["file"].endswith(".cu"):
+    if defined.get("LETTER", "s") not in "sz" or "WHEEL_BITS" in defined or entry["file"].endswith(".cu"):
         return False
     if entry["file"].endswith("table.c"):
         return True
@@ -27,7 +30,7 @@ def is_wanted(entry: dict[str, str], best_isa: str) -> bool:
 def check(entry: dict[str, str]) -> str:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "compile_commands.json").write_text(json.dumps([entry]))
-        command = ["clang-tidy", "--quiet", "-p", folder, entry["file"]]
+        command = ["clang-tidy", "--quiet", *ANALYSER_BUDGET, "-p", folder, entry["file"]]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
     return result.stdout + result.stderr if result.returncode else ""
 

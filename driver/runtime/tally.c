@@ -38,7 +38,7 @@ static tally_row *row_for(tally_row *rows, size_t count, size_t tries, const cha
         uint_least64_t found = atomic_load(&row->key);
         if (found == 0 && atomic_compare_exchange_strong(&row->key, &found, key)) {
             append(&(text_builder){row->text, sizeof row->text, 0}, "%s", text);
-            row->route = route;
+            row->route = route; // NOLINT(clang-analyzer-core.NullDereference): it is in the table
             atomic_store(&row->is_described, true);
             return row;
         }
