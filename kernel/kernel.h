@@ -30,9 +30,10 @@ uint32_t brisk_processor_model(void);
 /* A thread's rounding and flush-to-zero modes. Setting them also clears its flags and turns its traps off. */
 uint64_t brisk_float_modes(void);
 void brisk_set_float_modes(uint64_t modes);
-/* A thread's floating-point flags. Raising adds to them, and restoring replaces them. */
+/* A thread's floating-point flags. Raising adds to them. */
 unsigned brisk_float_flags(void);
 void brisk_raise_float_flags(unsigned flags);
-void brisk_restore_float_flags(unsigned flags);
+/* Puts back both as they were read, traps included. */
+void brisk_restore_float_state(uint64_t modes, unsigned flags);
 
 #endif

@@ -63,6 +63,8 @@ def test_help_and_version():
         ("tune --threads 0", 125),
         ("tune --seconds soon", 125),
         ("info now", 125),
+        ("profile --js -- true", 125),
+        ("profile --output %q -- true", 125),
         ("run -- no-such-program", 127),
         ("verify -- no-such-program", 127),
         ("profile -- /dev/null", 126),
@@ -84,10 +86,11 @@ def test_arguments_and_exit_status_pass_through(action, tmp_path):
 
 @pytest.mark.parametrize("action", ["run", "profile"])
 def test_a_signal_reaches_the_program(action):
-    code = "import signal, os, time; signal.signal(15, lambda *_: os._exit(9)); print(flush=True); time.sleep(60)"
+    code = "import signal, os, time; signal.signal(signal.SIGXCPU, lambda *_: os._exit(9))\n"
+    code += "print(flush=True); time.sleep(60)"
     with subprocess.Popen([COMMAND, action, sys.executable, "-c", code], stdout=subprocess.PIPE) as process:
         process.stdout.readline()
-        process.terminate()
+        process.send_signal(signal.SIGXCPU)
         assert process.wait() == 9
 
 
@@ -131,8 +134,8 @@ def test_profile_keeps_counting_when_its_table_is_full():
 
 
 def test_profile_writes_a_table(client, tmp_path):
-    assert command("profile", "--output", tmp_path / "report", "--", client, "5").stderr == ""
-    assert re.search(r"\n +1 .*% .* direct +cblas_dgemm col NN m=5", (tmp_path / "report").read_text())
+    assert command("profile", "--output", tmp_path / "report%%%p", "--", client, "5").stderr == ""
+    assert re.search(r"\n +1 .*% .* direct +cblas_dgemm col NN m=5", next(tmp_path.glob("report%[1-9]*")).read_text())
 
 
 def test_profile_says_why_no_call_arrived(tmp_path):
@@ -156,7 +159,9 @@ assert out[0] == 9
 """
     status, report = report_of("verify", code, BRISK_FALLBACK=wrong)
     ours = {row["routine"]: row["ours"] for row in report["differences"]}
-    assert (status, ours) == (124, {"dtrsm_": "2", "dgemm_": "15", "dgemv_": "15", "dsyrk_": "9", "domatcopy_": "3"})
+    assert (status, ours) == (123, {"dtrsm_": "2", "dgemm_": "15", "dgemv_": "15", "dsyrk_": "9", "domatcopy_": "3"})
+    code = 'call("dtrsm_", b"L", b"L", b"N", b"N", 1, 1, 1.0, -3.0, 1, (ctypes.c_double * 1)(6), 1)'
+    assert report_of("verify", code, BRISK_FALLBACK=wrong)[1]["differences"][0]["fallback"] == "nan"
 
 
 def test_verify_allows_rounding_and_raises_no_flag():
@@ -181,7 +186,23 @@ for side in (b"L", b"R"):
 
 
 def test_verify_says_when_it_has_nothing_to_compare_with(client):
-    assert "0 of 2 calls were compared" in command("verify", client, "5", BRISK_FALLBACK="none").stderr
+    result = command("verify", client, "5", BRISK_FALLBACK="none")
+    assert (result.returncode, "0 of 2 calls were compared" in result.stderr) == (122, True)
+
+
+def test_verify_sets_off_no_trap(tmp_path):
+    (tmp_path / "traps.c").write_text("""
+#include <fenv.h>
+void cblas_dgemv(int, int, int, int, double, double *, int, double *, int, double, double *, int);
+int main(void) {
+    double a = 1e-300, x = 1, y, tiny = 1e-300;
+    const int can_trap = feenableexcept(FE_UNDERFLOW) != -1;
+    cblas_dgemv(102, 111, 1, 1, 1, &a, 1, &x, 1, 0, &y, 1);
+    return y != tiny || (can_trap && fegetexcept() != FE_UNDERFLOW);
+}
+""")
+    traps = compile_to(tmp_path / "traps", "cc", "-D_GNU_SOURCE", "traps.c", *link_flags("openblas"), "-lm")
+    assert command("verify", traps).returncode == 0
 
 
 def test_tune_saves_wisdom_that_decides_the_route(client, tmp_path):
@@ -195,7 +216,7 @@ def test_tune_saves_wisdom_that_decides_the_route(client, tmp_path):
     assert "the routes are tuned" in command("info", **settings).stdout
     # 200 cubed is in the second class of size, and 300 cubed in the third.
     for wins, expected in ((2, ["packed", "fallback"]), (4, ["fallback", "packed"])):
-        wisdom.write_text(re.sub(r"wins=\d+", f"wins={wins}", wisdom.read_text()))
+        wisdom.write_text(re.sub(r"known=\d+ wins=\d+", f"known=6 wins={wins}", wisdom.read_text()))
         assert routes(run(client, "200", "300", BRISK_VERBOSE=1, **settings))[::2] == expected
 
 

@@ -26,6 +26,18 @@ def test_infinity_raises_no_warning():
     python("for n in range(2, 40): assert np.isinf(np.ones((n, n)) @ np.full((n, n), np.inf)).all()")
 
 
+def test_a_bad_argument_reaches_the_handler_that_the_blas_would_call():
+    pytest.importorskip("scipy")
+    code = """
+from scipy.linalg import blas
+try:
+    blas.dsyrk(1.0, np.ones((0, 3)))
+except Exception as error:
+    print(repr(error), repr(error.__cause__))
+"""
+    assert python(code).stdout == python(code, preload=False).stdout != ""
+
+
 def test_lapack_reaches_us():
     assert routes(python("np.linalg.qr(np.random.rand(200, 200))", BRISK_VERBOSE=1))
 

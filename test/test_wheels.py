@@ -61,6 +61,12 @@ def test_verify_compares_with_the_wheels_library():
     assert report["differing"] == report["unchecked"] == 0
 
 
+def test_tune_measures_against_a_wheels_library(tmp_path):
+    library = next(PYTHON.parent.parent.glob("lib/*/site-packages/numpy.libs/libscipy_openblas*"))
+    run(COMMAND, "tune", "--seconds", "0.05", preload=False, BRISK_FALLBACK=library, BRISK_WISDOM=tmp_path / "wisdom")
+    assert (tmp_path / "wisdom").read_text().count("fallback=openblas") == 8
+
+
 def test_threadpoolctl_limits_our_threads():
     code = """
 import os, threadpoolctl

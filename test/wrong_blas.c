@@ -20,7 +20,7 @@ void dsyrk_(const char *uplo, const char *trans, const int *n, const int *k, con
 
 void dtrsm_(const char *side, const char *uplo, const char *trans, const char *diag, const int *m,
             const int *n, const double *alpha, const double *a, const int *lda, double *b) {
-    *b /= *a * OFF;
+    *b = *a > 0 ? *b / *a * OFF : __builtin_nan("");
 }
 
 void domatcopy_(const char *layout, const char *trans, const int *rows, const int *cols, const double *alpha,

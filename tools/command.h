@@ -7,8 +7,14 @@
 
 #include <stdio.h>
 
-/* As env and timeout use them, so that they stand apart from a program's own. */
-enum { EXIT_DIFFERS = 124, EXIT_OWN_ERROR = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+/* High, to stand apart from a program's own. 124 is timeout's, and the last three are as env has them. */
+enum {
+    EXIT_NOTHING_COMPARED = 122,
+    EXIT_DIFFERS = 123,
+    EXIT_OWN_ERROR = 125,
+    EXIT_CANNOT_RUN = 126,
+    EXIT_NOT_FOUND = 127
+};
 
 typedef struct {
     char **program; /* with its arguments */
@@ -31,14 +37,15 @@ typedef struct {
     const tally *table;
     const char *program;
     int64_t nanoseconds;
+    bool was_killed;
 } observation;
 
 /* Why no call may have arrived. */
 const char *reason_for_no_calls(const char *program);
 
 void report_profile(FILE *to, const observation *run, bool as_json);
-/* Returns whether any result differed. */
-bool report_verification(FILE *to, const observation *run, bool as_json);
+/* Returns the exit status that it calls for. */
+int report_verification(FILE *to, const observation *run, bool as_json);
 
 /* The subcommands return the exit status. */
 int run_program(const options *o);

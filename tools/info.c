@@ -59,8 +59,8 @@ static void print_wisdom(const blas_library *fallback) {
                brisk_last_error());
     printf("           %zu records for this machine", brisk_wisdom_count());
     if (fallback && fallback->grade != GRADE_PLAIN)
-        printf(brisk_recall_tuning(
-                   (tuned_case){TYPE_D, ROUTE_PACKED, fallback->grade, brisk_thread_limit()}) >= 0
+        printf(brisk_recall_tuning((tuned_case){TYPE_D, ROUTE_PACKED, fallback->grade, brisk_thread_limit()})
+                       .known
                    ? "; the routes are tuned for these threads"
                    : "; `briskblas tune` has not run for these threads");
     putchar('\n');

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -92,6 +93,7 @@ static pid_t start_child(char **program, const sigset_t *old_mask) {
     if (child < 0)
         cannot_run(program[0], errno);
     if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL); /* for the one signal that cannot be passed on */
         signal(SIGCHLD, on_child);
         sigprocmask(SIG_SETMASK, old_mask, NULL);
         execvp(program[0], program);
@@ -107,18 +109,19 @@ static pid_t start_child(char **program, const sigset_t *old_mask) {
 
 /* Returns the program's status as waitpid gives it. */
 static int run_to_the_end(char **program) {
-    static const int passed_on[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD};
+    /* Job control stops and continues the command together with the program. */
+    static const int kept[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
     sigset_t awaited, old_mask;
-    sigemptyset(&awaited);
-    for (size_t i = 0; i < COUNT_OF(passed_on); i++)
-        sigaddset(&awaited, passed_on[i]);
+    sigfillset(&awaited);
+    for (size_t i = 0; i < COUNT_OF(kept); i++)
+        sigdelset(&awaited, kept[i]);
     sigprocmask(SIG_BLOCK, &awaited, &old_mask);
     const pid_t child = start_child(program, &old_mask);
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0) {
         siginfo_t sent;
-        /* What the terminal's keys send has reached the program already. */
-        if (sigwaitinfo(&awaited, &sent) > 0 && sent.si_signo != SIGCHLD &&
+        /* What the terminal sends has reached the program already. */
+        if (sigwaitinfo(&awaited, &sent) > 0 && sent.si_signo != SIGCHLD && sent.si_pid != child &&
             (sent.si_code != SI_KERNEL || sent.si_signo == SIGHUP))
             kill(child, sent.si_signo);
     }
@@ -144,18 +147,18 @@ static int observe(const options *o, bool verifies) {
     FILE *report = o->output ? fopen(o->output, "we") : stderr;
     if (!report)
         stop(EXIT_OWN_ERROR, "cannot write %s: %s", o->output, strerror(errno));
-    observation run = {make_table(verifies), o->program[0], 0};
+    observation run = {make_table(verifies), o->program[0], 0, false};
     preload();
     const int64_t start = brisk_nanoseconds();
     const int status = run_to_the_end(o->program);
     run.nanoseconds = brisk_nanoseconds() - start;
-    signal(SIGPIPE, SIG_IGN);
-    const bool differs = verifies && report_verification(report, &run, o->as_json);
+    run.was_killed = WIFSIGNALED(status);
+    const int finding = verifies ? report_verification(report, &run, o->as_json) : EXIT_SUCCESS;
     if (!verifies)
         report_profile(report, &run, o->as_json);
     if (o->output && fclose(report) != 0)
         stop(EXIT_OWN_ERROR, "cannot write %s: %s", o->output, strerror(errno));
-    return differs && status == 0 ? EXIT_DIFFERS : pass_on(status);
+    return status == 0 ? finding : pass_on(status);
 }
 
 int profile_program(const options *o) { return observe(o, false); }

@@ -1,10 +1,12 @@
 /* The briskblas command: its arguments. */
+#include "driver/runtime/text.h"
 #include "tools/command.h"
 
 #include <getopt.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char usage[] =
     "usage: briskblas COMMAND [OPTION]... [-- PROGRAM [ARGUMENT]...]\n\n"
@@ -14,7 +16,7 @@ static const char usage[] =
     "  tune                   measure where each route beats the fallback, and save that as wisdom\n"
     "  info                   print the processor, kernels, threads, fallback and wisdom in use\n\n"
     "  --json         profile, verify: report as JSON\n"
-    "  --output FILE  profile, verify: report to a file instead of standard error\n"
+    "  --output FILE  profile, verify: report to a file instead of standard error; %p is the process\n"
     "  --threads N    tune: for this many threads (default: as many as a program would get)\n"
     "  --seconds S    tune: take about this long (default: 60)\n"
     "  --help, --version\n";
@@ -60,6 +62,23 @@ static void set_threads(const char *text) {
         setenv(names[i], text, 1);
 }
 
+/* With the process's number for %p, so that the ranks of a parallel run can each have a file. */
+static const char *expanded(const char *pattern) {
+    static char path[PATH_MAX];
+    text_builder text = {path, sizeof path, 0};
+    for (const char *c = pattern; *c; c++) {
+        if (*c != '%' || *++c == '%')
+            append(&text, "%c", *c);
+        else if (*c == 'p')
+            append(&text, "%ld", (long)getpid());
+        else
+            stop(EXIT_OWN_ERROR, "--output takes %%p and %%%%, and no other %%");
+    }
+    if (text.length >= sizeof path)
+        stop(EXIT_OWN_ERROR, "the name after --output is too long");
+    return path;
+}
+
 static double seconds_of(const char *text) {
     char *end;
     const double seconds = strtod(text, &end);
@@ -78,7 +97,11 @@ static options read_options(const command *c, int count, char **arguments) {
                                           {"version", no_argument, NULL, 'v'},
                                           {0}};
     options o = {.seconds = 60};
-    for (int at = 1, flag; (flag = getopt_long(count, arguments, "+:h", known, NULL)) != -1; at = optind) {
+    for (int at = 1, flag, which = -1; (flag = getopt_long(count, arguments, "+:h", known, &which)) != -1;
+         at = optind, which = -1) {
+        /* An abbreviation could come to mean two options. */
+        if (which >= 0 && strcspn(arguments[at] + 2, "=") != strlen(known[which].name))
+            flag = '?';
         if (flag == 'h' || flag == 'v')
             answer(flag == 'v');
         if (flag == ':')
@@ -88,7 +111,7 @@ static options read_options(const command *c, int count, char **arguments) {
         if (flag == 'j')
             o.as_json = true;
         else if (flag == 'o')
-            o.output = optarg;
+            o.output = expanded(optarg);
         else if (flag == 't')
             set_threads(optarg);
         else

@@ -80,15 +80,8 @@ static const summary *summarise(const tally *table) {
 
 static double seconds_of(int64_t nanoseconds) { return 1e-9 * (double)nanoseconds; }
 
-/* The run without what counting added to it. Threads count at once, so their sum can be too much to take off.
- */
-static int64_t own_time(const observation *run) {
-    const int64_t counting = run->table->own_nanoseconds;
-    return counting < run->nanoseconds * 9 / 10 ? run->nanoseconds - counting : run->nanoseconds;
-}
-
 static double share_of(const observation *run, const line *l) {
-    return (double)l->nanoseconds / (double)own_time(run);
+    return (double)l->nanoseconds / (double)run->nanoseconds;
 }
 
 static void print_lines(FILE *to, const observation *run, const line *lines, size_t count,
@@ -120,10 +113,11 @@ static bool begin(FILE *to, const observation *run, const summary *s, bool as_js
     if (as_json)
         fprintf(to, "{\"version\": 1, \"calls\": %" PRId64, s->total.calls);
     if (s->total.calls == 0 && as_json)
-        fprintf(to, ", \"reason\": \"%s\"", reason_for_no_calls(run->program));
+        fprintf(to, ", \"reason\": \"%s\"",
+                run->was_killed ? "It was ended by a signal." : reason_for_no_calls(run->program));
     else if (s->total.calls == 0)
         fprintf(to, "briskblas: no call of %s reached BriskBLAS. %s\n", run->program,
-                reason_for_no_calls(run->program));
+                run->was_killed ? "It was ended by a signal." : reason_for_no_calls(run->program));
     return as_json || s->total.calls > 0;
 }
 
@@ -132,16 +126,19 @@ void report_profile(FILE *to, const observation *run, bool as_json) {
     if (!begin(to, run, s, as_json))
         return;
     if (as_json) {
-        fprintf(to, ", \"seconds\": %.9f, \"run_seconds\": %.9f, \"share\": %.6f",
-                seconds_of(s->total.nanoseconds), seconds_of(own_time(run)), share_of(run, &s->total));
+        fprintf(to, ", \"seconds\": %.9f, \"run_seconds\": %.9f, \"counting_seconds\": %.9f, \"share\": %.6f",
+                seconds_of(s->total.nanoseconds), seconds_of(run->nanoseconds),
+                seconds_of(run->table->own_nanoseconds), share_of(run, &s->total));
         print_json_lines(to, run, s->routines, s->routine_count, false);
         print_json_lines(to, run, s->shapes, s->shape_count, true);
         fputs("}\n", to);
         return;
     }
-    fprintf(to, "briskblas: %" PRId64 " calls took %.3f s, which is %.1f%% of the run's %.3f s\n",
+    fprintf(to,
+            "briskblas: %" PRId64
+            " calls took %.3f s, which is %.1f%% of the run's %.3f s; counting them took %.3f s\n",
             s->total.calls, seconds_of(s->total.nanoseconds), 100 * share_of(run, &s->total),
-            seconds_of(own_time(run)));
+            seconds_of(run->nanoseconds), seconds_of(run->table->own_nanoseconds));
     print_lines(to, run, s->routines, s->routine_count, "routine");
     print_lines(to, run, s->shapes, s->shape_count < SHOWN_SHAPES ? s->shape_count : SHOWN_SHAPES, "shape");
     if (s->shape_count > SHOWN_SHAPES)
@@ -163,12 +160,15 @@ static void print_difference(FILE *to, const line *l, bool as_json, bool is_firs
                 l->routine, l->shape, l->route, l->differing, l->calls, v->ours, v->theirs);
 }
 
-bool report_verification(FILE *to, const observation *run, bool as_json) {
+int report_verification(FILE *to, const observation *run, bool as_json) {
     const summary *s = summarise(run->table);
     const line *all = &s->total;
     const int64_t unchecked = all->calls - all->checked - s->forwarded;
+    const int status = all->differing > 0                 ? EXIT_DIFFERS
+                       : all->checked + s->forwarded == 0 ? EXIT_NOTHING_COMPARED
+                                                          : EXIT_SUCCESS;
     if (!begin(to, run, s, as_json))
-        return false;
+        return status;
     if (as_json)
         fprintf(to,
                 ", \"checked\": %" PRId64 ", \"differing\": %" PRId64 ", \"forwarded\": %" PRId64
@@ -184,7 +184,7 @@ bool report_verification(FILE *to, const observation *run, bool as_json) {
             print_difference(to, &s->shapes[i], as_json, shown++ == 0);
     if (as_json) {
         fputs("]}\n", to);
-        return all->differing > 0;
+        return status;
     }
     if (s->forwarded > 0)
         fprintf(to, "briskblas: %" PRId64 " calls were the fallback's anyway\n", s->forwarded);
@@ -196,5 +196,5 @@ bool report_verification(FILE *to, const observation *run, bool as_json) {
     for (const line *l = s->routines; l < s->routines + s->routine_count; l++)
         if (l->checked < l->calls && l->route != brisk_route_names[ROUTE_FALLBACK])
             fprintf(to, "  %s, route %s: %" PRId64 "\n", l->routine, l->route, l->calls - l->checked);
-    return all->differing > 0;
+    return status;
 }

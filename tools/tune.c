@@ -37,12 +37,13 @@ typedef struct {
     int64_t turn; /* nanoseconds */
 } workbench;
 
+#define INTEGER(value) (w->fallback->is_wide ? (const void *)&(int64_t){value} : &(int){(int)(value)})
+
 static void multiply(const workbench *w, element_type type, const trial *t, bool is_ours) {
-    typedef void fortran_gemm(const char *, const char *, const int *, const int *, const int *, const void *,
-                              const void *, const int *, const void *, const int *, const void *, void *,
-                              const int *, size_t, size_t);
+    typedef const void *in;
+    typedef void fortran_gemm(in, in, in, in, in, in, in, in, in, in, in, void *, in, size_t, size_t);
     const ptrdiff_t element = bytes_of(type);
-    const int lda = t->turns_a ? t->k : t->m;
+    const ptrdiff_t lda = t->turns_a ? t->k : t->m;
     const gemm_terms terms = {t->k,
                               t->turns_a ? lda * element : element,
                               t->turns_a ? element : lda * element,
@@ -56,8 +57,8 @@ static void multiply(const workbench *w, element_type type, const trial *t, bool
         brisk_gemm(type, &(gemm_problem){terms, t->m, t->n, w->a, w->b, w->c}, NULL);
     else
         ((fortran_gemm *)w->fallback->routines[routine_of(ROUTINE_GEMM, true, type)])(
-            t->turns_a ? "T" : "N", "N", &t->m, &t->n, &t->k, &terms.alpha, w->a, &lda, w->b, &t->k,
-            &terms.beta, w->c, &t->m, 1, 1);
+            t->turns_a ? "T" : "N", "N", INTEGER(t->m), INTEGER(t->n), INTEGER(t->k), &terms.alpha, w->a,
+            INTEGER(lda), w->b, INTEGER(t->k), &terms.beta, w->c, INTEGER(t->m), 1, 1);
 }
 
 /* The fallback's best time over ours. It is slow if a larger class would take too long to try. */
@@ -75,7 +76,7 @@ static double speed_ratio(const workbench *w, element_type type, const trial *t,
         if (w->threads > 1) /* until this side's idle threads have stopped spinning */
             usleep((useconds_t)smaller(w->turn / 1000, turn % 2 ? 2000 : 100000));
     }
-    *is_slow = least[0] + least[1] > 4 * w->turn;
+    *is_slow = least[0] + least[1] > 8 * w->turn;
     return (double)least[0] / (double)least[1];
 }
 
@@ -90,9 +91,9 @@ static void show_progress(int done) {
 }
 
 /* A class is ours if it is faster over all its trials, and far behind in none. */
-static unsigned measure_route(workbench *w, element_type type, route_id route) {
+static tuning measure_route(workbench *w, element_type type, route_id route) {
     const double far_behind = 0.85;
-    unsigned wins = 0;
+    tuning found = {0, 0};
     bool is_ours = false, is_slow = false;
     for (int size = 0; size < SIZE_CLASSES; size++) {
         const bool skips = is_slow;
@@ -108,19 +109,22 @@ static unsigned measure_route(workbench *w, element_type type, route_id route) {
             }
             show_progress(++w->steps_done);
         }
-        wins |= (unsigned)is_ours << size;
+        found.known |= (unsigned)!skips << size;
+        found.wins |= (unsigned)(!skips && is_ours) << size;
     }
-    return wins;
+    return found;
 }
 
-static void print_verdicts(unsigned wins[TYPE_COUNT][2]) {
+static void print_verdicts(tuning found[TYPE_COUNT][2]) {
     printf("%-14s %-9s %-9s %-9s %-9s %s\n", "multiply-adds", "to 2^21", "to 2^24", "to 2^27", "to 2^30",
            "more");
     for (int row = 0; row < 2 * TYPE_COUNT; row++) {
         printf("%cgemm %-8s", "sdcz"[row / 2], row % 2 ? "packed" : "skinny");
         for (int size = 0; size < SIZE_CLASSES; size++)
             printf(size < SIZE_CLASSES - 1 ? " %-9s" : " %s\n",
-                   wins[row / 2][row % 2] >> size & 1 ? "ours" : "fallback");
+                   !(found[row / 2][row % 2].known >> size & 1) ? "untimed"
+                   : found[row / 2][row % 2].wins >> size & 1   ? "ours"
+                                                                : "fallback");
     }
 }
 
@@ -137,16 +141,27 @@ static char *new_operand(void) {
                   (size_t)(MOST_ELEMENTS * bytes_of(TYPE_Z))); /* an ordinary number in any type */
 }
 
+/* The BLAS that BRISK_FALLBACK names may be a wheel's, or have 64-bit integers. */
+static const blas_library *rival(void) {
+    const char *path = brisk_settings()->fallback_path;
+    if (!*path)
+        return usual_fallback();
+    brisk_gemm_prepare();
+    const blas_library *library = brisk_library_open(path, true);
+    for (name_family family = WHEEL_NAMES; !library && family < FAMILY_COUNT; family++)
+        library = brisk_wheel_library(family);
+    return library;
+}
+
 int tune(const options *o) {
     unsetenv("BRISK_ROUTE");
     unsetenv("BRISK_DISABLE");
-    workbench w = {.fallback = usual_fallback(),
-                   .turn = 1 + (int64_t)(o->seconds * 1e9 / (STEPS * 2 * ROUNDS))};
+    workbench w = {.fallback = rival(), .turn = 1 + (int64_t)(o->seconds * 1e9 / (STEPS * 2 * ROUNDS))};
     for (element_type type = 0; type < TYPE_COUNT; type++) {
         if (!w.fallback || w.fallback->grade == GRADE_PLAIN ||
             !w.fallback->routines[routine_of(ROUTINE_GEMM, true, type)]) {
-            puts("There is no optimised fallback to measure against, so BriskBLAS takes every call.");
-            return EXIT_SUCCESS;
+            stop(EXIT_OWN_ERROR,
+                 "there is no optimised BLAS to measure against: name your programs' in BRISK_FALLBACK");
         }
     }
     save(); /* a file that cannot be written should not cost a minute */
@@ -155,16 +170,16 @@ int tune(const options *o) {
     fprintf(stderr, "Measuring for %d thread%s. Keep the machine idle.\n", w.threads,
             w.threads > 1 ? "s" : "");
     show_progress(0);
-    unsigned wins[TYPE_COUNT][2];
+    tuning found[TYPE_COUNT][2];
     for (element_type type = 0; type < TYPE_COUNT; type++) {
         for (route_id route = ROUTE_SKINNY; route <= ROUTE_PACKED; route++) {
-            const unsigned bits = wins[type][route - ROUTE_SKINNY] = measure_route(&w, type, route);
+            const tuning bits = found[type][route - ROUTE_SKINNY] = measure_route(&w, type, route);
             if (!brisk_remember_tuning((tuned_case){type, route, w.fallback->grade, w.threads}, bits))
                 stop(EXIT_OWN_ERROR, "there is no room for more wisdom");
         }
     }
     save();
-    print_verdicts(wins);
+    print_verdicts(found);
     char *path = brisk_wisdom_default_path();
     printf("Saved in %s\n", path);
     free(path), free(w.a), free(w.b), free(w.c);

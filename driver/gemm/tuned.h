@@ -17,10 +17,14 @@ typedef struct {
 /* 1 if ours was faster, 0 if it was not, and -1 if that has not been measured. */
 int brisk_tuned_verdict(element_type type, route_id route, library_grade grade, const gemm_problem *p);
 
-/* Bit c of `wins` is for class c. Returns false if there is no room. */
-bool brisk_remember_tuning(tuned_case c, unsigned wins);
+/* Bit c of each is for class c. */
+typedef struct {
+    unsigned known, wins;
+} tuning;
 
-/* The bits, or -1. */
-int brisk_recall_tuning(tuned_case c);
+/* Returns false if there is no room. */
+bool brisk_remember_tuning(tuned_case c, tuning found);
+
+tuning brisk_recall_tuning(tuned_case c);
 
 #endif

@@ -109,9 +109,12 @@ typedef struct {
     void *found;
 } symbol_search;
 
+/* A BLAS that an earlier plugin loaded calls that plugin's handler, not its own. */
 static bool find_symbol(loaded_object object, void *context) {
     symbol_search *search = context;
     search->found = brisk_object_symbol(object, search->name.text);
+    void *const bound = search->found ? brisk_object_binding(object, search->name.text) : NULL;
+    search->found = bound ? bound : search->found;
     return search->found;
 }
 

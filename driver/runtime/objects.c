@@ -67,6 +67,35 @@ void *brisk_object_symbol(loaded_object object, const char *name) {
     return address;
 }
 
+/* The slot that a table of relocations fills for that symbol. */
+static void *const *slot_in(loaded_object object, ElfW(Sxword) table_tag, ElfW(Sxword) size_tag,
+                            const char *name) {
+    const ElfW(Rela) *relocations = table(object, table_tag);
+    const ElfW(Dyn) *size = entry(object, size_tag);
+    const ElfW(Sym) *symbols = table(object, DT_SYMTAB);
+    const char *strings = table(object, DT_STRTAB);
+    for (size_t i = 0;
+         relocations && size && symbols && strings && i < size->d_un.d_val / sizeof *relocations; i++) {
+        const size_t symbol = (size_t)(relocations[i].r_info >> (sizeof(void *) == 8 ? 32 : 8));
+        if (symbol != 0 && strcmp(strings + symbols[symbol].st_name, name) == 0)
+            return (void *const *)(object.base + relocations[i].r_offset);
+    }
+    return NULL;
+}
+
+void *brisk_object_binding(loaded_object object, const char *name) {
+    const ElfW(Dyn) *kind = entry(object, DT_PLTREL);
+    void *const *slot =
+        kind && kind->d_un.d_val == DT_RELA ? slot_in(object, DT_JMPREL, DT_PLTRELSZ, name) : NULL;
+    slot = slot ? slot : slot_in(object, DT_RELA, DT_RELASZ, name);
+    loaded_object other;
+    uintptr_t start, end; /* a slot that is not bound yet leads into the object itself, or to the loader */
+    return slot && brisk_object_at(*slot, &other, &start, &end) && other.dynamic != object.dynamic &&
+                   brisk_object_symbol(other, name) == *slot
+               ? *slot
+               : NULL;
+}
+
 typedef struct {
     void (*use)(uint64_t generation, void *context);
     void *context;

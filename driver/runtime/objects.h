@@ -32,6 +32,9 @@ loaded_object brisk_main_program(void);
 /* The address of a function or variable that this very object defines, or NULL. */
 void *brisk_object_symbol(loaded_object object, const char *name);
 
+/* The function of another object to which the loader has bound this one's calls of `name`, or NULL. */
+void *brisk_object_binding(loaded_object object, const char *name);
+
 /* Visits `root` and then its dependencies, in the loader's order, until `visit` returns true. The caller must
    know that `root` stays loaded. */
 bool brisk_visit_scope(loaded_object root, bool (*visit)(loaded_object, void *), void *context);

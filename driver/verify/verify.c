@@ -56,6 +56,8 @@ void brisk_begin_verifying(verification *v, const forwarding *forward, element_t
 void brisk_before_second_opinion(verification *v, forwarding *forward) {
     forward->function = v->function;
     v->float_flags = brisk_float_flags();
+    v->float_modes = brisk_float_modes();
+    brisk_set_float_modes(v->float_modes);
 }
 
 typedef struct {
@@ -99,6 +101,17 @@ static double size_of_terms(const verification *v, ptrdiff_t i, ptrdiff_t j, num
            size_at(v->type, &t->beta) * size_of(old);
 }
 
+static bool has_infinite_input(const verification *v, ptrdiff_t i, ptrdiff_t j, number old) {
+    const gemm_problem *p = &v->product;
+    const gemm_terms *t = &p->terms;
+    bool are_finite =
+        is_finite(old) && is_finite(number_at(v->type, &t->alpha)) && is_finite(number_at(v->type, &t->beta));
+    for (ptrdiff_t l = 0; l < t->k && are_finite; l++)
+        are_finite = is_finite(number_at(v->type, p->a + i * t->a_down + l * t->a_across)) &&
+                     is_finite(number_at(v->type, p->b + l * t->b_down + j * t->b_across));
+    return !are_finite;
+}
+
 /* NaN and infinity count as equal: which of them a sum gives can depend on its order. */
 static bool element_agrees(const verification *v, ptrdiff_t i, ptrdiff_t j) {
     const element_pair e = pair_at(v, i, j);
@@ -109,8 +122,8 @@ static bool element_agrees(const verification *v, ptrdiff_t i, ptrdiff_t j) {
         return true;
     const double size = v->output.kind == MOVED ? 0 : size_of_terms(v, i, j, e.old);
     /* An input that is not finite must show in our result. Some libraries skip it where it meets a zero. */
-    if (!isfinite(size) && !is_finite(e.ours))
-        return true;
+    if (v->output.kind != MOVED && has_infinite_input(v, i, j, e.old))
+        return !is_finite(e.ours);
     return is_huge(v->type, size) || distance_of(e) <= allowance(v->type, terms, size);
 }
 
@@ -125,18 +138,24 @@ static element_pair unknown_at(const verification *v, ptrdiff_t system, ptrdiff_
 static ptrdiff_t first_unequal_equation(const verification *v, ptrdiff_t system) {
     const triangle *t = &v->systems.t;
     for (ptrdiff_t i = 0; i < t->size; i++) {
-        double difference = 0, size = 0, weights = 0;
+        double difference = 0, size = 0, weights = 0, diagonal = 1;
         for (ptrdiff_t l = 0; l <= i; l++) {
             const element_pair e = unknown_at(v, system, l);
             const double weight = l == i && t->has_unit_diagonal
                                       ? 1
                                       : number_at(v->type, t->first + i * t->down + l * t->across).re;
             difference += weight * (e.ours.re - e.theirs.re);
-            size += __builtin_fabs(weight) * (size_of(e.ours) + size_of(e.theirs));
+            size += __builtin_fabs(weight) * ((is_finite(e.ours) ? size_of(e.ours) : 0) +
+                                              (is_finite(e.theirs) ? size_of(e.theirs) : 0));
+            diagonal = weight;
             weights += __builtin_fabs(weight);
         }
-        if (!isfinite(size) || is_huge(v->type, size))
+        const element_pair last = unknown_at(v, system, i);
+        if (!isfinite(size) || is_huge(v->type, size) || (!is_finite(last.ours) && !is_finite(last.theirs)))
             return -1;
+        /* Libraries differ on 0 / 0, and some overflow in the reciprocal of a tiny diagonal. */
+        if (!is_finite(last.ours) || !is_finite(last.theirs))
+            return is_huge(v->type, (1 + size) / __builtin_fabs(diagonal)) ? -1 : i;
         if (__builtin_fabs(difference) > allowance(v->type, i, size) + weights * allowance(v->type, 0, 0))
             return i;
     }
@@ -163,7 +182,7 @@ static verdict compare(const verification *v) {
 verdict brisk_end_verifying(verification *v, bool has_run) {
     const verdict result = has_run ? compare(v) : (verdict){.kind = UNCHECKED};
     if (has_run)
-        brisk_restore_float_flags(v->float_flags);
+        brisk_restore_float_state(v->float_modes, v->float_flags);
     free(v->copy);
     return result;
 }

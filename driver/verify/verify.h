@@ -28,6 +28,7 @@ typedef struct {
     element_type type;
     output_matrix output;
     void *function;
+    uint64_t float_modes;
     unsigned float_flags;
     union { /* set by the caller: how much rounding to allow follows from these */
         gemm_problem product;
@@ -39,7 +40,7 @@ typedef struct {
 void brisk_begin_verifying(verification *v, const forwarding *forward, element_type type,
                            output_matrix output);
 
-/* Sets forward->function, and notes the floating-point flags, which the second computation must not change.
+/* Sets forward->function, and sets the floating-point flags and traps aside until the comparison has ended.
  */
 void brisk_before_second_opinion(verification *v, forwarding *forward);
 

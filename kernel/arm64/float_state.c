@@ -30,8 +30,7 @@ void brisk_raise_float_flags(unsigned flags) {
     WRITE(fpsr, status | flags);
 }
 
-void brisk_restore_float_flags(unsigned flags) {
-    uint64_t status;
-    READ(fpsr, status);
-    WRITE(fpsr, (status & ~(uint64_t)FLAG_BITS) | flags);
+void brisk_restore_float_state(uint64_t modes, unsigned flags) {
+    WRITE(fpsr, flags);
+    WRITE(fpcr, modes);
 }

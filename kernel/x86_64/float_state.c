@@ -11,4 +11,6 @@ void brisk_set_float_modes(uint64_t modes) {
 }
 unsigned brisk_float_flags(void) { return _mm_getcsr() & FLAG_BITS; }
 void brisk_raise_float_flags(unsigned flags) { _mm_setcsr(_mm_getcsr() | flags); }
-void brisk_restore_float_flags(unsigned flags) { _mm_setcsr((_mm_getcsr() & ~(unsigned)FLAG_BITS) | flags); }
+void brisk_restore_float_state(uint64_t modes, unsigned flags) {
+    _mm_setcsr(((unsigned)modes & ~(unsigned)FLAG_BITS) | flags);
+}

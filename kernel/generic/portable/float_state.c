@@ -12,4 +12,8 @@ void brisk_set_float_modes(uint64_t modes) {
 
 unsigned brisk_float_flags(void) { return (unsigned)fetestexcept(FE_ALL_EXCEPT); }
 void brisk_raise_float_flags(unsigned flags) { feraiseexcept((int)flags); }
-void brisk_restore_float_flags(unsigned flags) { feclearexcept(FE_ALL_EXCEPT & ~(int)flags); }
+
+void brisk_restore_float_state(uint64_t modes, unsigned flags) {
+    brisk_set_float_modes(modes);
+    feraiseexcept((int)flags);
+}
