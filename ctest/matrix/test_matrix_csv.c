@@ -22,6 +22,14 @@ static void files_are_read_as_people_save_them(void **state) {
         "sep=;\n1.5;-2\n300;4\n",
         "# made by hand; twice\n 1.5 ,\t-2 \n+3E2,\t4.\n",
         "1.5,-2,\n300,4,\n",
+        "\"sep=|\"\na|b\n1,5|-2\n300|4\n|\n",
+        ",\na,b\n,\n1.5,-2\n\t\n300,4\n,\n# end\n,\n\032",
+        "####\n## Title\n#NOTE: \"a\n####\n#x,y\n1.5,-2\n#7,8\n#later\n#\n####\n300,4\n",
+        "\u03b81,\u03b82\n1.5,-2\n300,4\n",
+        "\u7535\u538b1,\u7535\u538b2\n1.5,-2\n300,4\n",
+        "\3041;\3042\n1.5;-2\n300;4\n",
+        "\"Bus\n1\",\"\"\"U\"\"\r\n(kV)\"\r\n1.5,-2\r\n300,4\r\n",
+        "\"Unclosed title\n\n\"1.5\",-2\n300,4\n",
         "\"1,5\",-2\n300,4\n",
         "(1.5+0j),-2+0i\n.3e+3,4\n",
     };
@@ -31,6 +39,9 @@ static void files_are_read_as_people_save_them(void **state) {
     expect_same(brisk_load_csv(context, file_with(u"\ufeff1\t2", 8), BRISK_FLOAT64), REALS(1, 2, 1, 2));
     expect_same(brisk_load_csv(context, file_with("\376\377\0001\0;\0002", 8), BRISK_FLOAT64),
                 REALS(1, 2, 1, 2));
+    expect_same(brisk_load_csv(context, file_with(u"\ufeff\u03b81\n2", 10), BRISK_FLOAT64), REALS(1, 1, 2));
+    expect_same(load("sep=;\n1,5\n2,5", BRISK_FLOAT64), REALS(2, 1, 1.5, 2.5));
+    expect_same(load("NaN(ind),-nan(ind)\n1,2", BRISK_FLOAT64), REALS(2, 2, NAN, -NAN, 1, 2));
     expect_same(load("i\n-Inf\nNaN\n", BRISK_FLOAT64), REALS(2, 1, -INFINITY, NAN));
     expect_same(load("-9223372036854775808,9007199254740993,3.0e+00", BRISK_INT64),
                 INTEGERS(1, 3, INT64_MIN, 9007199254740993, 3));
@@ -70,6 +81,11 @@ static void bad_files_get_a_line_and_a_column(void **state) {
         {"NA,NA\n1,2\n", "line 1, column 1"},
         {"1,2\n#N/A,3\n", "line 2, column 1"},
         {"#DIV/0!,#DIV/0!\n1,2\n", "line 1, column 1"},
+        {"a,b\n1,2\n,\n3,4\n", "line 3, column 1: \"\" is empty"},
+        {"1\t2\n\t\n\n\t\n3\t4\n", "line 2, column 1: \"\" is empty"},
+        {"sep=,\n1;2\n", "line 2, column 1"},
+        {"\"a\nb\",\"c\r\nd\"\n1,x\n", "line 4, column 2"},
+        {"\"a\nb\"\n1,2\n", "line 1, column 2: the header has 1"},
         {"1,2\na,b\n", "line 2, column 1"},
         {",a\n0,5\n", "row labels"},
         {"1 2\n", "line 1, column 1: \"1 2\" is not a number"},
@@ -94,6 +110,29 @@ static void bad_files_get_a_line_and_a_column(void **state) {
     expect_failure(BRISK_BAD_FORMAT, "not an exact integer");
     load("9223372036854775808", BRISK_INT64);
     expect_failure(BRISK_BAD_FORMAT, "too large");
+}
+
+static void a_row_without_values_is_never_taken_for_a_comment_or_a_header(void **state) {
+    static const char *const cells[] = {"#WERT!",   "#NV",     "#ERROR!",        "#SPILL!",
+                                        "#NAME?",   "#Num!",   "#N/A Not there", "#\u041d/\u0414",
+                                        "########", "Err:502", "Fehler:511",     "<NA>",
+                                        "-",        "\u221e",  "\u22121",        "\u20ac 5"};
+    static const char *const files[][3] = {
+        {"1;2\n", ";3\n4;5\n", "line 2, column 1"}, {"", "\t3\n4\t5\n", "line 1, column 1"},
+        {"1\n", "\n2\n", "line 2, column 1"},       {"", "\n1\n2\n", "line 1, column 1"},
+        {"a\n", "\n1\n", "line 2, column 1"},
+    };
+    char text[100];
+    for (size_t i = 0; i < COUNT_OF(cells); i++)
+        for (size_t j = 0; j < COUNT_OF(files); j++) {
+            snprintf(text, sizeof text, "%s%s%s", files[j][0], cells[i], files[j][1]);
+            load(text, BRISK_FLOAT64);
+            if (brisk_context_status(context) == BRISK_OK)
+                fail_msg("this was loaded: %s", text);
+            expect_failure(BRISK_BAD_FORMAT, files[j][2]);
+        }
+    brisk_load_csv(context, file_with(u"\ufeff\u22121\n2", 10), BRISK_FLOAT64);
+    expect_failure(BRISK_BAD_FORMAT, "line 1, column 1");
 }
 
 /* Random bits reach subnormal numbers, and every length of decimal. */
@@ -163,6 +202,7 @@ int main(void) {
         MATRIX_TEST(files_are_read_as_people_save_them),
         MATRIX_TEST(complex_numbers_are_read_in_every_spelling),
         MATRIX_TEST(bad_files_get_a_line_and_a_column),
+        MATRIX_TEST(a_row_without_values_is_never_taken_for_a_comment_or_a_header),
         MATRIX_TEST(saved_values_read_back_exactly),
         MATRIX_TEST(the_saved_format_is_fixed),
         MATRIX_TEST(printing_aligns_columns),

@@ -48,6 +48,9 @@ const char *brisk_csv_number(text_span field, brisk_dtype type, any_element *val
 /* Whether the field is empty, or what a spreadsheet or R writes in place of a value. */
 bool brisk_csv_is_missing(text_span field);
 
+/* Whether a Unicode character can start a name, as opposed to a digit, a sign, a currency or a space. */
+bool brisk_csv_is_letter(unsigned code);
+
 /* Whether the field could name a column, as opposed to being a number, a damaged one or a missing one. */
 bool brisk_csv_is_name(text_span field);
 

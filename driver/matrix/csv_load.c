@@ -35,7 +35,8 @@ static file_contents read_all(brisk_context *context, FILE *file, const char *pa
     return all;
 }
 
-/* Drops a byte-order mark. Numbers are ASCII, so UTF-16 is narrowed in place, and the rest of it is lost. */
+/* Drops a byte-order mark. UTF-16 becomes UTF-8 in place. Beyond ASCII it matters only what is a letter, so
+   one letter and one symbol, of two bytes each, stand for the rest. */
 static text_span decoded(file_contents all) {
     const unsigned char *bytes = (const unsigned char *)all.bytes;
     const bool is_little = all.length >= 2 && memcmp(bytes, "\xff\xfe", 2) == 0;
@@ -44,8 +45,13 @@ static text_span decoded(file_contents all) {
         return (text_span){all.bytes + (all.length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0),
                            all.bytes + all.length};
     char *to = all.bytes;
-    for (size_t i = 2; i + 1 < all.length; i += 2)
-        *to++ = (char)(bytes[i + is_little] ? 0xff : bytes[i + is_big]);
+    for (size_t i = 2; i + 1 < all.length; i += 2) {
+        const unsigned code = (unsigned)bytes[i + is_little] << 8 | bytes[i + is_big];
+        if (code < 0x80)
+            *to++ = (char)code;
+        else
+            to = mempcpy(to, brisk_csv_is_letter(code) ? "\xc3\xa9" : "\xc2\xa4", 2);
+    }
     return (text_span){all.bytes, to};
 }
 

@@ -1,5 +1,5 @@
 /* The lines and fields of a CSV text. Lines of names may come first, and the last of them is the header. The
-   first other line settles the delimiter and the number of columns. */
+   first other line settles the number of columns, and the delimiter unless a line has named it. */
 #include "driver/matrix/csv.h"
 
 #include <ctype.h>
@@ -10,7 +10,7 @@ enum { QUOTED_BYTES = 40 }; /* of a field, in a message */
 
 typedef struct {
     text_span text;
-    ptrdiff_t number; /* from 1 */
+    ptrdiff_t number, last_number; /* from 1; they differ if a quoted field has a line break */
 } text_line;
 
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     brisk_context *context;
     const char *path;
-    char delimiter;
+    char delimiter; /* 0 until it is known */
     array table;
     ptrdiff_t room; /* in rows */
     unsigned marks;
@@ -49,34 +49,77 @@ static text_span trimmed(text_span s, const char *set) {
 
 static bool is_empty(text_span s) { return s.start == s.end; }
 
-/* A spreadsheet writes an empty row as its delimiters, and its #N/A is no comment. */
-static bool is_blank_or_comment(text_span line) {
-    const text_span s = trimmed(line, " \t");
-    if (is_empty(s) || *s.start != '#')
-        return is_empty(trimmed(s, " \t,;\x1a"));
-    text_span word = {s.start, s.start};
-    while (word.end < s.end && !is_among(*word.end, " \t,;"))
-        word.end++;
-    return !brisk_csv_is_missing(word);
+static bool is_line_break(char c) { return c == '\n' || c == '\r'; }
+static bool may_delimit(const reader *r, char c) { return is_among(c, ",;\t") || (c && c == r->delimiter); }
+
+/* Blanks, delimiters and DOS's end of file alone. */
+static bool has_no_content(const reader *r, text_span line) {
+    while (line.start < line.end && (may_delimit(r, *line.start) || is_among(*line.start, " \x1a")))
+        line.start++;
+    return is_empty(line);
 }
 
-/* Takes the next line that holds anything off `rest`. Lines end with LF, CRLF or CR. */
-static bool next_line(text_span *rest, text_line *line) {
+static bool starts_with_hash(text_span text) {
+    while (text.start < text.end && is_among(*text.start, " \t"))
+        text.start++;
+    return !is_empty(text) && *text.start == '#';
+}
+
+/* A spreadsheet's #N/A is no comment. */
+static bool is_comment(const reader *r, text_span line) {
+    if (!starts_with_hash(line))
+        return false;
+    const char *start = trimmed(line, " \t").start, *end = start;
+    while (end < line.end && !may_delimit(r, *end))
+        end++;
+    return !brisk_csv_is_missing(trimmed((text_span){start, end}, " "));
+}
+
+/* A line of # alone is a comment, unless there is one column, whose cell it may be. */
+static bool is_rule(text_span line) { return starts_with_hash(line) && is_empty(trimmed(line, "# ")); }
+
+/* The quote that closes the one at `open` and ends a field; else `open`. */
+static const char *closing_quote(const reader *r, const char *open, const char *end) {
+    for (const char *p = open + 1; p < end; p++) {
+        if (*p != '"')
+            continue;
+        if (p + 1 == end || is_line_break(p[1]) || may_delimit(r, p[1]))
+            return p;
+        if (*++p != '"')
+            break;
+    }
+    return open;
+}
+
+/* Lines end with LF, CRLF or CR, but not within a quoted field. */
+static text_line take_line(const reader *r, text_span *rest, ptrdiff_t number) {
+    const bool has_fields = !starts_with_hash(*rest);
+    text_line line = {*rest, number, number};
+    const char *p = rest->start;
+    for (; p < rest->end && !is_line_break(*p); p++)
+        if (*p == '"' && has_fields && (p == rest->start || may_delimit(r, p[-1])))
+            for (const char *close = closing_quote(r, p, rest->end); p < close; p++)
+                line.last_number += *p == '\n' || (*p == '\r' && p[1] != '\n');
+    line.text.end = p;
+    p += p < rest->end && *p == '\r';
+    rest->start = p + (p < rest->end && *p == '\n');
+    return line;
+}
+
+/* Takes the next line that is no comment off `rest`. */
+static bool next_line(const reader *r, text_span *rest, text_line *line) {
     while (!is_empty(*rest)) {
-        const char *p = rest->start;
-        while (p < rest->end && *p != '\n' && *p != '\r')
-            p++;
-        *line = (text_line){{rest->start, p}, line->number + 1};
-        p += p < rest->end && *p == '\r';
-        rest->start = p + (p < rest->end && *p == '\n');
-        if (!is_blank_or_comment(line->text))
+        *line = take_line(r, rest, line->last_number + 1);
+        if (!is_comment(r, line->text))
             return true;
     }
     return false;
 }
 
 /* A comma may be a decimal mark, so it comes last. A tab beside one is padding. */
-static char delimiter_of(text_span line) {
+static char delimiter_of(const reader *r, text_span line) {
+    if (r->delimiter)
+        return r->delimiter;
     const text_span s = trimmed(line, " \t");
     char found = ',';
     bool is_quoted = false;
@@ -107,8 +150,8 @@ static bool next_field(text_span *rest, char delimiter, text_field *field) {
     return true;
 }
 
-static bool is_line_of_names(text_span line) {
-    const char delimiter = delimiter_of(line);
+static bool is_line_of_names(const reader *r, text_span line) {
+    const char delimiter = delimiter_of(r, line);
     any_element value;
     unsigned marks = 0;
     bool has_name = false;
@@ -135,13 +178,12 @@ static void check_width(const reader *r, const char *what, ptrdiff_t line, ptrdi
 }
 
 /* One field with a gap below it is a title. */
-static void check_header(const reader *r, text_line header, ptrdiff_t first_row_line) {
-    const char delimiter = delimiter_of(header.text);
+static void check_header(const reader *r, text_line header, char delimiter, ptrdiff_t first_row_line) {
     text_field field = {.line = header.number};
     while (next_field(&header.text, delimiter, &field))
         if (is_empty(field.text) && field.column == 1)
             complain(r, field, "names no column, so this one may hold row labels; save without them");
-    if (field.column > 1 || header.number + 1 == first_row_line)
+    if (field.column > 1 || header.last_number + 1 == first_row_line)
         check_width(r, "header", header.number, field.column);
 }
 
@@ -184,29 +226,54 @@ static void read_row(reader *r, text_line line) {
     check_width(r, "row", line.number, field.column);
 }
 
-/* Excel's first line, sep=; */
-static bool names_delimiter(text_span line) {
-    return line.end - line.start == 5 && memcmp(line.start, "sep=", 4) == 0;
+/* A spreadsheet writes an empty row as its delimiters. That is a fault only if another row follows. */
+static void read_later_rows(reader *r, text_span text, text_line line) {
+    ptrdiff_t empty_row = 0;
+    while (is_sound(r->context) && next_line(r, &text, &line)) {
+        if (has_no_content(r, line.text)) {
+            if (!empty_row && !is_empty(trimmed(line.text, r->delimiter == '\t' ? " \x1a" : " \t\x1a")))
+                empty_row = line.number;
+        } else if (r->table.cols == 1 || !is_rule(line.text)) {
+            if (empty_row)
+                read_field(r, (text_field){{text.start, text.start}, empty_row, 1}, r->table.data);
+            read_row(r, line);
+        }
+    }
+}
+
+/* What Excel's first line, sep=; or "sep=;", names; else 0. */
+static char named_delimiter(text_span line) {
+    const text_span s = trimmed(line, "\"");
+    return (char)(s.end - s.start == 5 && strncasecmp(s.start, "sep=", 4) == 0 ? s.start[4] : 0);
 }
 
 array brisk_csv_table(brisk_context *context, text_span text, const char *path, brisk_dtype type) {
     reader r = {context, path, .table.type = type};
-    text_line line = {0}, header = {0};
-    bool has_row;
-    while ((has_row = next_line(&text, &line)) && is_line_of_names(line.text))
-        if (!names_delimiter(line.text))
+    text_line line = {0}, header = {0}, rule = {0};
+    bool has_row = false;
+    while (!has_row && next_line(&r, &text, &line)) {
+        if (named_delimiter(line.text))
+            r.delimiter = named_delimiter(line.text);
+        else if (is_rule(line.text))
+            rule = line;
+        else if (is_line_of_names(&r, line.text))
             header = line;
+        else
+            has_row = !has_no_content(&r, line.text);
+    }
     if (!REQUIRE(context, has_row, BRISK_BAD_FORMAT,
                  "%.400s, line %td, column 1: the file ends without a row of numbers", path,
                  larger(line.number, 1)))
         return r.table;
-    r.delimiter = delimiter_of(line.text);
+    const char header_delimiter = delimiter_of(&r, header.number ? header.text : line.text);
+    r.delimiter = delimiter_of(&r, line.text);
     r.table.cols = count_fields(line.text, r.delimiter);
+    if (r.table.cols == 1 && rule.number > header.number)
+        read_row(&r, rule);
     read_row(&r, line);
     if (header.number)
-        check_header(&r, header, line.number);
-    while (is_sound(context) && next_line(&text, &line))
-        read_row(&r, line);
+        check_header(&r, header, header_delimiter, line.number);
+    read_later_rows(&r, text, line);
     if (r.marks == HAS_DOUBTFUL_COMMA)
         complain(
             &r, r.first_comma,
