@@ -76,6 +76,16 @@ static void scalars_keep_their_precision_and_give_way_in_type(void **state) {
     assert_int_equal(brisk_type(brisk_add(single, one)), BRISK_FLOAT64);
 }
 
+static void a_scalar_is_an_ordinary_matrix_as_a_target_and_in_algebra(void **state) {
+    const double odd = 0x1p24 + 1; /* float32 lacks it */
+    const brisk_matrix s = brisk_scalar(context, odd), one = brisk_ones(context, BRISK_FLOAT32, 1, 1);
+    expect_same(brisk_update(s, BRISK_MULTIPLY, one), REALS(1, 1, odd));
+    expect_same(brisk_concatenate(s, one, 1), REALS(1, 2, odd, 1));
+    expect_same(brisk_matmul(one, s), REALS(1, 1, odd));
+    expect_same(brisk_solve(one, s), REALS(1, 1, odd));
+    assert_int_equal(brisk_type(brisk_complex(one, s)), BRISK_COMPLEX64);
+}
+
 static void check_update(brisk_dtype type, brisk_operator how, const int shape[2], sample b) {
     const sample target = random_sample(type, shape[0], shape[1]);
     brisk_update(target.matrix, how, b.matrix);
@@ -166,6 +176,51 @@ static void functions_are_accurate_at_any_size(void **state) {
     }
 }
 
+/* Each part by itself, since one may be finite beside an infinite one. */
+static void check_parts(const char *what, brisk_matrix a, number expected) {
+    const brisk_dtype type = part_type(brisk_type(a));
+    const sample part = blank(1, 1);
+    for (int i = 0; i < 2; i++) {
+        const double value = i ? cimag(expected) : creal(expected);
+        part.values[0] = is_single(type) ? (float)value : value;
+        expect_close(what, i ? brisk_imag(a) : brisk_real(a), type, part, 4, 0);
+    }
+}
+
+static void complex_waves_overflow_only_with_their_values(void **state) {
+    static const struct {
+        brisk_dtype type;
+        double re, im;
+    } cases[] = {
+        {BRISK_COMPLEX64, 1, 89.5},       {BRISK_COMPLEX64, 0x1p-33, 100}, {BRISK_COMPLEX64, 0x1p-149, -185},
+        {BRISK_COMPLEX64, 0, 1000},       {BRISK_COMPLEX128, 1, 710.6},    {BRISK_COMPLEX128, -1e-200, -1000},
+        {BRISK_COMPLEX128, 5e-324, 1440}, {BRISK_COMPLEX128, 2, 1e300},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const number z = number_of(cases[i].re, cases[i].im);
+        const brisk_matrix a = brisk_astype(brisk_complex_scalar(context, creal(z), cimag(z)), cases[i].type);
+        check_parts("sin", brisk_sin(a), csin(z));
+        check_parts("cos", brisk_cos(a), ccos(z));
+    }
+}
+
+static void a_complex_sign_is_a_unit_at_any_size(void **state) {
+    const double sizes[] = {FLT_MAX, FLT_TRUE_MIN, DBL_MAX, DBL_TRUE_MIN};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        const brisk_matrix z = brisk_complex_scalar(context, sizes[i], -sizes[i]);
+        check_parts("sign", brisk_sign(brisk_astype(z, i < 2 ? BRISK_COMPLEX64 : BRISK_COMPLEX128)),
+                    number_of(M_SQRT1_2, -M_SQRT1_2));
+    }
+    check_parts("sign", brisk_sign(brisk_complex_scalar(context, 0x1p500, 0x1p-500)),
+                number_of(1, 0x1p-1000));
+}
+
+static void a_power_of_one_half_is_pow_and_no_square_root(void **state) {
+    expect_same(brisk_diag_power(REALS(1, 2, -INFINITY, -0.0), 0.5), REALS(2, 2, INFINITY, 0, 0, 0));
+    check_parts("power", brisk_diag_power(brisk_complex_scalar(context, -1, 0), 0.5),
+                number_of(cos(M_PI_2), 1));
+}
+
 static void special_values_are_as_in_numpy(void **state) {
     const brisk_matrix x = REALS(1, 5, NAN, -INFINITY, -0.0, 0, 2);
     expect_same(brisk_sign(x), REALS(1, 5, NAN, -1, 0, 0, 1));
@@ -232,9 +287,13 @@ int run_element_tests(void) {
         MATRIX_TEST(operators_broadcast_on_either_side),
         MATRIX_TEST(types_are_promoted_as_in_numpy),
         MATRIX_TEST(scalars_keep_their_precision_and_give_way_in_type),
+        MATRIX_TEST(a_scalar_is_an_ordinary_matrix_as_a_target_and_in_algebra),
         MATRIX_TEST(updates_are_in_place),
         MATRIX_TEST(functions_take_every_type_and_shape),
         MATRIX_TEST(functions_are_accurate_at_any_size),
+        MATRIX_TEST(complex_waves_overflow_only_with_their_values),
+        MATRIX_TEST(a_complex_sign_is_a_unit_at_any_size),
+        MATRIX_TEST(a_power_of_one_half_is_pow_and_no_square_root),
         MATRIX_TEST(special_values_are_as_in_numpy),
         MATRIX_TEST(integers_are_exact_and_wrap),
         MATRIX_TEST(conversions_keep_values),

@@ -135,6 +135,7 @@ static void sorting_ascends_with_nan_last(void **state) {
         check_sorting(BRISK_FLOAT64, 2, 70000);
     expect_same(brisk_sort(REALS(6, 1, -NAN, INFINITY, 0, -INFINITY, NAN, -1), 0),
                 REALS(6, 1, -INFINITY, -1, 0, INFINITY, NAN, NAN));
+    expect_same(brisk_sort(REALS(1, 3, -nan("5"), nan("7"), 1), 1), REALS(1, 3, 1, NAN, NAN));
     expect_same(brisk_sort(INTEGERS(1, 3, INT64_MAX, INT64_MIN, INT64_MAX - 1), 1),
                 INTEGERS(1, 3, INT64_MIN, INT64_MAX - 1, INT64_MAX));
 }

@@ -11,7 +11,7 @@ typedef struct {
     char *data; /* in the back end's memory */
     ptrdiff_t rows, cols;
     brisk_dtype type;
-    bool is_scalar; /* gives way to the other operand's precision */
+    bool is_scalar; /* element by element, it gives way to the other operand's precision */
     struct brisk_matrix_record *home;
 } array;
 
@@ -40,14 +40,20 @@ INLINE bool can_hold(brisk_dtype to, brisk_dtype from) {
     return is_complex(to) || (!is_complex(from) && (to != BRISK_INT64 || from == BRISK_INT64));
 }
 
-/* NumPy 2's result_type. */
+/* NumPy 2's result_type of two arrays. */
 INLINE brisk_dtype common_type(const array *a, const array *b) {
     if (a->type == b->type)
         return a->type;
-    const bool single = a->is_scalar == b->is_scalar ? is_single(a->type) && is_single(b->type)
-                                                     : is_single(a->is_scalar ? b->type : a->type);
-    const brisk_dtype part = single ? BRISK_FLOAT32 : BRISK_FLOAT64;
+    const brisk_dtype part = is_single(a->type) && is_single(b->type) ? BRISK_FLOAT32 : BRISK_FLOAT64;
     return is_complex(a->type) || is_complex(b->type) ? complex_type(part) : part;
+}
+
+/* The same element by element, where a scalar counts as a Python number. */
+INLINE brisk_dtype elementwise_type(const array *a, const array *b) {
+    const brisk_dtype type = common_type(a, b);
+    if (a->is_scalar == b->is_scalar || !is_single(a->is_scalar ? b->type : a->type))
+        return type;
+    return is_complex(type) ? BRISK_COMPLEX64 : BRISK_FLOAT32;
 }
 
 INLINE ptrdiff_t size_of(const array *a) { return a->rows * a->cols; }

@@ -130,7 +130,7 @@ void brisk_array_update(brisk_context *context, const array *target, brisk_opera
 }
 
 array brisk_array_from_parts(brisk_context *context, const array *re, const array *im) {
-    const brisk_dtype type = inexact_type(common_type(re, im));
+    const brisk_dtype type = inexact_type(elementwise_type(re, im));
     const array result = new_broadcast(context, complex_type(type), re, im);
     const array x = brisk_array_as(context, re, type), y = brisk_array_as(context, im, type);
     brisk_array_map(context, MAP_FROM_PARTS, &result, &x, &y);

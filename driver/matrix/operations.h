@@ -31,7 +31,7 @@ array brisk_array_as(brisk_context *context, const array *a, brisk_dtype type);
 array brisk_array_unary(brisk_context *context, unary_operation how, const array *a);
 
 INLINE brisk_dtype result_type(brisk_operator how, const array *a, const array *b) {
-    return how == BRISK_DIVIDE ? inexact_type(common_type(a, b)) : common_type(a, b);
+    return how == BRISK_DIVIDE ? inexact_type(elementwise_type(a, b)) : elementwise_type(a, b);
 }
 
 array brisk_array_binary(brisk_context *context, brisk_operator how, const array *a, const array *b);

@@ -25,13 +25,14 @@ brisk_matrix brisk_divide(brisk_matrix a, brisk_matrix b) { return binary(__func
 
 brisk_matrix brisk_update(brisk_matrix target, brisk_operator how, brisk_matrix b) {
     call c = begin_with_two(__func__, target, b);
+    c.result = *c.a;
+    c.result.is_scalar = false; /* a target does not give way in precision */
     if (REQUIRE(c.context, (unsigned)how <= BRISK_ASSIGN, BRISK_BAD_ARGUMENT, "%d is not a brisk_operator",
                 (int)how) &&
         REQUIRE(c.context, stretches_to(c.b->rows, c.a->rows) && stretches_to(c.b->cols, c.a->cols),
                 BRISK_BAD_SHAPE, "the operand does not broadcast to the target") &&
-        is_storable(&c, result_type(how, c.a, c.b)))
-        brisk_array_update(c.context, c.a, how, c.b);
-    c.result = *c.a;
+        is_storable(&c, result_type(how, &c.result, c.b)))
+        brisk_array_update(c.context, &c.result, how, c.b);
     return brisk_finish(&c);
 }
 

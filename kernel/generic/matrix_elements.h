@@ -69,29 +69,48 @@ ELEMENT reals wave_product(reals x, reals y) {
     return pick(y == 0, times_sign_of(y, x), pick(x == 0, times_sign_of(x, y), x * y));
 }
 
-/* One part of the result is infinite if the imaginary part is, even when the real part has no sine. */
-ELEMENT reals infinite_wave_product(reals x, reals y) {
-    return pick(is_nan(x) & (magnitude(y) == INFINITE), every(INFINITE), wave_product(x, y));
+/* Multiplies z by the growth that limited_hyperbolic(y) leaves out. That comes last, and in two factors, so
+   that a part overflows only if its true value does. */
+ELEMENT number fully_grown(number z, reals y) {
+    const flags is_far = is_beyond_hyperbolic(y);
+    if (!somewhere(is_far))
+        return z;
+    const reals excess = pick(is_far, magnitude(y) - (real)HYPERBOLIC_LIMIT, every(0));
+    const reals share = pick(is_beyond_hyperbolic(excess), every(HYPERBOLIC_LIMIT), excess);
+    const reals first = LIBRARY(exp, share), second = LIBRARY(exp, excess - share);
+    return complex_of(wave_product(z.re * first, second), wave_product(z.im * first, second));
+}
+
+/* One part of the result is infinite if the imaginary part y is, even when the real part has no sine. */
+ELEMENT reals infinite_with(reals y, reals part) {
+    return pick(is_nan(part) & (magnitude(y) == INFINITE), every(INFINITE), part);
 }
 
 FUNCTION(complex_sin) {
-    const wave x = circular(a.re), y = hyperbolic(a.im);
-    return complex_of(wave_product(x.sine, y.cosine), infinite_wave_product(x.cosine, y.sine));
+    const wave x = circular(a.re), y = limited_hyperbolic(a.im);
+    const number z =
+        fully_grown(complex_of(wave_product(x.sine, y.cosine), wave_product(x.cosine, y.sine)), a.im);
+    return complex_of(z.re, infinite_with(a.im, z.im));
 }
 
 FUNCTION(complex_cos) {
-    const wave x = circular(a.re), y = hyperbolic(a.im);
-    return complex_of(infinite_wave_product(x.cosine, y.cosine), -wave_product(x.sine, y.sine));
+    const wave x = circular(a.re), y = limited_hyperbolic(a.im);
+    const number z =
+        fully_grown(complex_of(wave_product(x.cosine, y.cosine), -wave_product(x.sine, y.sine)), a.im);
+    return complex_of(infinite_with(a.im, z.re), z.im);
 }
 
-/* One infinite part gives a unit along its axis. */
+/* One infinite part gives a unit along its axis. Scaling keeps the length finite, and not subnormal. */
 FUNCTION(complex_sign) {
     const flags is_across = magnitude(a.re) == INFINITE, is_up = magnitude(a.im) == INFINITE;
-    const reals size = length(a.re, a.im), nan = every((real)NAN);
+    const reals sum = magnitude(a.re) + magnitude(a.im);
+    const reals scale =
+        pick(sum > SQUARABLE, every((real)0.5), pick(sum < 1 / SQUARABLE, every(RESCALING), every(1)));
+    const reals x = a.re * scale, y = a.im * scale, size = length(x, y), nan = every((real)NAN);
     const reals re =
-        pick(is_across, times_sign_of(every(1), a.re), pick(is_up | (size == 0), every(0), a.re / size));
+        pick(is_across, times_sign_of(every(1), x), pick(is_up | (size == 0), every(0), x / size));
     const reals im =
-        pick(is_up, times_sign_of(every(1), a.im), pick(is_across | (size == 0), every(0), a.im / size));
+        pick(is_up, times_sign_of(every(1), y), pick(is_across | (size == 0), every(0), y / size));
     return complex_of(pick(is_across & is_up, nan, re), pick(is_across & is_up, nan, im));
 }
 
@@ -114,7 +133,12 @@ FUNCTION(to_integer) {
 
 /* Keys are integers that rise as the reals do, with NaN above infinity. */
 FUNCTION(from_sort_key) { return integer_of(words_of(a.re) ^ ((words)(signed_bits(a) >> 63) >> 1)); }
-FUNCTION(sort_key) { return from_sort_key(real_of(pick(is_nan(a.re), magnitude(a.re), a.re)), b); }
+
+/* Every NaN gets one key. Clearing its sign would not do: nvcc may use an instruction that keeps a NaN's. */
+FUNCTION(sort_key) {
+    const reals positive_nan = reals_of(every_word(0x7ff8000000000000));
+    return from_sort_key(real_of(pick(is_nan(a.re), positive_nan, a.re)), b);
+}
 #endif
 
 #endif

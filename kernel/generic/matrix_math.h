@@ -75,21 +75,20 @@ ELEMENT wave circular(reals x) {
     return result;
 }
 
-/* By the addition theorems, with x = k log 2 + r. */
-ELEMENT wave hyperbolic(reals x) {
+ELEMENT flags is_beyond_hyperbolic(reals x) { return magnitude(x) > (real)HYPERBOLIC_LIMIT; }
+
+/* By the addition theorems, with x = k log 2 + r. An argument beyond the limit counts as the limit. */
+ELEMENT wave limited_hyperbolic(reals argument) {
+    const reals x =
+        pick(is_beyond_hyperbolic(argument), times_sign_of(every(HYPERBOLIC_LIMIT), argument), argument);
     const real pieces[] = {LOG_2_PIECES};
     const reals rounded = x * (1 / pieces[0]) + ROUNDER, k = rounded - ROUNDER;
     const reals r = x - k * pieces[0] - k * pieces[1];
     const wave near = near_zero(r, r * r);
     const words half = words_of(every((real)0.5)), exponent = words_of(rounded) << (int)FRACTION_BITS;
     const reals up = reals_of(half + exponent), down = reals_of(half - exponent);
-    const flags is_far = magnitude(x) > (real)HYPERBOLIC_LIMIT;
-    wave result = {pick(x == 0, x, near.cosine * (up - down) + near.sine * (up + down)),
-                   near.cosine * (up + down) + near.sine * (up - down)};
-    if (somewhere(is_far)) {
-        result.sine = pick(is_far, LIBRARY(sinh, x), result.sine);
-        result.cosine = pick(is_far, LIBRARY(cosh, x), result.cosine);
-    }
+    const wave result = {pick(x == 0, x, near.cosine * (up - down) + near.sine * (up + down)),
+                         near.cosine * (up + down) + near.sine * (up - down)};
     return result;
 }
 
