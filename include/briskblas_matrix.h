@@ -65,6 +65,9 @@ BRISK_API void brisk_context_clear(brisk_context *context);
    call. */
 BRISK_API brisk_status brisk_context_wait(brisk_context *context);
 
+/* The cudaStream_t that the context works in, the caller's or its own; NULL on the host. */
+BRISK_API void *brisk_context_stream(const brisk_context *context);
+
 /* Later versions may add values. */
 typedef enum brisk_pool_figure {
     BRISK_BYTES_RESERVED = 0, /* what the pool has from the system or the device: its size */
@@ -120,6 +123,9 @@ BRISK_API int64_t brisk_cols(brisk_matrix a);
 BRISK_API brisk_dtype brisk_type(brisk_matrix a);
 BRISK_API void *brisk_data(brisk_matrix a);
 
+/* The context that made the handle, also after a failure or the matrix's lifetime; NULL if none did. */
+BRISK_API brisk_context *brisk_context_of(brisk_matrix a);
+
 /* ---- Making and reading. A size may be 0. ---- */
 
 BRISK_API brisk_matrix brisk_zeros(brisk_context *context, brisk_dtype type, int64_t rows, int64_t cols);
@@ -137,8 +143,9 @@ BRISK_API brisk_status brisk_to_host(brisk_matrix a, brisk_dtype type, void *val
 BRISK_API double brisk_item(brisk_matrix a, int64_t row, int64_t col);
 BRISK_API brisk_status brisk_complex_item(brisk_matrix a, int64_t row, int64_t col, double *re, double *im);
 
-/* A 1 x 1 matrix that, like a Python number in NumPy, takes the precision of the other operand. So does what
-   is computed element by element from scalars alone. */
+/* A 1 x 1 matrix that, like a Python number in NumPy, takes the precision of the other operand of an
+   operation element by element. So does what such operations compute from scalars alone. As the target of an
+   update, and in any other operation, it is an ordinary float64, complex128 or int64 matrix. */
 BRISK_API brisk_matrix brisk_scalar(brisk_context *context, double value);
 BRISK_API brisk_matrix brisk_complex_scalar(brisk_context *context, double re, double im);
 BRISK_API brisk_matrix brisk_integer_scalar(brisk_context *context, int64_t value);

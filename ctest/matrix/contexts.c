@@ -17,7 +17,7 @@ static void reopen(size_t cap, int keeps_times) {
 static void expect_expired(brisk_matrix a) {
     const brisk_matrix successor = REALS(1, 1, 9); /* which may have its memory */
     brisk_add(successor, a);
-    expect_failure(BRISK_EXPIRED, "brisk_add: the second operand is past its lifetime");
+    expect_failure(BRISK_EXPIRED, "): the second operand is past its lifetime");
 }
 
 static void matrices_move_between_lifetimes(void **state) {
@@ -50,6 +50,26 @@ static void every_use_after_a_lifetime_is_reported(void **state) {
     expect_failure(BRISK_EXPIRED, "brisk_rows");
     assert_null(brisk_data(a));
     expect_failure(BRISK_EXPIRED, "brisk_data");
+}
+
+static void an_expired_operand_has_its_shape_until_its_memory_is_reused(void **state) {
+    const brisk_matrix a = REALS(1, 2, 1, 2), b = INTEGERS(1, 1, 3);
+    brisk_free(a);
+    brisk_add(a, b);
+    expect_failure(BRISK_EXPIRED, "brisk_add(1x2 float64, 1x1 int64): the first operand is past");
+    REALS(2, 1, 1, 2);
+    brisk_add(a, b);
+    expect_failure(BRISK_EXPIRED, "brisk_add(?, 1x1 int64): the first operand is past");
+}
+
+static void a_handle_leads_to_its_context_and_stream(void **state) {
+    const brisk_matrix a = REALS(1, 1, 5);
+    assert_ptr_equal(brisk_context_of(a), context);
+    brisk_free(a);
+    assert_ptr_equal(brisk_context_of(a), context);
+    assert_null(brisk_context_of((brisk_matrix){0}));
+    assert_int_equal(brisk_context_stream(context) != NULL, test_desc().backend == BRISK_CUDA);
+    assert_null(brisk_context_stream(NULL));
 }
 
 static void a_chain_stops_at_its_first_failure(void **state) {
@@ -90,7 +110,7 @@ static void a_loop_takes_no_memory_after_its_first_step(void **state) {
     size_t allocations = 0;
     end_case();
     for (int step = 0; step < 8; step++) {
-        const brisk_matrix fewer = brisk_take(x, brisk_nonzero(brisk_slice(x, 0, 400 >> step, 0, 1)));
+        const brisk_matrix fewer = brisk_take(x, brisk_nonzero(brisk_slice(x, 0, 400 - 40 * step, 0, 1)));
         const brisk_matrix next = brisk_add(x, brisk_max(brisk_sort(fewer, 0)));
         brisk_release_held(context);
         x = brisk_keep(next, BRISK_HELD);
@@ -108,6 +128,62 @@ static void setting_up_in_the_first_step_costs_no_later_block(void **state) {
         brisk_add(a, brisk_ones(context, BRISK_FLOAT64, 30, 1));
         end_case();
         assert_int_equal(pool(BRISK_ALLOCATIONS), 3);
+    }
+}
+
+static brisk_matrix square(int side) { return brisk_zeros(context, BRISK_FLOAT64, side, side); }
+
+/* Returns how often the step allocated. */
+static size_t step_of_squares(int first_side, int second_side) {
+    const size_t before = pool(BRISK_ALLOCATIONS);
+    square(first_side);
+    square(second_side);
+    assert_int_equal(brisk_end_step(context), BRISK_OK);
+    return pool(BRISK_ALLOCATIONS) - before;
+}
+
+static void a_small_matrix_leaves_a_large_block_alone(void **state) {
+    for (int step = 0; step < 5; step++) {
+        square(300);
+        brisk_end_step(context);
+        brisk_keep(square(1), BRISK_UNTIL_FREED);
+        brisk_end_step(context);
+    }
+    assert_int_equal(pool(BRISK_BYTES_IN_USE), 5 * 64);
+    assert_int_equal(pool(BRISK_ALLOCATIONS), 1 + 5);
+}
+
+static void the_same_shapes_in_another_order_take_no_memory(void **state) {
+    for (int side = 1; side < 300; side += 199) {
+        reopen(0, 0);
+        assert_int_equal(step_of_squares(300, side), 2);
+        assert_int_equal(step_of_squares(side, 300), 0);
+    }
+}
+
+static void a_step_that_took_a_larger_block_repeats_without_memory(void **state) {
+    step_of_squares(300, 1);
+    assert_int_equal(step_of_squares(200, 200), 1);
+    assert_int_equal(step_of_squares(200, 200), 0);
+}
+
+static void earlier_steps_never_exhaust_a_cap(void **state) {
+    for (int side = 1; side < 300; side += 169) {
+        reopen(1 << 20, 0);
+        step_of_squares(300, 1);
+        step_of_squares(side, 300);
+        assert_in_range(pool(BRISK_PEAK_BYTES), 300 * 300 * 8, 1 << 20);
+    }
+}
+
+static void keeping_before_freeing_allocates_in_the_second_step_too(void **state) {
+    brisk_matrix old = {0};
+    for (int step = 0; step < 5; step++) {
+        const brisk_matrix next = brisk_keep(square(30), BRISK_UNTIL_FREED);
+        brisk_free(old);
+        old = next;
+        brisk_end_step(context);
+        assert_int_equal(pool(BRISK_ALLOCATIONS), step == 0 ? 1 : 2);
     }
 }
 
@@ -219,10 +295,17 @@ int run_context_tests(void) {
     const struct CMUnitTest tests[] = {
         MATRIX_TEST(matrices_move_between_lifetimes),
         MATRIX_TEST(every_use_after_a_lifetime_is_reported),
+        MATRIX_TEST(an_expired_operand_has_its_shape_until_its_memory_is_reused),
+        MATRIX_TEST(a_handle_leads_to_its_context_and_stream),
         MATRIX_TEST(a_chain_stops_at_its_first_failure),
         MATRIX_TEST(strangers_are_refused),
         MATRIX_TEST(a_loop_takes_no_memory_after_its_first_step),
         MATRIX_TEST(setting_up_in_the_first_step_costs_no_later_block),
+        MATRIX_TEST(a_small_matrix_leaves_a_large_block_alone),
+        MATRIX_TEST(the_same_shapes_in_another_order_take_no_memory),
+        MATRIX_TEST(a_step_that_took_a_larger_block_repeats_without_memory),
+        MATRIX_TEST(earlier_steps_never_exhaust_a_cap),
+        MATRIX_TEST(keeping_before_freeing_allocates_in_the_second_step_too),
         MATRIX_TEST(the_pool_reports_its_size),
         MATRIX_TEST(the_pool_keeps_to_its_cap),
         MATRIX_TEST(exhaustion_anywhere_is_clean),

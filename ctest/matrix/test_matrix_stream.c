@@ -10,6 +10,7 @@ static void work_is_ordered_with_the_callers(void **state) {
     assert_int_equal(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
     desc.stream = stream;
     assert_int_equal(brisk_context_create(&context, &desc), BRISK_OK);
+    assert_ptr_equal(brisk_context_stream(context), stream);
     const brisk_matrix a = brisk_zeros(context, BRISK_FLOAT64, 1, 2);
     assert_int_equal(cudaMemcpyAsync(brisk_data(a), values, sizeof values, cudaMemcpyHostToDevice, stream),
                      cudaSuccess);

@@ -11,6 +11,7 @@ typedef struct backend_methods backend_methods;
 typedef struct backend {
     const backend_methods *methods;
     void *state;
+    void *stream; /* a device's, once it is open */
     /* Memory from the pool until the operation ends. After NULL, the context has its status already. */
     void *(*borrow)(struct backend *self, ptrdiff_t bytes);
     char reason[400]; /* why a method failed */
@@ -55,7 +56,7 @@ struct backend_methods {
 };
 
 /* Rises with any change to this file or to kernel/matrix.h, so that a stale module is refused. */
-enum { BACKEND_VERSION = 1 };
+enum { BACKEND_VERSION = 2 };
 
 extern const backend_methods brisk_host_backend;
 

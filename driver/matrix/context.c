@@ -104,8 +104,10 @@ void brisk_fail_operation(brisk_context *context, brisk_status status, const cha
     int length = snprintf(text, MESSAGE_BYTES, "%s", context->operation);
     for (int i = 0; i < context->operand_count; i++) {
         const array *a = context->operands[i];
-        length += snprintf(text + length, MESSAGE_BYTES - length, "%s%tdx%td %s", i ? ", " : "(", a->rows,
-                           a->cols, name_of_type(a->type));
+        length += snprintf(text + length, MESSAGE_BYTES - length, "%s%s", i ? ", " : "(", a ? "" : "?");
+        if (a)
+            length += snprintf(text + length, MESSAGE_BYTES - length, "%tdx%td %s", a->rows, a->cols,
+                               name_of_type(a->type));
     }
     length += snprintf(text + length, MESSAGE_BYTES - length, "%s: ", context->operand_count ? ")" : "");
     va_list arguments;

@@ -18,7 +18,7 @@ struct brisk_context {
     bool keeps_times;
     const char *operation; /* its address identifies it */
     int operand_count;
-    const array *operands[2];
+    const array *operands[2]; /* NULL where the shape is unknown */
     int64_t started;
     record failure; /* what failed operations return */
     char message[MESSAGE_BYTES];

@@ -47,6 +47,7 @@ static brisk_status open_device(backend *self, void *stream) {
     }
     *d = (device){.owner = self, .ordinal = ordinal, .stream = stream};
     d->owns_stream = !stream && CUDA(d, cudaStreamCreateWithFlags(&d->stream, cudaStreamNonBlocking));
+    self->stream = d->stream;
     (void)(CUBLAS(d, cublasCreate(&d->blas)) && CUBLAS(d, cublasSetStream(d->blas, d->stream)) &&
            CUSOLVER(d, cusolverDnCreate(&d->solver)) &&
            CUSOLVER(d, cusolverDnSetStream(d->solver, d->stream)) &&

@@ -10,6 +10,10 @@
    would waste less within a block, but share fewer blocks between shapes. */
 enum { CLASS_BITS = 3, CLASSES_PER_DOUBLING = 1 << CLASS_BITS };
 
+/* A request may take a block of up to this many times its own class's size. More would spare a shrinking loop
+   more allocations, but let a small matrix hold more memory. */
+enum { MOST_OVERSIZE = 4 };
+
 static int class_of(ptrdiff_t bytes) {
     const uint64_t last_line = (uint64_t)larger(bytes - 1, 0) / CACHE_LINE;
     const int shift = 63 - __builtin_clzll(last_line | CLASSES_PER_DOUBLING) - CLASS_BITS;
@@ -100,30 +104,36 @@ static brisk_status add_block(matrix_pool *pool, int size_class, record **added)
 }
 
 /* Shapes may depend on the data. While a step repeats the operations of the one before, a request that has
-   shrunk takes the class that it had then, and needs no new block. */
-static int class_for_request(matrix_pool *pool, int size_class, const char *operation) {
+   shrunk takes the class that it had then, sooner than a new block. It keeps that class while its size stays,
+   so that a repeated step makes the same choices. Under a cap, the spare bytes could fail a later request. */
+static int class_for_request(matrix_pool *pool, int own_class, const char *operation) {
     const request *earlier = &pool->previous_step[pool->requests];
     pool->has_strayed |= pool->requests == REMEMBERED_REQUESTS || earlier->operation != operation;
-    if (pool->has_strayed || earlier->taken->serial == earlier->serial) /* held, so not there to take */
-        return size_class;
+    if (pool->has_strayed || pool->cap != SIZE_MAX)
+        return own_class;
     const int earlier_class = earlier->taken->size_class;
-    return earlier_class > size_class && pool->idle[earlier_class] ? earlier_class : size_class;
+    const bool is_held = earlier->taken->serial == earlier->serial;
+    if (earlier_class <= own_class || is_held || !pool->idle[earlier_class] ||
+        bytes_of_class(earlier_class) > MOST_OVERSIZE * bytes_of_class(own_class))
+        return own_class;
+    return !pool->idle[own_class] || earlier->own_class == own_class ? earlier_class : own_class;
 }
 
 brisk_status brisk_pool_take(matrix_pool *pool, ptrdiff_t bytes, const char *operation, record **taken) {
     if (bytes > LARGEST_BLOCK_BYTES)
         return pool->cap < (size_t)bytes ? BRISK_POOL_EXHAUSTED : BRISK_NO_MEMORY;
-    const int size_class = class_for_request(pool, class_of(bytes), operation);
+    const int own_class = class_of(bytes), size_class = class_for_request(pool, own_class, operation);
     record *r = pop(&pool->idle[size_class]);
     const brisk_status status = r ? BRISK_OK : add_block(pool, size_class, &r);
     if (status != BRISK_OK)
         return status;
     *taken = r;
+    r->serial++;
     join_lifetime(pool, r, OPERATION_LIFETIME);
     mark_in_use(pool, r, bytes);
     pool->figures[BRISK_BYTES_IN_USE] += bytes_of_class(size_class);
     if (pool->requests < REMEMBERED_REQUESTS)
-        pool->previous_step[pool->requests++] = (request){operation, r, r->serial};
+        pool->previous_step[pool->requests++] = (request){operation, own_class, r, r->serial};
     return BRISK_OK;
 }
 

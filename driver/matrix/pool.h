@@ -22,7 +22,7 @@ enum {
 
 typedef struct brisk_matrix_record {
     brisk_context *context;
-    uint64_t serial; /* changes when a matrix ends */
+    uint64_t serial; /* rises by one when it is taken, and when it is returned */
     array matrix;
     int size_class;
     struct brisk_matrix_record *next, **link; /* `link` points to it in a lifetime's list */
@@ -30,6 +30,7 @@ typedef struct brisk_matrix_record {
 
 typedef struct {
     const char *operation;
+    int own_class;
     const record *taken;
     uint64_t serial;
 } request;

@@ -5,6 +5,12 @@ static brisk_context no_context = {.status = BRISK_BAD_ARGUMENT};
 
 static bool is_alive(brisk_matrix a) { return a.record && a.record->serial == a.serial; }
 
+/* A record describes its matrix until it is taken for another. */
+static const array *last_known(const brisk_context *context, brisk_matrix a) {
+    const bool is_own = a.record && a.record->context == context && a.record != &context->failure;
+    return is_own && a.record->serial - a.serial <= 1 ? &a.record->matrix : NULL;
+}
+
 static void report_dead(brisk_context *context, brisk_matrix a, const char *which) {
     if (!a.record)
         brisk_fail_operation(context, BRISK_BAD_ARGUMENT, "%s is not a matrix", which);
@@ -28,6 +34,9 @@ call brisk_begin(const char *name, brisk_context *context, int count, const bris
     brisk_begin_operation(context, name);
     for (int i = 0; i < count; i++) {
         if (!is_alive(operands[i]) || operands[i].record->context != context) {
+            for (int j = i; j < count; j++)
+                context->operands[j] = last_known(context, operands[j]);
+            context->operand_count = count;
             report_dead(context, operands[i],
                         count == 1 ? "the operand"
                         : i == 0   ? "the first operand"

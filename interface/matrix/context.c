@@ -49,6 +49,8 @@ brisk_status brisk_context_wait(brisk_context *context) {
     return brisk_finish_status(&c);
 }
 
+void *brisk_context_stream(const brisk_context *context) { return context ? context->backend.stream : NULL; }
+
 size_t brisk_context_pool(const brisk_context *context, brisk_pool_figure figure) {
     return context && (size_t)figure < COUNT_OF(context->pool.figures) ? context->pool.figures[figure] : 0;
 }
@@ -102,3 +104,5 @@ int64_t brisk_rows(brisk_matrix a) { return properties(__func__, a).rows; }
 int64_t brisk_cols(brisk_matrix a) { return properties(__func__, a).cols; }
 brisk_dtype brisk_type(brisk_matrix a) { return properties(__func__, a).type; }
 void *brisk_data(brisk_matrix a) { return properties(__func__, a).data; }
+
+brisk_context *brisk_context_of(brisk_matrix a) { return a.record ? a.record->context : NULL; }
