@@ -85,6 +85,40 @@ def test_without_files_it_recovers_a_grid_of_its_own():
     assert "brisk_solve" in result.stderr
 
 
+def weighted_residual(y, measurements, state):
+    v, used = state[:, 0] * np.exp(1j * np.radians(state[:, 1])), measurements[:, 1] > 0
+    power = v * (y @ v).conj()
+    errors = np.concatenate([abs(v), power.real, power.imag]) - measurements[:, 0]
+    return ((errors[used] / measurements[used, 1]) ** 2).sum()
+
+
+def test_wild_measurements_give_a_normal_state_and_its_residual(tmp_path):
+    """On some of these, Gauss-Newton alone ends with a negative magnitude, or an angle beyond 180 degrees."""
+    y, measurements = benchmark.make_grid(np, 3)
+    random, abnormal = np.random.default_rng(1), np.zeros(3)
+    for _ in range(150):
+        v = random.uniform(0.2, 1.5, 3) * np.exp(1j * random.uniform(-3, 3, 3))
+        power = v * (y @ v).conj()
+        measurements[:, 0] = np.concatenate([abs(v), power.real, power.imag]) + random.normal(0, 0.005, 9)
+        try:
+            raw, iterations = benchmark.estimate(np, np.linalg.solve, y, measurements)
+        except (SystemExit, np.linalg.LinAlgError):
+            continue
+        if iterations > 15:  # where a long path ends depends on rounding
+            continue
+        result = attempt(*files(tmp_path, y, measurements))
+        state = states(result)
+        assert state[0, 1] == 0
+        assert abs(state[:, 1]).max() <= 180
+        printed = re.search(r"weighted residual (\S+), with (\d+) degrees", result.stderr)
+        assert float(printed[1]) == pytest.approx(weighted_residual(y, measurements, state), rel=1e-4)
+        assert int(printed[2]) == np.count_nonzero(measurements[:, 1]) - 5
+        abnormal += [raw[0, 0] < 0, raw[1:, 0].min() < 0, abs(raw[:, 1]).max() > 180]
+        ours, theirs = (s[:, 0] * np.exp(1j * np.radians(s[:, 1])) for s in (state, raw))
+        np.testing.assert_allclose(ours, theirs * np.sign(raw[0, 0]), rtol=0, atol=1e-6)
+    assert abnormal.all(), abnormal
+
+
 def island(y, measurements):
     y[:5, 5:] = y[5:, :5] = 0
     y -= np.diag(y.sum(axis=1))
@@ -98,6 +132,7 @@ def island(y, measurements):
         (lambda y, m: m[:, 1].fill(0), "too few: 0 for 19 unknowns"),
         (lambda y, m: m[:10, 1].fill(0), "unobservable"),
         (island, "unobservable"),
+        (lambda y, m: m[12:13, 1].fill(1e-13), "orders of magnitude apart"),
         (lambda y, m: m[10:, 0].fill(300), "does not converge"),
         (lambda y, m: m[12:13, 1].fill(-1), "a sigma is negative"),
         (lambda y, m: m[12:13, 0].fill(np.nan), "infinite or NaN"),

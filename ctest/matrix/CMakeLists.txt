@@ -29,6 +29,12 @@ endforeach()
 add_run(matrix matrix.fallback BRISK_DISABLE=1 OPENBLAS_NUM_THREADS=1)
 add_run(matrix_csv matrix_csv)
 
+if(BRISK_BUILD_PROGRAMS)
+  add_test_program(matrix_estimator ../../examples/state_estimation/grid.c)
+  target_link_libraries(test_matrix_estimator PRIVATE estimator matrix_support)
+  add_run(matrix_estimator matrix_estimator OPENBLAS_NUM_THREADS=1)
+endif()
+
 if(TARGET ${cuda_module})
   add_dependencies(test_matrix ${cuda_module})
   add_run(matrix matrix.cuda TEST_BACKEND=cuda)

@@ -78,15 +78,25 @@ static brisk_matrix condition_probe(const estimator *e, brisk_matrix gain) {
     return brisk_multiply(brisk_take(gain, on_diagonal), brisk_cos(counting));
 }
 
+static brisk_matrix voltages(const estimator *e) {
+    return brisk_complex(brisk_multiply(e->magnitude, brisk_cos(e->angle)),
+                         brisk_multiply(e->magnitude, brisk_sin(e->angle)));
+}
+
+static brisk_matrix injections(const estimator *e, brisk_matrix v) {
+    return brisk_multiply(v, brisk_matmul(e->conj_admittance, brisk_conj(v)));
+}
+
+/* In sigmas. */
+static brisk_matrix residuals(const estimator *e, brisk_matrix p, brisk_matrix q) {
+    const brisk_matrix model = brisk_concatenate(e->magnitude, brisk_concatenate(p, q, 0), 0);
+    return brisk_multiply(brisk_subtract(e->values, brisk_take(model, e->measured)), e->weights);
+}
+
 /* The step that minimises the linearised residuals. `condition` may be NULL. */
 static brisk_matrix find_step(const estimator *e, double *condition) {
-    const brisk_matrix v = brisk_complex(brisk_multiply(e->magnitude, brisk_cos(e->angle)),
-                                         brisk_multiply(e->magnitude, brisk_sin(e->angle)));
-    const brisk_matrix power = brisk_multiply(v, brisk_matmul(e->conj_admittance, brisk_conj(v)));
-    const brisk_matrix p = brisk_real(power), q = brisk_imag(power);
-    const brisk_matrix model = brisk_concatenate(e->magnitude, brisk_concatenate(p, q, 0), 0);
-    const brisk_matrix residual =
-        brisk_multiply(brisk_subtract(e->values, brisk_take(model, e->measured)), e->weights);
+    const brisk_matrix v = voltages(e), power = injections(e, v);
+    const brisk_matrix p = brisk_real(power), q = brisk_imag(power), residual = residuals(e, p, q);
     update_jacobian(e, v, p, q);
     const brisk_matrix h =
         brisk_update(brisk_take_rows(e->jacobian, e->measured), BRISK_MULTIPLY, e->weights);
@@ -117,7 +127,8 @@ static bool iterate(estimate *result, const estimator *e, FILE *progress) {
         const brisk_status status = brisk_end_step(e->context);
         if (is_first && (status == BRISK_SINGULAR || condition > worst_condition))
             return FAIL(result,
-                        "the measurements are too few, or badly placed: part of the grid is unobservable");
+                        "part of the grid is unobservable: the measurements are too few or badly placed, "
+                        "or their sigmas are too many orders of magnitude apart");
         if (status != BRISK_OK)
             return FAIL(result, "%s%s", status == BRISK_SINGULAR ? "the estimate does not converge: " : "",
                         brisk_context_message(e->context));
@@ -127,6 +138,23 @@ static bool iterate(estimate *result, const estimator *e, FILE *progress) {
     return change <= tolerance ||
            FAIL(result, "the estimate does not converge: the step of iteration %d is %.3e",
                 result->iterations, change);
+}
+
+/* Wild measurements can lead to negative magnitudes, and to angles of many turns. Negating every voltage
+   changes no injection, and keeps the first angle at 0. */
+static void normalise(const estimator *e) {
+    const brisk_matrix first_sign = brisk_sign(brisk_slice(e->magnitude, 0, 1, 0, 1));
+    brisk_update(e->magnitude, BRISK_MULTIPLY, first_sign);
+    brisk_update(e->angle, BRISK_ASSIGN, brisk_angle(voltages(e)));
+    brisk_update(e->magnitude, BRISK_ASSIGN, brisk_abs(e->magnitude));
+}
+
+static void report_fit(const estimator *e, FILE *progress) {
+    const brisk_matrix power = injections(e, voltages(e));
+    const brisk_matrix r = residuals(e, brisk_real(power), brisk_imag(power));
+    fprintf(progress, "weighted residual %.6g, with %" PRId64 " degrees of freedom\n",
+            brisk_item(brisk_product(r, BRISK_TRANSPOSED, r, BRISK_AS_IS), 0, 0),
+            brisk_rows(e->measured) - (2 * e->n - 1));
 }
 
 static bool has_right_shapes(estimate *result, grid g) {
@@ -163,6 +191,9 @@ bool estimate_state(estimate *result, brisk_context *context, grid g, FILE *prog
         return false;
     const estimator e = start(context, g);
     const bool converged = is_solvable(result, &e) && iterate(result, &e, progress);
+    normalise(&e);
+    if (converged && progress)
+        report_fit(&e, progress);
     result->state =
         brisk_concatenate(e.magnitude, brisk_multiply(e.angle, brisk_scalar(context, 180 / M_PI)), 1);
     brisk_release_held(context);

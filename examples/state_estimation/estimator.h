@@ -13,7 +13,7 @@ typedef struct {
 } grid;
 
 typedef struct {
-    brisk_matrix state; /* n rows of magnitude and angle in degrees; lives for the step */
+    brisk_matrix state; /* n rows of magnitude and angle, from -180 to 180 degrees; lives for the step */
     int iterations;
     char problem[1100]; /* why there is no state */
 } estimate;
