@@ -1,0 +1,169 @@
+"""The programs: what each is asked to do, and how it is built and started."""
+
+import subprocess
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from process import ProgramError
+
+SOURCES = Path(__file__).resolve().parent
+BUILD = SOURCES.parents[1] / "build" / "programs"
+
+
+class NotInstalledError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    description: str
+    sizes: Sequence[int]
+    tolerance: float = 1e-9  # of the result's norm; it leaves room for a condition number of about 10^5
+
+
+@dataclass(frozen=True)
+class Launch:
+    title: str
+    command: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Program:
+    prepare: Callable[[], Launch]
+    workloads: Sequence[Workload]
+    is_default: bool = True
+
+
+def probe(*command: str, source: str = "") -> str:
+    """The output of a command that works only if the program is installed."""
+    try:
+        return subprocess.run(command, input=source, capture_output=True, text=True, check=True).stdout.strip()
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise NotInstalledError from error
+
+
+def python(origin: str, interpreter: str) -> Launch:
+    versions = "import numpy, scipy; print(f'NumPy {numpy.__version__}, SciPy {scipy.__version__}')"
+    title = f"{origin} {probe(interpreter, '-I', '-c', versions)}"
+    return Launch(title, [interpreter, "-I", str(SOURCES / "numpy_work.py")])
+
+
+def octave() -> Launch:
+    version = probe("octave-cli", "--version").splitlines()[0].split()[-1]
+    return Launch(f"Octave {version}", ["octave-cli", "--norc", "--no-history", str(SOURCES / "octave_work.m")])
+
+
+def r() -> Launch:
+    version = probe("Rscript", "--vanilla", "-e", "cat(format(getRversion()))")
+    return Launch(f"R {version}", ["Rscript", "--vanilla", str(SOURCES / "r_work.R")])
+
+
+def compiled(compiler: str, source: str, *flags: str) -> list[str]:
+    if not Path(probe(compiler, "-print-file-name=libopenblas.so")).is_absolute():
+        raise NotInstalledError
+    BUILD.mkdir(parents=True, exist_ok=True)
+    program = str(BUILD / Path(source).stem)
+    # Without --no-as-needed, a program that calls BLAS only through GSL would get GSL's own slow CBLAS.
+    command = [compiler, "-O2", str(SOURCES / source), "-o", program, "-Wl,--no-as-needed", *flags, "-lopenblas", "-lm"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode:
+        raise ProgramError(f"{source} does not compile\n{result.stderr}")
+    return [program]
+
+
+def header_version(header: str, macros: str) -> str:
+    expanded = probe("cc", "-E", "-P", "-", source=f"#include <{header}>\n{macros}\n")
+    return ".".join(expanded.splitlines()[-1].split())
+
+
+def gsl() -> Launch:
+    version = header_version("gsl/gsl_version.h", "GSL_MAJOR_VERSION GSL_MINOR_VERSION")
+    return Launch(f"GSL {version}", compiled("cc", "gsl_work.c", "-lgsl"))
+
+
+def superlu() -> Launch:
+    version = header_version("superlu/slu_ddefs.h", "SUPERLU_MAJOR_VERSION SUPERLU_MINOR_VERSION")
+    return Launch(f"SuperLU {version}", compiled("cc", "superlu_work.c", "-lsuperlu"))
+
+
+def fortran() -> Launch:
+    title = f"gfortran {probe('gfortran', '-dumpversion')}, `-fexternal-blas`"
+    return Launch(title, compiled("gfortran", "fortran_work.f90", "-fexternal-blas"))
+
+
+debian_python = partial(python, "Debian's", "/usr/bin/python3")
+pypi_python = partial(python, "PyPI's", str(BUILD / "venv" / "bin" / "python"))
+
+SMALL = (6, 11, 16, 23, 30)
+
+# The geometric mean over these is reported for each NumPy.
+HEADLINE = (
+    Workload("gram", "Gram matrices `a @ a.T`, stack of 500", SMALL),
+    Workload("matvec", "Matrix-vector products, stack of 500", SMALL),
+    Workload("complex", "Complex products, stack of 500", SMALL),
+    Workload("expm", "`scipy.linalg.expm`", SMALL),
+    Workload("rotation", "Rotation of N×3 points", (100, 1000, 10_000, 100_000, 1_000_000)),
+)
+
+
+def dense(*sizes: int) -> list[Workload]:
+    return [Workload(name, f"`{name}`", sizes) for name in ("matmul", "solve", "qr", "eigh", "svd")]
+
+
+PROGRAMS = {
+    "debian-numpy": Program(debian_python, [*HEADLINE, *dense(30, 150)]),
+    "pypi-numpy": Program(pypi_python, [*HEADLINE, *dense(30, 150)]),
+    "octave": Program(
+        octave,
+        [
+            Workload("kalman", "Kalman filter", (6, 12, 30)),
+            Workload("network", "Training a small network", (20, 64)),
+            Workload("regression", "`X \\ y`, 1000 rows", (10, 50)),
+            Workload("eig", "`eig`, unsymmetric", (30, 100)),
+        ],
+    ),
+    "r": Program(
+        r,
+        [
+            Workload("gibbs", "Gibbs sampler for a regression", (6, 30)),
+            Workload("bootstrap", "Bootstrap with `crossprod` and `solve`", (6, 30)),
+            Workload("lm", "`lm`, 1000 rows", (10, 50)),
+            Workload("prcomp", "`prcomp`, 1000 rows", (10, 50)),
+        ],
+    ),
+    "gsl": Program(
+        gsl,
+        [
+            Workload("kalman", "Kalman filter", (6, 12, 30)),
+            Workload("multifit", "`gsl_multifit_linear`, 500 rows", (6, 30)),
+            Workload("lu", "LU solve", (30, 100, 300)),
+        ],
+    ),
+    "gfortran": Program(
+        fortran,
+        [
+            Workload("purify", "Density-matrix purification", (24, 40, 100, 200)),
+            Workload("elements", "Spectral-element derivatives", (8, 14, 20)),
+        ],
+    ),
+    "superlu": Program(
+        superlu,
+        [
+            Workload("plane", "Factor and solve, n×n grid", (30, 70)),
+            Workload("cube", "Factor and solve, n×n×n grid", (8, 13)),
+            Workload("stepping", "Factor and 50 solves, n×n grid", (40,)),
+        ],
+    ),
+    "numpy-stacks": Program(
+        debian_python,
+        [
+            Workload("float32", "Single-precision products, stack of 200", range(5, 13), tolerance=1e-5),
+            Workload("float64", "Double-precision products, stack of 200", range(5, 13)),
+        ],
+        is_default=False,
+    ),
+    "numpy-lapack": Program(debian_python, dense(150, 300, 600, 900), is_default=False),
+}

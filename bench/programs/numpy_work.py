@@ -1,0 +1,127 @@
+"""Everyday NumPy and SciPy work. It answers requests as process.py describes."""
+
+import functools
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+Array = Any
+Work = Callable[[], Array]
+
+STACK = 500
+
+
+def normal(*shape: int) -> Array:
+    return np.random.default_rng(shape).standard_normal(shape)
+
+
+def gram(n: int) -> Work:
+    a = normal(STACK, n, n)
+    return lambda: a @ a.transpose(0, 2, 1)
+
+
+def matvec(n: int) -> Work:
+    a, x = normal(STACK, n, n), normal(STACK, n, 1)
+    return lambda: a @ x
+
+
+def complex_product(n: int) -> Work:
+    real, imaginary = normal(2, 2, STACK, n, n)
+    a, b = real + 1j * imaginary
+    return lambda: a @ b
+
+
+def rotation(n: int) -> Work:
+    points = normal(n, 3)
+    turn = np.array([[2, -1, 2], [2, 2, -1], [-1, 2, 2]]) / 3
+    return lambda: points @ turn.T
+
+
+def expm(n: int) -> Work:
+    import scipy.linalg  # Here, so that the other work runs without SciPy.
+
+    generators = normal(20, n, n) / np.sqrt(n)
+    return lambda: [scipy.linalg.expm(a) for a in generators]
+
+
+def real_product(n: int, dtype: str) -> Work:
+    a, b, out = normal(3, 200, n, n).astype(dtype)
+    return lambda: np.matmul(a, b, out=out)
+
+
+def matmul(n: int) -> Work:
+    a, b = normal(2, n, n)
+    return lambda: a @ b
+
+
+def solve(n: int) -> Work:
+    a, b = normal(2, n, n)
+    return lambda: np.linalg.solve(a, b)
+
+
+def qr(n: int) -> Work:
+    a = normal(n, n)
+    return lambda: np.linalg.qr(a)[0]
+
+
+# Rounding may flip the sign of an eigenvector or a singular vector, so these two return magnitudes.
+def eigh(n: int) -> Work:
+    a = normal(n, n)
+    symmetric = a + a.T
+    return lambda: abs(np.linalg.eigh(symmetric)[1])
+
+
+def svd(n: int) -> Work:
+    a = normal(n, n)
+    return lambda: abs(np.linalg.svd(a)[0])
+
+
+WORK: dict[str, Callable[[int], Work]] = {
+    "gram": gram,
+    "matvec": matvec,
+    "complex": complex_product,
+    "rotation": rotation,
+    "expm": expm,
+    "float32": functools.partial(real_product, dtype="float32"),
+    "float64": functools.partial(real_product, dtype="float64"),
+    "matmul": matmul,
+    "solve": solve,
+    "qr": qr,
+    "eigh": eigh,
+    "svd": svd,
+}
+
+
+def best_seconds(work: Work, budget: float) -> float:
+    best, now = float("inf"), time.perf_counter()
+    deadline = now + budget
+    while best == float("inf") or now < deadline:
+        start = time.perf_counter()
+        work()
+        now = time.perf_counter()
+        best = min(best, now - start)
+    return best
+
+
+@functools.lru_cache(maxsize=1)
+def prepare(name: str, size: int) -> tuple[Work, float, float]:
+    """The work, with the norm and the weighted sum of its result."""
+    work = WORK[name](size)
+    result = np.ravel(work())
+    values = result.view(result.real.dtype).astype(float)
+    weights = 1 + np.arange(1, values.size + 1) % 7
+    return work, np.sqrt(np.sum(values**2)), np.sum(values * weights)
+
+
+def main() -> None:
+    for request in sys.stdin:
+        name, size, budget = request.split()
+        work, norm, weighted_sum = prepare(name, int(size))
+        print(best_seconds(work, float(budget)), norm, weighted_sum, flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,161 @@
+#!/usr/bin/env python3
+"""Times unchanged programs without and with the preload, checks that the results agree, and prints a Markdown table.
+
+bench/programs/install installs the programs. One that is missing is reported as skipped.
+"""
+
+import argparse
+import itertools
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import geometric_mean
+
+from catalogue import HEADLINE, PROGRAMS, SOURCES, Launch, NotInstalledError, Workload
+from process import Process, ProgramError, started
+
+# Shorter than a busy neighbour's bursts, so that both sides meet the same conditions; long enough to warm the caches.
+TURN_SECONDS = 0.004
+
+CORES = sorted(os.sched_getaffinity(0))
+
+
+@dataclass
+class Case:
+    workload: Workload
+    size: int
+    plain_seconds: float = float("inf")
+    preloaded_seconds: float = float("inf")
+
+    @property
+    def ratio(self) -> float:
+        return self.plain_seconds / self.preloaded_seconds
+
+
+@dataclass
+class Measurement:
+    title: str
+    cases: list[Case]
+    kernels: set[str] = field(default_factory=set)
+
+
+def plain_environment(threads: int) -> dict[str, str]:
+    """Leaves OpenBLAS free to choose its best kernels, and has it say which they are."""
+    unwanted = ("LD_PRELOAD", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+    inherited = {name: value for name, value in os.environ.items() if name not in unwanted}
+    return {**inherited, "OPENBLAS_NUM_THREADS": str(threads), "OPENBLAS_VERBOSE": "2"}
+
+
+def take_turns(case: Case, plain: Process, preloaded: Process, turns: int) -> None:
+    request = (case.workload.name, case.size, TURN_SECONDS)
+    for _ in range(turns):
+        expected, found = plain.ask(*request), preloaded.ask(*request)
+        if not expected.agrees_with(found, case.workload.tolerance):
+            raise ProgramError(f"{case.workload.name} {case.size}: {expected} without the preload, {found} with it")
+        case.plain_seconds = min(case.plain_seconds, expected.seconds)
+        case.preloaded_seconds = min(case.preloaded_seconds, found.seconds)
+
+
+def measure(launch: Launch, workloads: Sequence[Workload], options: argparse.Namespace) -> Measurement:
+    """A process's memory layout and its cores bias all of its times. So each round has new processes, and gives both
+    sides the same cores.
+    """
+    result = Measurement(launch.title, [Case(workload, size) for workload in workloads for size in workload.sizes])
+    environment = plain_environment(options.threads)
+    cores = itertools.cycle(CORES)
+    for _ in range(options.rounds):
+        os.sched_setaffinity(0, itertools.islice(cores, options.threads))
+        with (
+            started(launch.command, environment) as plain,
+            started(launch.command, {**environment, "LD_PRELOAD": str(options.library)}) as preloaded,
+        ):
+            for case in result.cases:
+                take_turns(case, plain, preloaded, options.turns)
+            if not preloaded.has_loaded(options.library):
+                raise ProgramError(f"{options.library} was not preloaded\n{preloaded.error_text()}")
+            result.kernels |= plain.openblas_kernels()
+    return result
+
+
+def print_row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def mean_ratio(cases: Iterable[Case]) -> float:
+    return geometric_mean(case.ratio for case in cases)
+
+
+def print_workloads(result: Measurement, shows_times: bool) -> None:
+    title = result.title
+    for name in dict.fromkeys(case.workload.name for case in result.cases):
+        cases = [case for case in result.cases if case.workload.name == name]
+        description = cases[0].workload.description
+        sizes = ", ".join(str(case.size) for case in cases)
+        print_row(title, description, sizes, f"{mean_ratio(cases):.2f}", f"{min(case.ratio for case in cases):.2f}")
+        title = ""
+        for case in cases if shows_times else ():
+            times = f"{case.plain_seconds * 1e6:.1f} µs without, {case.preloaded_seconds * 1e6:.1f} µs with"
+            print_row("", times, str(case.size), f"{case.ratio:.2f}", "")
+
+
+def print_summary(results: Sequence[Measurement]) -> None:
+    print()
+    for result in results:
+        means = f"geometric mean {mean_ratio(result.cases):.2f}"
+        if headline := [case for case in result.cases if case.workload in HEADLINE]:
+            means += f", and {mean_ratio(headline):.2f} over {', '.join(workload.name for workload in HEADLINE)}"
+        kernels = ", ".join(sorted(result.kernels)) or "none reported, so the rival may be another BLAS"
+        print(f"- {result.title}: {means}. OpenBLAS's kernels: {kernels}.")
+    cases = [(case, result.title) for result in results for case in result.cases]
+    worst, title = min(cases, key=lambda pair: pair[0].ratio)
+    print(f"- Worst of {len(cases)} cases: {worst.ratio:.2f} ({title}; {worst.workload.name} {worst.size}).")
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--library", type=Path, default=SOURCES.parents[1] / "build" / "libbriskblas.so.0")
+    on_request = " and ".join(name for name, program in PROGRAMS.items() if not program.is_default)
+    parser.add_argument(
+        "--only", action="append", choices=PROGRAMS, help=f"may be repeated; by default all but {on_request}"
+    )
+    parser.add_argument("--threads", type=positive, default=1, help="for both sides (default: %(default)s)")
+    parser.add_argument("--rounds", type=positive, default=6, help="starts of each program (default: %(default)s)")
+    parser.add_argument("--turns", type=positive, default=4, help="for each case in a round (default: %(default)s)")
+    parser.add_argument("--times", action="store_true", help="add a row for each size, with its times")
+    options = parser.parse_args()
+    options.library = options.library.resolve()
+    if not options.library.is_file():
+        parser.error(f"no library at {options.library}")
+    return options
+
+
+def main() -> int:
+    options = parse_options()
+    print_row("Program", "Work", "Sizes", "Speed-up", "Worst")
+    print("|---|---|---|--:|--:|")
+    results, has_failed = [], False
+    for name in options.only or [name for name, program in PROGRAMS.items() if program.is_default]:
+        try:
+            results.append(measure(PROGRAMS[name].prepare(), PROGRAMS[name].workloads, options))
+            print_workloads(results[-1], options.times)
+        except NotInstalledError:
+            print_row(name, "Skipped: not installed; run `bench/programs/install`", "", "", "")
+        except ProgramError as error:
+            print_row(name, "Failed", "", "", "")
+            print(f"{name}: {error}", file=sys.stderr)
+            has_failed = True
+    if results:
+        print_summary(results)
+    return 1 if has_failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
