@@ -6,12 +6,13 @@ bench/programs/install installs the programs. One that is missing is reported as
 
 import argparse
 import itertools
+import operator
 import os
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 from catalogue import HEADLINE, PROGRAMS, SOURCES, Launch, NotInstalledError, Workload
 from process import Process, ProgramError, started
@@ -26,12 +27,18 @@ CORES = sorted(os.sched_getaffinity(0))
 class Case:
     workload: Workload
     size: int
-    plain_seconds: float = float("inf")
-    preloaded_seconds: float = float("inf")
+    plain_seconds: list[float] = field(default_factory=list)
+    preloaded_seconds: list[float] = field(default_factory=list)
 
     @property
     def ratio(self) -> float:
-        return self.plain_seconds / self.preloaded_seconds
+        return min(self.plain_seconds) / min(self.preloaded_seconds)
+
+    def describe_times(self) -> str:
+        """The median of the turns' own ratios tells a real difference from one side's lucky turn."""
+        typical = median(map(operator.truediv, self.plain_seconds, self.preloaded_seconds))
+        plain, preloaded = 1e6 * min(self.plain_seconds), 1e6 * min(self.preloaded_seconds)
+        return f"{plain:.1f} µs without, {preloaded:.1f} µs with; median ratio {typical:.2f}"
 
 
 @dataclass
@@ -54,8 +61,8 @@ def take_turns(case: Case, plain: Process, preloaded: Process, turns: int) -> No
         expected, found = plain.ask(*request), preloaded.ask(*request)
         if not expected.agrees_with(found, case.workload.tolerance):
             raise ProgramError(f"{case.workload.name} {case.size}: {expected} without the preload, {found} with it")
-        case.plain_seconds = min(case.plain_seconds, expected.seconds)
-        case.preloaded_seconds = min(case.preloaded_seconds, found.seconds)
+        case.plain_seconds.append(expected.seconds)
+        case.preloaded_seconds.append(found.seconds)
 
 
 def measure(launch: Launch, workloads: Sequence[Workload], options: argparse.Namespace) -> Measurement:
@@ -96,8 +103,7 @@ def print_workloads(result: Measurement, shows_times: bool) -> None:
         print_row(title, description, sizes, f"{mean_ratio(cases):.2f}", f"{min(case.ratio for case in cases):.2f}")
         title = ""
         for case in cases if shows_times else ():
-            times = f"{case.plain_seconds * 1e6:.1f} µs without, {case.preloaded_seconds * 1e6:.1f} µs with"
-            print_row("", times, str(case.size), f"{case.ratio:.2f}", "")
+            print_row("", case.describe_times(), str(case.size), f"{case.ratio:.2f}", "")
 
 
 def print_summary(results: Sequence[Measurement]) -> None:
@@ -105,7 +111,8 @@ def print_summary(results: Sequence[Measurement]) -> None:
     for result in results:
         means = f"geometric mean {mean_ratio(result.cases):.2f}"
         if headline := [case for case in result.cases if case.workload in HEADLINE]:
-            means += f", and {mean_ratio(headline):.2f} over {', '.join(workload.name for workload in HEADLINE)}"
+            names = dict.fromkeys(case.workload.name for case in headline)
+            means += f", and {mean_ratio(headline):.2f} over {', '.join(names)}"
         kernels = ", ".join(sorted(result.kernels)) or "none reported, so the rival may be another BLAS"
         print(f"- {result.title}: {means}. OpenBLAS's kernels: {kernels}.")
     cases = [(case, result.title) for result in results for case in result.cases]
@@ -119,6 +126,14 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def select(programs: Sequence[str] | None, works: Sequence[str] | None) -> dict[str, list[Workload]]:
+    selection = {}
+    for name in programs or [name for name, program in PROGRAMS.items() if program.is_default]:
+        if workloads := [workload for workload in PROGRAMS[name].workloads if not works or workload.name in works]:
+            selection[name] = workloads
+    return selection
+
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--library", type=Path, default=SOURCES.parents[1] / "build" / "libbriskblas.so.0")
@@ -126,6 +141,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument(
         "--only", action="append", choices=PROGRAMS, help=f"may be repeated; by default all but {on_request}"
     )
+    names = {workload.name: None for program in PROGRAMS.values() for workload in program.workloads}
+    parser.add_argument("--work", action="append", choices=names, metavar="WORK", help=f"only this: {', '.join(names)}")
     parser.add_argument("--threads", type=positive, default=1, help="for both sides (default: %(default)s)")
     parser.add_argument("--rounds", type=positive, default=6, help="starts of each program (default: %(default)s)")
     parser.add_argument("--turns", type=positive, default=4, help="for each case in a round (default: %(default)s)")
@@ -134,6 +151,9 @@ def parse_options() -> argparse.Namespace:
     options.library = options.library.resolve()
     if not options.library.is_file():
         parser.error(f"no library at {options.library}")
+    options.selection = select(options.only, options.work)
+    if not options.selection:
+        parser.error("the chosen programs have no such work; see --only")
     return options
 
 
@@ -142,9 +162,9 @@ def main() -> int:
     print_row("Program", "Work", "Sizes", "Speed-up", "Worst")
     print("|---|---|---|--:|--:|")
     results, has_failed = [], False
-    for name in options.only or [name for name, program in PROGRAMS.items() if program.is_default]:
+    for name, workloads in options.selection.items():
         try:
-            results.append(measure(PROGRAMS[name].prepare(), PROGRAMS[name].workloads, options))
+            results.append(measure(PROGRAMS[name].prepare(), workloads, options))
             print_workloads(results[-1], options.times)
         except NotInstalledError:
             print_row(name, "Skipped: not installed; run `bench/programs/install`", "", "", "")
