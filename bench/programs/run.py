@@ -6,7 +6,6 @@ bench/programs/install installs the programs. One that is missing is reported as
 
 import argparse
 import itertools
-import operator
 import os
 import sys
 from collections.abc import Iterable, Sequence
@@ -34,11 +33,16 @@ class Case:
     def ratio(self) -> float:
         return min(self.plain_seconds) / min(self.preloaded_seconds)
 
+    @property
+    def median_ratio(self) -> float:
+        """Over the pairs of turns. It tells a real difference from one side's lucky turn."""
+        return median(
+            plain / preloaded for plain, preloaded in zip(self.plain_seconds, self.preloaded_seconds, strict=True)
+        )
+
     def describe_times(self) -> str:
-        """The median of the turns' own ratios tells a real difference from one side's lucky turn."""
-        typical = median(map(operator.truediv, self.plain_seconds, self.preloaded_seconds))
         plain, preloaded = 1e6 * min(self.plain_seconds), 1e6 * min(self.preloaded_seconds)
-        return f"{plain:.1f} µs without, {preloaded:.1f} µs with; median ratio {typical:.2f}"
+        return f"{plain:.1f} µs without, {preloaded:.1f} µs with; median ratio {self.median_ratio:.2f}"
 
 
 @dataclass
@@ -115,9 +119,11 @@ def print_summary(results: Sequence[Measurement]) -> None:
             means += f", and {mean_ratio(headline):.2f} over {', '.join(names)}"
         kernels = ", ".join(sorted(result.kernels)) or "none reported, so the rival may be another BLAS"
         print(f"- {result.title}: {means}. OpenBLAS's kernels: {kernels}.")
-    cases = [(case, result.title) for result in results for case in result.cases]
-    worst, title = min(cases, key=lambda pair: pair[0].ratio)
-    print(f"- Worst of {len(cases)} cases: {worst.ratio:.2f} ({title}; {worst.workload.name} {worst.size}).")
+    cases = [(case, f"{result.title}; {case.workload.name} {case.size}") for result in results for case in result.cases]
+    print("- Worst case by best times: {:.2f} ({}).".format(*min((case.ratio, label) for case, label in cases)))
+    print(
+        "- Worst case by median ratios: {:.2f} ({}).".format(*min((case.median_ratio, label) for case, label in cases))
+    )
 
 
 def positive(text: str) -> int:
