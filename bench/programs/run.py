@@ -8,7 +8,7 @@ import argparse
 import itertools
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import geometric_mean, median
@@ -18,6 +18,8 @@ from process import Process, ProgramError, started
 
 # Shorter than a busy neighbour's bursts, so that both sides meet the same conditions; long enough to warm the caches.
 TURN_SECONDS = 0.004
+
+COLUMNS = ("Program", "Work", "Sizes", "Speed-up", "Worst size", "By medians", "Worst size")
 
 CORES = sorted(os.sched_getaffinity(0))
 
@@ -42,7 +44,7 @@ class Case:
 
     def describe_times(self) -> str:
         plain, preloaded = 1e6 * min(self.plain_seconds), 1e6 * min(self.preloaded_seconds)
-        return f"{plain:.1f} µs without, {preloaded:.1f} µs with; median ratio {self.median_ratio:.2f}"
+        return f"{plain:.1f} µs without, {preloaded:.1f} µs with"
 
 
 @dataclass
@@ -91,11 +93,16 @@ def measure(launch: Launch, workloads: Sequence[Workload], options: argparse.Nam
 
 
 def print_row(*cells: str) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
+    print("|", " | ".join(cells).rstrip(), "|" + " |" * (len(COLUMNS) - len(cells)), flush=True)
 
 
-def mean_ratio(cases: Iterable[Case]) -> float:
-    return geometric_mean(case.ratio for case in cases)
+def mean_and_worst(ratios: Sequence[float]) -> tuple[str, str]:
+    return f"{geometric_mean(ratios):.2f}", f"{min(ratios):.2f}"
+
+
+def describe_means(cases: Sequence[Case]) -> str:
+    best, typical = geometric_mean(case.ratio for case in cases), geometric_mean(case.median_ratio for case in cases)
+    return f"{best:.2f} ({typical:.2f} by medians)"
 
 
 def print_workloads(result: Measurement, shows_times: bool) -> None:
@@ -104,26 +111,27 @@ def print_workloads(result: Measurement, shows_times: bool) -> None:
         cases = [case for case in result.cases if case.workload.name == name]
         description = cases[0].workload.description
         sizes = ", ".join(str(case.size) for case in cases)
-        print_row(title, description, sizes, f"{mean_ratio(cases):.2f}", f"{min(case.ratio for case in cases):.2f}")
+        best, typical = [case.ratio for case in cases], [case.median_ratio for case in cases]
+        print_row(title, description, sizes, *mean_and_worst(best), *mean_and_worst(typical))
         title = ""
         for case in cases if shows_times else ():
-            print_row("", case.describe_times(), str(case.size), f"{case.ratio:.2f}", "")
+            print_row("", case.describe_times(), str(case.size), f"{case.ratio:.2f}", "", f"{case.median_ratio:.2f}")
 
 
 def print_summary(results: Sequence[Measurement]) -> None:
     print()
     for result in results:
-        means = f"geometric mean {mean_ratio(result.cases):.2f}"
+        means = f"geometric mean {describe_means(result.cases)}"
         if headline := [case for case in result.cases if case.workload in HEADLINE]:
             names = dict.fromkeys(case.workload.name for case in headline)
-            means += f", and {mean_ratio(headline):.2f} over {', '.join(names)}"
+            means += f", and {describe_means(headline)} over {', '.join(names)}"
         kernels = ", ".join(sorted(result.kernels)) or "none reported, so the rival may be another BLAS"
         print(f"- {result.title}: {means}. OpenBLAS's kernels: {kernels}.")
     cases = [(case, f"{result.title}; {case.workload.name} {case.size}") for result in results for case in result.cases]
-    print("- Worst case by best times: {:.2f} ({}).".format(*min((case.ratio, label) for case, label in cases)))
-    print(
-        "- Worst case by median ratios: {:.2f} ({}).".format(*min((case.median_ratio, label) for case, label in cases))
-    )
+    worst, label = min((case.ratio, label) for case, label in cases)
+    print(f"- Worst case: {worst:.2f} ({label}).")
+    worst, label = min((case.median_ratio, label) for case, label in cases)
+    print(f"- Worst case by medians: {worst:.2f} ({label}).")
 
 
 def positive(text: str) -> int:
@@ -165,17 +173,17 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> int:
     options = parse_options()
-    print_row("Program", "Work", "Sizes", "Speed-up", "Worst")
-    print("|---|---|---|--:|--:|")
+    print_row(*COLUMNS)
+    print("|---|---|---|--:|--:|--:|--:|")
     results, has_failed = [], False
     for name, workloads in options.selection.items():
         try:
             results.append(measure(PROGRAMS[name].prepare(), workloads, options))
             print_workloads(results[-1], options.times)
         except NotInstalledError:
-            print_row(name, "Skipped: not installed; run `bench/programs/install`", "", "", "")
+            print_row(name, "Skipped: not installed; run `bench/programs/install`")
         except ProgramError as error:
-            print_row(name, "Failed", "", "", "")
+            print_row(name, "Failed")
             print(f"{name}: {error}", file=sys.stderr)
             has_failed = True
     if results:
