@@ -114,9 +114,6 @@ def test_residuals_pass_with_our_products_on_every_rank(tmp_path: Path, letter: 
         assert sum(route in ("direct", "skinny", "packed") for route in routes) > 100
 
 
-UNAWARE_OF_RANKS = pytest.mark.xfail(reason="like OpenBLAS, each rank takes every core that it may run on")
-
-
 @pytest.mark.parametrize(
     "options",
     [
@@ -125,8 +122,6 @@ UNAWARE_OF_RANKS = pytest.mark.xfail(reason="like OpenBLAS, each rank takes ever
         "--bind-to none -x OMP_NUM_THREADS=1",
         "--bind-to none -x OPENBLAS_NUM_THREADS=1",
         "--bind-to socket -x OMP_NUM_THREADS=1",
-        pytest.param("--bind-to none", marks=UNAWARE_OF_RANKS),
-        pytest.param("--bind-to socket", marks=UNAWARE_OF_RANKS),
     ],
 )
 def test_ranks_do_not_oversubscribe_the_cores(tmp_path: Path, options: str) -> None:
@@ -134,6 +129,13 @@ def test_ranks_do_not_oversubscribe_the_cores(tmp_path: Path, options: str) -> N
     cores = set().union(*(rank.cores for rank in ranks))
     assert sum(len(rank.computing_threads()) for rank in ranks) <= len(cores), ranks
     assert all(len(rank.computing_threads()) <= len(rank.cores) for rank in ranks), ranks
+
+
+@pytest.mark.parametrize("binding", ["none", "socket"])
+def test_unbound_ranks_share_the_cores_among_our_workers(tmp_path: Path, binding: str) -> None:
+    """OpenBLAS knows nothing of ranks, so only our own threads are counted."""
+    ranks = run_tester(tmp_path, "z", "lu", "--bind-to", binding)
+    assert sum(1 + len(rank.workers) for rank in ranks) <= (os.cpu_count() or RANKS), ranks
 
 
 def test_ranks_start_workers_when_asked(tmp_path: Path) -> None:

@@ -42,6 +42,26 @@ def test_lapack_reaches_us():
     assert routes(python("np.linalg.qr(np.random.rand(200, 200))", BRISK_VERBOSE=1))
 
 
+def test_lapacks_threaded_products_stay_with_its_own_threads():
+    code = "np.linalg.qr(np.random.rand(300, 300))"
+    for threads, expected in ((1, "route=packed"), (2, "route=fallback")):
+        lines = python(code, BRISK_VERBOSE=1, BRISK_NUM_THREADS=threads).stderr.splitlines()
+        assert expected in next(line for line in lines if "dgemm_ col NT m=268 n=268" in line)
+
+
+def test_mpi_ranks_share_the_processors():
+    code = "import os; a = np.ones((300, 300)); n = len(os.listdir('/proc/self/task')); a @ a\n"
+    code += "print(len(os.listdir('/proc/self/task')) - n)"
+    ranks = {
+        "OMPI_COMM_WORLD_LOCAL_SIZE": 256,
+        "BRISK_ROUTE": "packed",
+        "OPENBLAS_NUM_THREADS": "",
+        "OMP_NUM_THREADS": "",
+    }
+    assert python(code, **ranks).stdout == "0\n"
+    assert python(code, **ranks, BRISK_NUM_THREADS=2).stdout == "1\n"
+
+
 def test_threadpoolctl_limits_our_threads():
     pytest.importorskip("threadpoolctl")
     code = """

@@ -134,6 +134,11 @@ static const blas_library *better_library(element_type type, const gemm_problem 
     const settings *s = brisk_settings();
     if (s->route != ROUTE_AUTO)
         return s->route == ROUTE_FALLBACK ? brisk_fallback_for(call, true) : NULL;
+    /* LAPACK's other calls keep the fallback's threads spinning on the cores that ours would need. */
+    if (threads > 1 && brisk_caller_is_lapack(call->caller)) {
+        const blas_library *library = brisk_fallback_for(call, false);
+        return library && library->grade != GRADE_PLAIN ? library : NULL;
+    }
     /* Finding the fallback may wait for the loader, so it is left until it can matter. */
     const bool beats_openblas = beats(GRADE_OPENBLAS, type, p, route, threads);
     if (beats_openblas && (call->family != STANDARD_NAMES || beats(GRADE_OTHER, type, p, route, threads) ||

@@ -4,8 +4,7 @@
 
 #include "driver/runtime/caller.h"
 
-/* A larger call stays direct while its operands are about as small as those of the largest small one. No
-   library would start threads for it. */
+/* A larger call stays direct while its operands are about as small as those of the largest small one. */
 enum { DIRECT_ELEMENTS = TRIANGLE_MOST_SIZE * TRIANGLE_MOST_SIZE };
 
 static bool is_direct(element_type type, ptrdiff_t m, ptrdiff_t n) {

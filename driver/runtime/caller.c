@@ -15,6 +15,7 @@ typedef struct {
     uintptr_t start, end;
     loaded_object object;
     linkage linked;
+    bool is_lapack;
     enum { NOT_SEARCHED, SEARCHED_LOADED, SEARCHED_ALL } search;
     const blas_library *fallback;
 } caller_record;
@@ -51,6 +52,7 @@ static caller_record record_for(const void *caller, loader_visit visit) {
     if (!brisk_object_at(caller, &record.object, &record.start, &record.end)) /* compiled at run time */
         record.end = record.start + page_bytes;
     record.linked = brisk_linkage_of(record.object);
+    record.is_lapack = record.object.dynamic && brisk_object_symbol(record.object, "dgeqrf_");
     remember(address, &record);
     return record;
 }
@@ -133,4 +135,11 @@ bool brisk_caller_has_other_blas(const void *caller) {
     const bool has_other = record_for(caller, visit).linked.grade == GRADE_OTHER;
     brisk_leave_loader(visit);
     return has_other;
+}
+
+bool brisk_caller_is_lapack(const void *caller) {
+    const loader_visit visit = brisk_enter_loader();
+    const bool is_lapack = record_for(caller, visit).is_lapack;
+    brisk_leave_loader(visit);
+    return is_lapack;
 }

@@ -41,4 +41,6 @@ void *brisk_caller_xerbla(const void *caller, name_family family);
    does not wait for another thread's dlopen. */
 bool brisk_caller_has_other_blas(const void *caller);
 
+bool brisk_caller_is_lapack(const void *caller);
+
 #endif

@@ -120,6 +120,10 @@ static void read_settings(void) {
 
 const settings *brisk_settings(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_settings);
+    static atomic_bool is_read; /* a forwarded call asks several times, and this is cheaper than the once */
+    if (!LIKELY(atomic_load_explicit(&is_read, memory_order_acquire))) {
+        pthread_once(&once, read_settings);
+        atomic_store_explicit(&is_read, true, memory_order_release);
+    }
     return &current;
 }

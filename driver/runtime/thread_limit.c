@@ -55,7 +55,7 @@ static int cgroup_v2_quota(void) {
     return limit;
 }
 
-static int threads_from_environment(void) {
+static int threads_from_variables(void) {
     static const char *const names[] = {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *value = brisk_variable(names[i]),
@@ -64,6 +64,25 @@ static int threads_from_environment(void) {
         if (count > 0)
             return count;
     }
+    return 0;
+}
+
+/* The ranks of an MPI program on this machine share its processors, unless a variable says what each may use.
+ */
+static int share_of_a_rank(void) {
+    static const char *const names[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"};
+    for (size_t i = 0; i < COUNT_OF(names) && threads_from_variables() == 0; i++) {
+        const char *value = brisk_variable(names[i]), *end;
+        const int ranks = value ? brisk_parse_threads(value, &end) : 0;
+        if (ranks > 1)
+            return (int)larger(1, smaller(sysconf(_SC_NPROCESSORS_ONLN) / ranks, MAX_THREADS));
+    }
+    return MAX_THREADS;
+}
+
+static int threads_from_environment(void) {
+    if (threads_from_variables() > 0)
+        return threads_from_variables();
     cpu_set_t allowed;
     const long processors = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                                 ? CPU_COUNT(&allowed)
@@ -71,13 +90,12 @@ static int threads_from_environment(void) {
     return (int)larger(1, smaller(processors, smaller(cgroup_v1_quota(), cgroup_v2_quota())));
 }
 
-static int default_threads(void) {
-    static atomic_int known;
-    int count = atomic_load(&known);
+static int found_once(atomic_int *known, int (*find)(void)) {
+    int count = atomic_load(known);
     if (count == 0) {
         const int saved_errno = errno;
-        count = threads_from_environment();
-        atomic_store(&known, count);
+        count = find();
+        atomic_store(known, count);
         errno = saved_errno;
     }
     return count;
@@ -133,7 +151,11 @@ int brisk_thread_limit(void) {
     const advisers a = ask_advisers();
     if (a.is_in_region)
         return 1;
-    return chosen > 0 ? chosen : a.threads > 0 ? (int)smaller(a.threads, MAX_THREADS) : default_threads();
+    if (chosen > 0)
+        return chosen;
+    static atomic_int by_default, of_a_rank;
+    return (int)smaller(a.threads > 0 ? a.threads : found_once(&by_default, threads_from_environment),
+                        found_once(&of_a_rank, share_of_a_rank));
 }
 
 int brisk_threads_for(ptrdiff_t work, ptrdiff_t work_per_thread) {
