@@ -1,4 +1,4 @@
-#include "interface/private.h"
+#include "briskblas_private.h"
 
 #include "driver/gemm/gemm.h"
 #include "driver/runtime/caller.h"

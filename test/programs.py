@@ -23,6 +23,17 @@ BLAS_FILES = {
     "gsl": "libgslcblas.so.0",
 }
 
+# For a NumPy program: prints the threads that a product starts under a limit of 1, and then of 3.
+COUNT_NEW_THREADS = """
+import os, threadpoolctl
+a = np.ones((300, 300))
+for limit in (1, 3):
+    with threadpoolctl.threadpool_limits(limit):
+        before = len(os.listdir("/proc/self/task"))
+        a @ a
+        print(len(os.listdir("/proc/self/task")) - before)
+"""
+
 
 def installed(relative):
     if not (SYSTEM / relative).exists():

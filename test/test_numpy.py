@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from programs import routes, run
+from programs import COUNT_NEW_THREADS, routes, run
 
 pytest.importorskip("numpy")
 
@@ -64,13 +64,4 @@ def test_mpi_ranks_share_the_processors():
 
 def test_threadpoolctl_limits_our_threads():
     pytest.importorskip("threadpoolctl")
-    code = """
-import os, threadpoolctl
-a = np.ones((300, 300))
-for limit in (1, 3):
-    with threadpoolctl.threadpool_limits(limit):
-        before = len(os.listdir("/proc/self/task"))
-        a @ a
-        print(len(os.listdir("/proc/self/task")) - before)
-"""
-    assert python(code, BRISK_ROUTE="packed").stdout.split() == ["0", "2"]
+    assert python(COUNT_NEW_THREADS, BRISK_ROUTE="packed").stdout.split() == ["0", "2"]

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from programs import COMMAND, LIBRARY, run
+from programs import COMMAND, COUNT_NEW_THREADS, LIBRARY, run
 
 PYTHON = LIBRARY.parent / "wheels/bin/python"
 if not PYTHON.exists():
@@ -68,13 +68,4 @@ def test_tune_measures_against_a_wheels_library(tmp_path):
 
 
 def test_threadpoolctl_limits_our_threads():
-    code = """
-import os, threadpoolctl
-a = np.ones((300, 300))
-for limit in (1, 3):
-    with threadpoolctl.threadpool_limits(limit):
-        before = len(os.listdir("/proc/self/task"))
-        a @ a
-        print(len(os.listdir("/proc/self/task")) - before)
-"""
-    assert python(code, BRISK_ROUTE="packed").stdout.split() == ["0", "2"]
+    assert python(COUNT_NEW_THREADS, BRISK_ROUTE="packed").stdout.split() == ["0", "2"]

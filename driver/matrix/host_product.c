@@ -2,7 +2,7 @@
    transpose, so C = A B is C' = B' A' there. */
 #include "driver/matrix/host.h"
 
-#include "interface/private.h"
+#include "briskblas_private.h"
 
 enum {
     /* Below this, a symmetric product's halves would leave too many of the tiles' lanes idle. */
