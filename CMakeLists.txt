@@ -10,6 +10,7 @@ option(BUILD_TESTING "Build the tests" ${is_top_level})
 option(BRISK_BUILD_PROGRAMS "Build the command, the benchmark and the examples" ${is_top_level})
 option(BRISK_WERROR "Treat warnings as errors" OFF)
 set(BRISK_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+set(BRISK_UNSANITIZED_ISAS "" CACHE STRING "Instruction sets whose kernels are built without them, to save time")
 
 if(is_top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)

@@ -8,7 +8,8 @@ INLINE vec vec_load_first(const char *p, ptrdiff_t reals) {
     vec v = vec_zero();
     UNROLL
     for (int i = 0; i < VECTOR_REALS; i++)
-        if (i < reals)
+        if (i == 0 ||
+            i < reals) /* else Clang works out 0 times the other factor in advance, and raises a flag */
             v[i] = real_at(p + i * REAL_BYTES);
     return v;
 }
