@@ -216,16 +216,19 @@ static void odd_shapes_find_a_route(void **state) {
 }
 
 static void depthwise_rows_of_every_length_are_right(void **state) {
+    char type;
     restart_random(11);
-    for (int shape = 0; shape < 4 * 32; shape++) {
-        brisk_conv2d_desc d = square_desc(BRISK_NHWC, 32, 3, 32, shape % 2 ? 5 : 3);
+    for (int shape = 0; shape < 4 * 25; shape++) {
+        brisk_conv2d_desc d = square_desc(BRISK_NHWC, 32, 5, 32, shape % 2 ? 5 : 3);
         d.groups = 32;
         d.stride_w = 1 + shape / 2 % 2, d.width = (1 + shape / 4) * d.stride_w;
         d.activation = one_in(2) ? BRISK_RELU : BRISK_NO_ACTIVATION;
-        convolution c = make_convolution(one_in(2) ? 's' : 'd', d, SMALL_INTEGERS, true);
-        compute_expected(&c);
-        assert_true(check_blocks(&c, 2, 1000, 1000));
-        free_convolution(&c);
+        FOR_EACH_REAL_TYPE (type) {
+            convolution c = make_convolution(type, d, SMALL_INTEGERS, true);
+            compute_expected(&c);
+            assert_true(check_blocks(&c, 2, 1000, 1000));
+            free_convolution(&c);
+        }
     }
 }
 
