@@ -57,7 +57,11 @@ static void *search_gnu_hash(loaded_object object, const uint32_t *header, const
     }
 }
 
-void *brisk_object_symbol(loaded_object object, const char *name) {
+static bool is_filter(loaded_object object) {
+    return entry(object, DT_AUXILIARY) || entry(object, DT_FILTER);
+}
+
+static void *own_symbol(loaded_object object, const char *name) {
     const uint32_t *gnu_hash = table(object, DT_GNU_HASH), *old_hash = table(object, DT_HASH);
     if (gnu_hash)
         return search_gnu_hash(object, gnu_hash, name);
@@ -65,6 +69,11 @@ void *brisk_object_symbol(loaded_object object, const char *name) {
     for (uint32_t index = 1; old_hash && !address && index < old_hash[1]; index++)
         address = address_if_named(object, index, name);
     return address;
+}
+
+void *brisk_object_symbol(loaded_object object, const char *name) {
+    void *address = own_symbol(object, name);
+    return address && !is_filter(object) ? address : NULL;
 }
 
 /* The slot that a table of relocations fills for that symbol. */
@@ -216,7 +225,7 @@ bool brisk_visit_scope(loaded_object root, bool (*visit)(loaded_object, void *),
     for (int next = 0; next < count; next++) {
         const char *strings = table(scope[next], DT_STRTAB);
         for (const ElfW(Dyn) *d = scope[next].dynamic; d && d->d_tag != DT_NULL && count < MAX_SCOPE; d++) {
-            if (d->d_tag != DT_NEEDED)
+            if (d->d_tag != DT_NEEDED && d->d_tag != DT_AUXILIARY && d->d_tag != DT_FILTER)
                 continue;
             name_search search = {.name = strings + d->d_un.d_val};
             bool is_new = dl_iterate_phdr(has_name, &search);

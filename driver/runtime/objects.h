@@ -1,6 +1,5 @@
 /* Questions about the shared objects that are loaded, answered from their ELF tables. Unlike dlsym, this
-   allocates nothing, leaves dlerror alone, and does not wait for another thread's dlopen to run constructors.
- */
+   allocates nothing, leaves dlerror alone, and does not wait for the constructors of another dlopen. */
 #ifndef BRISK_OBJECTS_H
 #define BRISK_OBJECTS_H
 
@@ -29,7 +28,8 @@ bool brisk_object_at(const void *address, loaded_object *object, uintptr_t *star
 
 loaded_object brisk_main_program(void);
 
-/* The address of a function or variable that this very object defines, or NULL. */
+/* The address of a function or variable that this very object defines, or NULL. A filter, such as our
+   libblas.so.3, defines nothing: its symbols stand for those of its dependencies. */
 void *brisk_object_symbol(loaded_object object, const char *name);
 
 /* The function of another object to which the loader has bound this one's calls of `name`, or NULL. */

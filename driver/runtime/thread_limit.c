@@ -55,11 +55,10 @@ static int cgroup_v2_quota(void) {
     return limit;
 }
 
-static int threads_from_variables(void) {
-    static const char *const names[] = {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *value = brisk_variable(names[i]),
-                   *end; /* OpenMP's may be a list, outermost level first */
+/* The first positive count in these variables, or 0. OpenMP's may be a list, outermost level first. */
+static int first_count(const char *const *names, size_t name_count) {
+    for (size_t i = 0; i < name_count; i++) {
+        const char *value = brisk_variable(names[i]), *end;
         const int count = value ? brisk_parse_threads(value, &end) : 0;
         if (count > 0)
             return count;
@@ -67,22 +66,23 @@ static int threads_from_variables(void) {
     return 0;
 }
 
-/* The ranks of an MPI program on this machine share its processors, unless a variable says what each may use.
- */
+static int threads_from_variables(void) {
+    static const char *const names[] = {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"};
+    return first_count(names, COUNT_OF(names));
+}
+
+/* The ranks of an MPI program share this machine's processors, unless a variable says what each may use. */
 static int share_of_a_rank(void) {
     static const char *const names[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"};
-    for (size_t i = 0; i < COUNT_OF(names) && threads_from_variables() == 0; i++) {
-        const char *value = brisk_variable(names[i]), *end;
-        const int ranks = value ? brisk_parse_threads(value, &end) : 0;
-        if (ranks > 1)
-            return (int)larger(1, smaller(sysconf(_SC_NPROCESSORS_ONLN) / ranks, MAX_THREADS));
-    }
-    return MAX_THREADS;
+    const int ranks = threads_from_variables() == 0 ? first_count(names, COUNT_OF(names)) : 0;
+    return ranks > 1 ? (int)larger(1, smaller(sysconf(_SC_NPROCESSORS_ONLN) / ranks, MAX_THREADS))
+                     : MAX_THREADS;
 }
 
 static int threads_from_environment(void) {
-    if (threads_from_variables() > 0)
-        return threads_from_variables();
+    const int chosen = threads_from_variables();
+    if (chosen > 0)
+        return chosen;
     cpu_set_t allowed;
     const long processors = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                                 ? CPU_COUNT(&allowed)
@@ -101,10 +101,21 @@ static int found_once(atomic_int *known, int (*find)(void)) {
     return count;
 }
 
+typedef int adviser(void);
+
+/* What a program has linked statically is in no table of symbols, and only the linker can find it. */
+extern adviser openblas_get_num_threads __attribute__((weak, visibility("default")));
+extern adviser omp_in_parallel __attribute__((weak, visibility("default")));
+
+static adviser *find_adviser(const char *name, adviser *linked, bool *is_pending) {
+    adviser *loaded = (adviser *)brisk_find_function(name, is_pending);
+    return loaded ? loaded : linked;
+}
+
 /* Functions of the process that limit our threads, and their answers. */
 typedef struct {
     uint64_t generation;
-    int (*openblas_threads[FAMILY_COUNT])(void), (*in_openmp_region)(void);
+    adviser *openblas_threads[FAMILY_COUNT], *in_openmp_region;
     bool has_answered, is_in_region;
     int threads;
 } advisers;
@@ -132,9 +143,10 @@ static advisers ask_advisers(void) {
         bool is_pending = false;
         a.generation = brisk_objects_generation();
         for (name_family family = 0; family < FAMILY_COUNT; family++)
-            a.openblas_threads[family] = (int (*)(void))brisk_find_function(
-                brisk_name_in(family, "openblas_get_num_threads").text, &is_pending);
-        a.in_openmp_region = (int (*)(void))brisk_find_function("omp_in_parallel", &is_pending);
+            a.openblas_threads[family] =
+                find_adviser(brisk_name_in(family, "openblas_get_num_threads").text,
+                             family == STANDARD_NAMES ? openblas_get_num_threads : NULL, &is_pending);
+        a.in_openmp_region = find_adviser("omp_in_parallel", omp_in_parallel, &is_pending);
         brisk_lock_records();
         known = is_pending ? known : a;
         brisk_unlock_records();
