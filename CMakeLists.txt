@@ -6,13 +6,18 @@ list(JOIN version_parts "." version)
 project(BriskBLAS VERSION ${version} DESCRIPTION "Fast small linear algebra behind the BLAS names" LANGUAGES C)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
-option(BUILD_TESTING "Build the tests" ${is_top_level})
+if(is_top_level)
+  option(BUILD_TESTING "Build the tests" ON)
+else()
+  set(BUILD_TESTING OFF) # the parent's option is about its own tests
+endif()
+option(BRISK_INSTALL "Make the rules for cmake --install" ${is_top_level})
 option(BRISK_BUILD_PROGRAMS "Build the command, the benchmark and the examples" ${is_top_level})
 option(BRISK_WERROR "Treat warnings as errors" OFF)
 set(BRISK_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 set(BRISK_UNSANITIZED_ISAS "" CACHE STRING "Instruction sets whose kernels are built without them, to save time")
 
-if(is_top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+if(is_top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_C_FLAGS MATCHES "(^| )-O")
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
 
@@ -20,10 +25,15 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-find_package(Threads REQUIRED)
+set(CMAKE_UNITY_BUILD OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ${is_top_level})
 
 include(cmake/flags.cmake)
+include(GNUInstallDirs)
+find_package(Threads REQUIRED)
+find_library(OPENBLAS_LIBRARY openblas)
+find_library(LAPACKE_LIBRARY lapacke)
+
 include(cmake/kernels.cmake)
 
 brisk_add_objects(brisk_common
@@ -46,8 +56,7 @@ brisk_add_objects(brisk_common
   driver/real/real.c
   driver/runtime/caller.c
   driver/runtime/error.c
-  driver/runtime/fallback.c
-  driver/runtime/library.c
+  driver/runtime/linkage.c
   driver/runtime/loader.c
   driver/runtime/names.c
   driver/runtime/objects.c
@@ -84,31 +93,9 @@ if(BRISK_SANITIZE MATCHES "address" AND CMAKE_C_COMPILER_ID MATCHES "Clang")
   set_source_files_properties(driver/runtime/wisdom_file.c driver/runtime/wisdom_line.c driver/transpose/remember.c
                               driver/transpose/schedule.c PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 endif()
-# What the command is made of, too: all but the BLAS names.
-get_property(BRISK_CORE_OBJECTS GLOBAL PROPERTY BRISK_OBJECTS)
-foreach(letter s d c z)
-  set(routines interface/gemm.c)
-  if(letter MATCHES "[sd]")
-    list(APPEND routines interface/gemv.c interface/syrk.c interface/trsm.c)
-  endif()
-  brisk_add_objects(brisk_interface_${letter} ${routines} interface/gemm_batch.c interface/matcopy.c
-                    interface/transpose.c)
-  brisk_set_type(brisk_interface_${letter} ${letter})
-  foreach(bits 32 64)
-    brisk_add_objects(brisk_wheel${bits}_${letter} ${routines})
-    brisk_set_type(brisk_wheel${bits}_${letter} ${letter})
-    target_compile_definitions(brisk_wheel${bits}_${letter} PRIVATE BRISK_WHEEL_BITS=${bits})
-  endforeach()
-endforeach()
-
-get_property(objects GLOBAL PROPERTY BRISK_OBJECTS)
-add_library(briskblas SHARED ${objects})
-set(exports "${PROJECT_SOURCE_DIR}/interface/exports.map")
-set_target_properties(briskblas PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS "${exports}")
-target_include_directories(briskblas PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
-target_link_libraries(briskblas PRIVATE Threads::Threads ${CMAKE_DL_LIBS} ${BRISK_ARCH_LIBRARIES})
-# nodelete: our threads and their destructors outlive a dlclose. now: lazy binding needs kilobytes of stack.
-target_link_options(briskblas PRIVATE "LINKER:--version-script=${exports}" LINKER:-z,nodelete LINKER:-z,now)
+include(cmake/libraries.cmake)
+include(cmake/relink.cmake)
+include(cmake/libblas.cmake)
 
 if(BRISK_BUILD_PROGRAMS)
   add_subdirectory(bench)
@@ -127,3 +114,10 @@ if(BUILD_TESTING)
 endif()
 
 include(cmake/matrix.cmake)
+
+set(BriskBLAS_FORTRAN_MODULE "${PROJECT_SOURCE_DIR}/include/briskblas.f90")
+include(cmake/package/BriskBLASFortran.cmake)
+
+if(BRISK_INSTALL)
+  include(cmake/install.cmake)
+endif()

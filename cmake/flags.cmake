@@ -1,8 +1,21 @@
 # Compiler flags, and the object libraries that the library is made of.
 include(CheckCCompilerFlag)
 
-if(CMAKE_C_FLAGS MATCHES "-ffast-math|-Ofast|-ffinite-math-only|-funsafe-math-optimizations")
-  message(FATAL_ERROR "BriskBLAS cannot be built with fast math: its results depend on IEEE arithmetic")
+# The flags that a packager or a parent project has given. At link time, fast math would also make the library flush
+# its host's subnormal numbers to zero.
+get_directory_property(given COMPILE_OPTIONS)
+get_directory_property(given_to_link LINK_OPTIONS)
+string(APPEND given " ${CMAKE_C_COMPILER_ARG1} ${CMAKE_C_FLAGS}")
+string(APPEND given_to_link " ${CMAKE_SHARED_LINKER_FLAGS}")
+foreach(type ${CMAKE_BUILD_TYPE} ${CMAKE_CONFIGURATION_TYPES})
+  string(TOUPPER ${type} type)
+  string(APPEND given " ${CMAKE_C_FLAGS_${type}}")
+  string(APPEND given_to_link " ${CMAKE_SHARED_LINKER_FLAGS_${type}}")
+endforeach()
+string(JOIN "|" fast_math -ffast-math -Ofast -ffinite-math-only -funsafe-math-optimizations -fassociative-math
+       -freciprocal-math -fno-signed-zeros -fno-honor-nans -fno-honor-infinities -ffp-model=fast)
+if("${given} ${given_to_link}" MATCHES "${fast_math}")
+  message(FATAL_ERROR "BriskBLAS cannot be built with ${CMAKE_MATCH_0}: its results depend on IEEE arithmetic")
 endif()
 
 add_compile_definitions(_GNU_SOURCE)
@@ -29,8 +42,10 @@ else()
 endif()
 if(BRISK_SANITIZE)
   list(APPEND BRISK_LIBRARY_FLAGS -O1)
-elseif(CMAKE_BUILD_TYPE STREQUAL "Release")
-  list(APPEND BRISK_LIBRARY_FLAGS -O2) # -O3 only makes the tiles larger
+elseif(CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_C_FLAGS_RELEASE STREQUAL "-O3 -DNDEBUG")
+  list(APPEND BRISK_LIBRARY_FLAGS -O2) # CMake's own choice of -O3 only makes the tiles larger
+elseif(NOT CMAKE_BUILD_TYPE AND NOT given MATCHES "(^|[ ;:])-O")
+  list(APPEND BRISK_LIBRARY_FLAGS -O2) # within a project that has chosen no optimisation
 endif()
 
 # Skylake's microcode drops a loop from the decoded cache when its jump touches a 32-byte boundary.
@@ -51,6 +66,13 @@ function(brisk_add_objects name)
   target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
   target_compile_options(${name} PRIVATE ${BRISK_LIBRARY_FLAGS})
   set_property(GLOBAL APPEND PROPERTY BRISK_OBJECTS "$<TARGET_OBJECTS:${name}>")
+endfunction()
+
+# Appends to a list the objects that have been added since the last call.
+function(brisk_take_objects list)
+  get_property(objects GLOBAL PROPERTY BRISK_OBJECTS)
+  set_property(GLOBAL PROPERTY BRISK_OBJECTS "")
+  set(${list} ${${list}} ${objects} PARENT_SCOPE)
 endfunction()
 
 # Defines what kernel/element.h needs.

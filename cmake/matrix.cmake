@@ -4,7 +4,6 @@ if(NOT BRISK_BUILD_MATRIX)
   return()
 endif()
 
-find_library(LAPACKE_LIBRARY lapacke)
 find_path(LAPACKE_INCLUDE_DIR lapacke.h PATH_SUFFIXES openblas)
 if(NOT LAPACKE_LIBRARY OR NOT LAPACKE_INCLUDE_DIR)
   message(STATUS "The matrix toolkit is left out: it needs LAPACKE (liblapacke-dev)")
@@ -21,7 +20,7 @@ function(brisk_set_toolkit_flags name)
   target_compile_options(${name} PRIVATE "$<$<COMPILE_LANGUAGE:C>:${BRISK_LIBRARY_FLAGS};-Wno-unused-parameter>")
 endfunction()
 
-add_library(briskblas_matrix SHARED
+add_library(brisk_toolkit OBJECT
   driver/matrix/algebra.c
   driver/matrix/arrange.c
   driver/matrix/context.c
@@ -33,7 +32,6 @@ add_library(briskblas_matrix SHARED
   driver/matrix/host.c
   driver/matrix/host_product.c
   driver/matrix/host_solve.c
-  driver/matrix/module.c
   driver/matrix/order.c
   driver/matrix/pool.c
   interface/matrix/call.c
@@ -42,7 +40,10 @@ add_library(briskblas_matrix SHARED
   interface/matrix/make.c
   interface/matrix/select.c
   kernel/generic/matrix_move.c)
-brisk_set_toolkit_flags(briskblas_matrix)
+brisk_set_toolkit_flags(brisk_toolkit)
+# After the system's folders, so that a cross compiler keeps its own C library's headers.
+target_compile_options(brisk_toolkit PRIVATE "SHELL:-idirafter ${LAPACKE_INCLUDE_DIR}")
+set(objects $<TARGET_OBJECTS:brisk_toolkit>)
 if(BRISK_SANITIZE MATCHES "address")
   set_source_files_properties(driver/matrix/pool.c PROPERTIES COMPILE_DEFINITIONS BRISK_MARKS_BLOCKS)
 endif()
@@ -68,7 +69,7 @@ foreach(isa ${BRISK_ISAS})
       set_target_properties(${name} PROPERTIES ${property} "${value}")
     endforeach()
     target_compile_options(${name} PRIVATE -ftree-vectorize -ftree-slp-vectorize -fno-math-errno)
-    target_sources(briskblas_matrix PRIVATE $<TARGET_OBJECTS:${name}>)
+    list(APPEND objects $<TARGET_OBJECTS:${name}>)
   endforeach()
 endforeach()
 
@@ -77,13 +78,18 @@ set_source_files_properties(driver/matrix/host.c PROPERTIES COMPILE_DEFINITIONS 
 set_source_files_properties(driver/matrix/module.c PROPERTIES
                             COMPILE_DEFINITIONS "BRISK_CUDA_MODULE=\"lib${cuda_module}.so\"")
 
-set(exports "${PROJECT_SOURCE_DIR}/interface/matrix/exports.map")
-set_target_properties(briskblas_matrix PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS "${exports}")
-target_include_directories(briskblas_matrix INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
-# After the system's folders, so that a cross compiler keeps its own C library's headers.
-target_compile_options(briskblas_matrix PRIVATE "SHELL:-idirafter ${LAPACKE_INCLUDE_DIR}")
+add_library(briskblas_matrix SHARED ${objects} driver/matrix/module.c)
+brisk_set_toolkit_flags(briskblas_matrix)
+brisk_publish(briskblas_matrix matrix)
+brisk_set_exports(briskblas_matrix interface/matrix/exports.map)
+brisk_set_install_rpath(briskblas_matrix "$ORIGIN")
 target_link_libraries(briskblas_matrix PUBLIC briskblas PRIVATE "${LAPACKE_LIBRARY}" ${CMAKE_DL_LIBS} m)
-target_link_options(briskblas_matrix PRIVATE "LINKER:--version-script=${exports}")
+
+add_library(briskblas_matrix_static STATIC ${objects} driver/matrix/no_module.c)
+brisk_set_toolkit_flags(briskblas_matrix_static)
+brisk_publish(briskblas_matrix_static matrix_static)
+set_target_properties(briskblas_matrix_static PROPERTIES OUTPUT_NAME briskblas_matrix)
+target_link_libraries(briskblas_matrix_static INTERFACE briskblas_static m)
 
 include(cmake/matrix_cuda.cmake)
 

@@ -35,4 +35,5 @@ foreach(name ${cuda_module} brisk_cuda_c brisk_cuda_z)
   target_compile_options(${name} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
 endforeach()
 target_link_libraries(${cuda_module} PRIVATE CUDA::cublas CUDA::cusolver)
+set_target_properties(${cuda_module} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON) # CUDA is seldom on the search path
 target_link_options(${cuda_module} PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)

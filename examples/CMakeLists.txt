@@ -1,4 +1,3 @@
-find_library(OPENBLAS_LIBRARY openblas)
 find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas)
 if(OPENBLAS_LIBRARY AND CBLAS_INCLUDE_DIR)
   add_executable(products products.c)

@@ -1,5 +1,4 @@
 # The command holds its own copy of the drivers, so that tune and info need no exported symbol.
-include(GNUInstallDirs)
 file(RELATIVE_PATH library_from_command "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 
 add_executable(briskblas-command info.c launch.c main.c no_calls.c report.c tune.c ${BRISK_CORE_OBJECTS})

@@ -4,8 +4,6 @@
 #include "driver/runtime/loader.h"
 #include "driver/runtime/settings.h"
 
-#include <dlfcn.h>
-
 atomic_uintptr_t brisk_plain_pages[PLAIN_PAGE_SLOTS];
 atomic_bool brisk_is_quiet;
 
@@ -78,7 +76,6 @@ static const blas_library *fallback_of_caller(const void *caller, bool may_load)
     if (!record.fallback && record.search < (may_load ? SEARCHED_ALL : SEARCHED_LOADED) && visit.is_safe) {
         record.fallback = brisk_choose_fallback(record.linked, may_load);
         record.search = may_load ? SEARCHED_ALL : SEARCHED_LOADED;
-        (void)dlerror(); /* our failed look-ups are not the program's */
         remember((uintptr_t)caller, &record);
     }
     brisk_leave_loader(visit);
@@ -94,7 +91,6 @@ static const blas_library *fallback_of_wheel(name_family family) {
     const loader_visit visit = brisk_enter_loader();
     if (visit.is_safe) {
         library = brisk_wheel_library(family); /* two threads may both do this, to the same effect */
-        (void)dlerror();
         atomic_store(&known[family], library);
     }
     brisk_leave_loader(visit);

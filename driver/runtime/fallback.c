@@ -7,40 +7,6 @@
 #include <stdatomic.h>
 #include <string.h>
 
-typedef struct {
-    linkage found;
-    void *fortran_idamax, *cblas_idamax;
-} linkage_search;
-
-/* A wrapper may define GEMM alone, so the search goes on until it has an idamax to probe. */
-static bool note_blas(loaded_object object, void *context) {
-    linkage_search *search = context;
-    if (search->found.kind != LINKED_TO_BLAS) {
-        search->found.gemm = brisk_gemm_in(object);
-        if (search->found.gemm)
-            search->found.kind = LINKED_TO_BLAS;
-        else if (brisk_is_ourselves(object))
-            search->found.kind = LINKED_TO_US;
-    }
-    if (search->found.kind != LINKED_TO_BLAS)
-        return false;
-    search->fortran_idamax = brisk_object_symbol(object, "idamax_");
-    search->cblas_idamax = brisk_object_symbol(object, "cblas_idamax");
-    return search->fortran_idamax || search->cblas_idamax;
-}
-
-/* The probe is safe because a library's constructors run before the code of whatever depends on it. */
-linkage brisk_linkage_of(loaded_object caller) {
-    linkage_search search = {0};
-    if (caller.dynamic)
-        brisk_visit_scope(caller, note_blas, &search);
-    if (search.found.kind == LINKED_TO_NOTHING) /* a library may leave the choice of BLAS to the program */
-        brisk_visit_scope(brisk_main_program(), note_blas, &search);
-    search.found.is_wide = brisk_probe_is_wide(search.fortran_idamax, search.cblas_idamax);
-    search.found.grade = search.found.gemm ? brisk_grade_of(search.found.gemm) : GRADE_PLAIN;
-    return search.found;
-}
-
 static bool is_blas(loaded_object object, const char *path) { return *path && brisk_gemm_in(object); }
 
 /* By name too: the builds in Python's wheels rename their symbols. */
@@ -88,7 +54,7 @@ static bool suits(const blas_library *library, linkage caller) {
     return library && library->is_wide == caller.is_wide;
 }
 
-const blas_library *brisk_choose_fallback(linkage caller, bool may_load) {
+static const blas_library *first_that_suits(linkage caller, bool may_load) {
     const settings *s = brisk_settings();
     if (s->has_no_fallback)
         return NULL;
@@ -105,4 +71,10 @@ const blas_library *brisk_choose_fallback(linkage caller, bool may_load) {
     if (!library && may_load && !caller.is_wide && !openblas_is_loaded())
         library = brisk_library_open("libopenblas.so.0", true);
     return suits(library, caller) ? library : NULL;
+}
+
+const blas_library *brisk_choose_fallback(linkage caller, bool may_load) {
+    const blas_library *library = first_that_suits(caller, may_load);
+    (void)dlerror(); /* our failed look-ups are not the program's */
+    return library;
 }
