@@ -34,3 +34,12 @@ def test_the_header_works_beside_any_cblas(tmp_path, cblas, compiler, suffix, st
     user = compile_to(tmp_path / "user", compiler, *flags, source, *link_flags("briskblas"))
     running, compiled = run(user, preload=False).stdout.split()
     assert running == compiled
+
+
+@pytest.mark.parametrize(
+    ("package", "listed"), [("libbriskblas0", "exports"), ("libbriskblas-matrix0", "matrix_exports")]
+)
+def test_debians_symbols_files_have_the_listed_exports(package, listed):
+    entries = re.findall(r"^ (\w+)@(\w+) ", (HERE.parent / f"debian/{package}.symbols").read_text(), re.MULTILINE)
+    symbols = {f"{name}@@{node}" for name, node in entries if name != node}
+    assert symbols == set((HERE / f"{listed}.txt").read_text().split())
