@@ -86,6 +86,18 @@ def test_numpy_and_the_toolkit_read_each_others_files(toolkit, tmp_path, dtype):
     assert (np.loadtxt(path, dtype, delimiter=",") == a).all()
 
 
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+def test_a_matrix_that_the_first_release_saved_loads_whole(toolkit, dtype):
+    if dtype.kind == "i":
+        expected = np.array([-(2**63), 2**63 - 1, 0, -1, 1, 234], dtype)
+    else:
+        real = np.finfo(dtype)
+        values = [0.1, -0.0, 1 / 3, real.max, real.smallest_subnormal, np.inf, -np.inf, np.nan, 1234, -2.5e-7, 0, 1e22]
+        expected = np.array(values, real.dtype).view(dtype)
+    loaded = toolkit("load_csv", toolkit.context, bytes(HERE / f"stored/{dtype}.csv"), DTYPES.index(dtype))
+    assert (loaded.shape, loaded.tobytes()) == (expected.reshape(3, -1).shape, expected.tobytes())
+
+
 def test_the_exports_are_the_listed_ones():
     symbols = run("nm", "-D", "--defined-only", TOOLKIT, preload=False).stdout.splitlines()
     exported = {line.split()[2] for line in symbols if line.split()[1] != "A"}
@@ -108,7 +120,7 @@ def build_user(folder, compiler, source, *flags):
 @pytest.mark.parametrize(("compiler", "standard"), [("cc", "-std=c11"), ("c++", "-std=c++11")])
 def test_the_manuals_program_works(tmp_path, compiler, standard):
     manual = (HERE.parent / "docs" / "matrix.md").read_text()
-    source, output = re.search(r"```c\n(.*?)```.*?```text\n(.*?)```", manual, re.DOTALL).groups()
+    source, output = re.search(r"```c root.c\n(.*?)```.*?\./root\n(.*?)```", manual, re.DOTALL).groups()
     assert run(build_user(tmp_path, compiler, source, standard), preload=False).stdout == output
 
 

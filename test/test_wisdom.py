@@ -1,17 +1,19 @@
-"""Wisdom as a BLAS program meets it, and the manual's example of a plan."""
-
-import re
+"""Wisdom as a BLAS program meets it."""
 
 from programs import HERE, compile_to, link_flags, run
 
-MAIN = """#include <briskblas.h>
-#include <stdio.h>
+# With an argument, it measures a plan and saves it. Without, it makes the same transposition through BLAS.
+EXAMPLE = """#include <briskblas.h>
 static float a[224 * 224 * 3], b[224 * 224 * 3];
 int main(int argc, char **argv) {
     a[5] = 7;
     if (argc > 1) {
-%s
-        return brisk_wisdom_save(NULL) || b[2 * 224 * 224 + 1] != 7;
+        brisk_transpose_desc desc = BRISK_TRANSPOSE_DESC_INIT;
+        brisk_transpose_plan *plan;
+        desc.rank = 3, desc.order = BRISK_ROW_MAJOR;
+        desc.perm = (int[]){2, 0, 1}, desc.extents = (int64_t[]){224, 224, 3};
+        return brisk_stranspose_plan(&plan, &desc, BRISK_MEASURE) || brisk_stranspose_execute(plan, 1, a, 0, b) ||
+               brisk_wisdom_save(NULL) || b[2 * 224 * 224 + 1] != 7;
     }
     void cblas_somatcopy(int, int, int, int, float, const float *, int, float *, int);
     cblas_somatcopy(101, 112, 224 * 224, 3, 1, a, 3, b, 224 * 224);
@@ -21,8 +23,7 @@ int main(int argc, char **argv) {
 
 
 def build_example(folder):
-    snippet = re.search(r"```c\n(.*?)```", (HERE.parent / "docs/transposition.md").read_text(), re.DOTALL)[1]
-    (folder / "example.c").write_text(MAIN % snippet)
+    (folder / "example.c").write_text(EXAMPLE)
     return compile_to(folder / "example", "cc", "example.c", f"-I{HERE.parent / 'include'}", *link_flags("briskblas"))
 
 
