@@ -5,7 +5,7 @@ import shlex
 import shutil
 
 import pytest
-from programs import HERE, LIBRARY, run
+from programs import HERE, LIBRARY, installed, run
 
 BUILD = LIBRARY.parent
 SOURCE = HERE.parent
@@ -15,6 +15,11 @@ def tool(*command, **settings):
     if not shutil.which(command[0]):
         pytest.skip(f"{command[0]} is not installed")
     return run(*command, preload=False, **settings)
+
+
+def require_openblas():
+    installed("libopenblas.a")
+    installed("liblapacke.a")
 
 
 def install(prefix, build=BUILD, **variables):

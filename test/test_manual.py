@@ -11,8 +11,8 @@ import os
 import re
 
 import pytest
-from installation import BUILD, SOURCE, Prefix, tool
-from programs import COMMAND, HERE, compile_to, installed
+from installation import BUILD, SOURCE, Prefix, require_openblas, tool
+from programs import COMMAND, HERE, compile_to
 
 PAGES = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -26,12 +26,9 @@ def blocks(page):
 def prefix(tmp_path_factory):
     if not COMMAND.exists():
         pytest.skip("BRISK_BUILD_PROGRAMS is off")
-    (
-        installed("libopenblas.a"),
-        installed("liblapacke.a"),
-        tool("gfortran", "--version"),
-        tool("pkg-config", "--version"),
-    )
+    require_openblas()
+    for name in ("gfortran", "pkg-config"):
+        tool(name, "--version")
     return Prefix(tmp_path_factory.mktemp("prefix"))
 
 

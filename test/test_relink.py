@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from installation import Prefix, needed, tool
+from installation import Prefix, needed, require_openblas, tool
 from programs import HERE, compile_to, installed, routes
 
 CONSUMER = HERE / "consumer"
@@ -12,7 +12,7 @@ CONSUMER = HERE / "consumer"
 
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
-    installed("libopenblas.a"), installed("liblapacke.a")
+    require_openblas()
     return Prefix(tmp_path_factory.mktemp("prefix"))
 
 

@@ -7,8 +7,8 @@ import shutil
 import subprocess
 
 import pytest
-from installation import SOURCE, Prefix, tool
-from programs import HERE, installed, routes
+from installation import SOURCE, Prefix, require_openblas, tool
+from programs import HERE, routes
 
 QUICK = ["-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_SYSTEM_PROCESSOR=generic"]
 OFFLINE = ["unshare", "--map-root-user", "--net"]
@@ -17,7 +17,7 @@ OFFLINE = ["unshare", "--map-root-user", "--net"]
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
     """The working tree, committed to a repository of its own."""
-    installed("libopenblas.a"), installed("liblapacke.a")
+    require_openblas()
     folder = tmp_path_factory.mktemp("repository")
     tool("git", "init", "--quiet", "--initial-branch=main", folder)
     tool("git", f"--git-dir={folder}/.git", f"--work-tree={SOURCE}", "add", "--all")
@@ -57,7 +57,8 @@ def test_a_packager_builds_and_installs(repository, offline, tmp_path, way, comp
     options = ["-DBUILD_TESTING=OFF", "-DCMAKE_INSTALL_LIBDIR=lib/deep/down"]
     build(offline, source, tmp_path / "build", compiler, *options, **flags)
     prefix = Prefix(tmp_path / "prefix", tmp_path / "build")
-    shutil.rmtree(source), shutil.rmtree(tmp_path / "build")
+    shutil.rmtree(source)
+    shutil.rmtree(tmp_path / "build")
 
     assert prefix.lib == prefix.root / "lib/deep/down"
     for binary in (
