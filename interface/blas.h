@@ -68,6 +68,7 @@ INLINE unsigned op_of_letter(char letter) {
 
 INLINE char letter_of_op(unsigned op) { return "NTCR?"[op < OP_INVALID ? op : OP_INVALID]; }
 
+INLINE bool is_layout(int layout) { return layout == CBLAS_ROW_MAJOR || layout == CBLAS_COL_MAJOR; }
 INLINE const char *name_of_layout(int layout) { return layout == CBLAS_ROW_MAJOR ? "row" : "col"; }
 
 enum { ARGUMENTS_OK = -1 };

@@ -77,6 +77,4 @@ INLINE char letter_of_flag(unsigned flag, const char values[2]) {
     return (char)(flag < 2 ? values[flag] : '?');
 }
 
-INLINE bool is_layout(int layout) { return layout == CBLAS_ROW_MAJOR || layout == CBLAS_COL_MAJOR; }
-
 #endif

@@ -54,7 +54,7 @@ static gemm_call group_call(const group_arrays *all, ptrdiff_t i) {
 
 /* Every group is checked before any is computed, so that a bad one leaves all outputs untouched. */
 static int first_bad_in_groups(const group_arrays *all, ptrdiff_t groups, const void *group_size) {
-    if (all->layout != CBLAS_ROW_MAJOR && all->layout != CBLAS_COL_MAJOR)
+    if (!is_layout(all->layout))
         return 0;
     if (groups < 0)
         return POSITION_GROUP_COUNT;

@@ -39,7 +39,7 @@ enum { POSITION_LDA = 8, POSITION_LDB = 10, POSITION_LDC = 13 };
 
 /* The position in the Fortran routine of the first bad argument. */
 INLINE int first_bad_argument(const gemm_call *g) {
-    if (g->layout != CBLAS_ROW_MAJOR && g->layout != CBLAS_COL_MAJOR)
+    if (!is_layout(g->layout))
         return 0;
     if (g->op_a >= OP_INVALID)
         return 1;

@@ -50,7 +50,7 @@ INLINE matrix_copy describe_matrix(const matcopy_call *call) {
 }
 
 INLINE int first_bad_argument(const matcopy_call *call, const matrix_copy *m, bool is_in_place) {
-    if (call->layout != CBLAS_ROW_MAJOR && call->layout != CBLAS_COL_MAJOR)
+    if (!is_layout(call->layout))
         return 1;
     if (call->op >= OP_INVALID)
         return 2;
