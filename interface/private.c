@@ -14,8 +14,6 @@ typedef union {
     int64_t wide;
 } fortran_integer;
 
-static const char type_letters[] = "sdcz";
-
 static gemm_problem describe_product(const private_product *p) {
     const ptrdiff_t element = bytes_of(p->type), a_line = p->a.ld * element, b_line = p->b.ld * element;
     const bool turns_a = p->a.form != 'N', turns_b = p->b.form != 'N';
@@ -54,7 +52,7 @@ void brisk_private_gemm(const private_product *p) {
         forward_product(p, &problem.terms, &forward);
     if (brisk_settings()->traces)
         brisk_trace((call_outcome){.route = route, .start = start}, "matrix_%cgemm %c%c m=%td n=%td k=%td",
-                    type_letters[p->type], p->a.form, p->b.form, p->m, p->n, p->k);
+                    letter_of_type(p->type), p->a.form, p->b.form, p->m, p->n, p->k);
 }
 
 void brisk_private_transpose(element_type type, ptrdiff_t rows, ptrdiff_t cols, const void *a, ptrdiff_t lda,
@@ -64,5 +62,5 @@ void brisk_private_transpose(element_type type, ptrdiff_t rows, ptrdiff_t cols, 
     const route_id route = brisk_copy_matrix(&copy, &(transpose_operands){a, b, {.alpha = one_of(type)}});
     if (brisk_settings()->traces)
         brisk_trace((call_outcome){.route = route, .start = start}, "matrix_%ctranspose rows=%td cols=%td",
-                    type_letters[type], rows, cols);
+                    letter_of_type(type), rows, cols);
 }

@@ -35,7 +35,7 @@ static brisk_status check_execution(transpose_operands *o, const brisk_transpose
         return brisk_fail(BRISK_BAD_ARGUMENT, "%s is NULL", !plan ? "plan" : !alpha ? "alpha" : "beta");
     if (plan->problem.type != ELEMENT_TYPE)
         return brisk_fail(BRISK_BAD_ARGUMENT, "plan is for type %c, not " QUOTE(BRISK_LETTER),
-                          "sdcz"[plan->problem.type]);
+                          letter_of_type(plan->problem.type));
     describe_combination(&o->how, alpha, beta, plan->conjugates);
     if (plan->is_empty)
         return BRISK_OK;

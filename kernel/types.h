@@ -17,6 +17,8 @@ typedef union {
 
 INLINE ptrdiff_t bytes_of(element_type type) { return type == TYPE_S ? 4 : type == TYPE_Z ? 16 : 8; }
 
+INLINE char letter_of_type(element_type type) { return "sdcz"[type]; }
+
 INLINE scalar one_of(element_type type) {
     return type == TYPE_S || type == TYPE_C ? (scalar){.s = {1, 0}} : (scalar){.d = {1, 0}};
 }

@@ -119,7 +119,7 @@ static void print_verdicts(tuning found[TYPE_COUNT][2]) {
     printf("%-14s %-9s %-9s %-9s %-9s %s\n", "multiply-adds", "to 2^21", "to 2^24", "to 2^27", "to 2^30",
            "more");
     for (int row = 0; row < 2 * TYPE_COUNT; row++) {
-        printf("%cgemm %-8s", "sdcz"[row / 2], row % 2 ? "packed" : "skinny");
+        printf("%cgemm %-8s", letter_of_type(row / 2), row % 2 ? "packed" : "skinny");
         for (int size = 0; size < SIZE_CLASSES; size++)
             printf(size < SIZE_CLASSES - 1 ? " %-9s" : " %s\n",
                    !(found[row / 2][row % 2].known >> size & 1) ? "untimed"

@@ -118,9 +118,9 @@ brisk_status brisk_conv_make(brisk_conv_plan *plan, const conv_request *request,
 }
 
 void brisk_conv_describe_problem(text_builder *text, const conv_problem *p) {
-    append(text, "type=%c layout=%s batch=%td groups=%td channels=%td filters=%td",
-           p->type == TYPE_S ? 's' : 'd', p->is_nhwc ? "nhwc" : "nchw", p->batch, p->groups,
-           p->groups * p->channels, p->groups * p->filters);
+    append(text, "type=%c layout=%s batch=%td groups=%td channels=%td filters=%td", letter_of_type(p->type),
+           p->is_nhwc ? "nhwc" : "nchw", p->batch, p->groups, p->groups * p->channels,
+           p->groups * p->filters);
     append(text, " input=%tdx%td output=%tdx%td kernel=%tdx%td stride=%tdx%td dilation=%tdx%td pad=%tdx%td",
            p->y.inputs, p->x.inputs, p->y.outputs, p->x.outputs, p->y.taps, p->x.taps, p->y.stride,
            p->x.stride, p->y.dilation, p->x.dilation, p->y.pad, p->x.pad);

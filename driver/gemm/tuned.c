@@ -7,7 +7,7 @@
 
 static void write_key(text_builder *key, tuned_case c) {
     brisk_wisdom_begin_key(key, "gemm");
-    append(key, " threads=%d type=%c route=%s fallback=%s", c.threads, "sdcz"[c.type],
+    append(key, " threads=%d type=%c route=%s fallback=%s", c.threads, letter_of_type(c.type),
            brisk_route_names[c.route], c.grade == GRADE_OPENBLAS ? "openblas" : "other");
 }
 

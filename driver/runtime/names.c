@@ -14,7 +14,7 @@ symbol_name brisk_routine_name(name_family family, routine_id routine) {
     const bool is_fortran = routine % ROUTINES_OF_A_KIND >= TYPE_COUNT;
     symbol_name standard;
     char *const letter = stpcpy(standard.text, is_fortran ? "" : "cblas_");
-    *letter = "sdcz"[routine % TYPE_COUNT];
+    *letter = letter_of_type(routine % TYPE_COUNT);
     stpcpy(stpcpy(letter + 1, kinds[routine / ROUTINES_OF_A_KIND]), is_fortran ? "_" : "");
     return brisk_name_in(family, standard.text);
 }

@@ -68,7 +68,7 @@ void brisk_transpose_describe(text_builder *text, const brisk_transpose_plan *pl
         [FROM_MODEL] = "estimated", [FROM_WISDOM] = "from wisdom", [FROM_TIMING] = "measured"};
     const transpose_shape *shape = &plan->schedules[0].shape;
     const ptrdiff_t element = bytes_of(plan->problem.type);
-    append(text, "%ctranspose%s", "sdcz"[plan->problem.type], plan -> conjugates ? ", conjugated" : "");
+    append(text, "%ctranspose%s", letter_of_type(plan->problem.type), plan->conjugates ? ", conjugated" : "");
     if (plan->is_empty) {
         append(text, ": nothing to do\n");
         return;

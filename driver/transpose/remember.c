@@ -45,7 +45,8 @@ static void write_key(text_builder *key, const transpose_case *c) {
     const transpose_problem *p = c->problem;
     const ptrdiff_t element = bytes_of(p->type);
     brisk_wisdom_begin_key(key, "transpose");
-    append(key, " threads=%d type=%c accumulate=%d axes=", c->threads, "sdcz"[p->type], c -> accumulates);
+    append(key, " threads=%d type=%c accumulate=%d axes=", c->threads, letter_of_type(p->type),
+           c->accumulates);
     for (const axis *x = p->axes; x < p->axes + p->rank; x++)
         append(key, "%s%td/%td/%td", x == p->axes ? "" : ",", x->extent, x->a_step / element,
                x->b_step / element);
