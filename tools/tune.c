@@ -1,4 +1,5 @@
 /* briskblas tune: times our skinny and packed routes against the fallback, in each type and class of size. */
+#include "driver/gemm/own_product.h"
 #include "driver/gemm/tuned.h"
 #include "driver/runtime/scratch.h"
 #include "driver/runtime/threads.h"
@@ -37,28 +38,18 @@ typedef struct {
     int64_t turn; /* nanoseconds */
 } workbench;
 
-#define INTEGER(value) (w->fallback->is_wide ? (const void *)&(int64_t){value} : &(int){(int)(value)})
+static void *gemm_of(const blas_library *library, element_type type) {
+    return library->routines[routine_of(ROUTINE_GEMM, true, type)];
+}
 
 static void multiply(const workbench *w, element_type type, const trial *t, bool is_ours) {
-    typedef const void *in;
-    typedef void fortran_gemm(in, in, in, in, in, in, in, in, in, in, in, void *, in, size_t, size_t);
-    const ptrdiff_t element = bytes_of(type);
-    const ptrdiff_t lda = t->turns_a ? t->k : t->m;
-    const gemm_terms terms = {t->k,
-                              t->turns_a ? lda * element : element,
-                              t->turns_a ? element : lda * element,
-                              element,
-                              t->k * element,
-                              t->m * element,
-                              one_of(type),
-                              {.d = {0, 0}},
-                              0};
+    const private_factor a = {w->a, t->turns_a ? t->k : t->m, t->turns_a ? 'T' : 'N'}, b = {w->b, t->k, 'N'};
+    const private_product product = {type, t->m, t->n, t->k, a, b, w->c, t->m};
+    const gemm_problem problem = describe_product(&product);
     if (is_ours)
-        brisk_gemm(type, &(gemm_problem){terms, t->m, t->n, w->a, w->b, w->c}, NULL);
+        brisk_gemm(type, &problem, NULL);
     else
-        ((fortran_gemm *)w->fallback->routines[routine_of(ROUTINE_GEMM, true, type)])(
-            t->turns_a ? "T" : "N", "N", INTEGER(t->m), INTEGER(t->n), INTEGER(t->k), &terms.alpha, w->a,
-            INTEGER(lda), w->b, INTEGER(t->k), &terms.beta, w->c, INTEGER(t->m), 1, 1);
+        call_fortran_gemm(gemm_of(w->fallback, type), w->fallback->is_wide, &product);
 }
 
 /* The fallback's best time over ours. It is slow if a larger class would take too long to try. */
@@ -158,11 +149,9 @@ int tune(const options *o) {
     unsetenv("BRISK_DISABLE");
     workbench w = {.fallback = rival(), .turn = 1 + (int64_t)(o->seconds * 1e9 / (STEPS * 2 * ROUNDS))};
     for (element_type type = 0; type < TYPE_COUNT; type++) {
-        if (!w.fallback || w.fallback->grade == GRADE_PLAIN ||
-            !w.fallback->routines[routine_of(ROUTINE_GEMM, true, type)]) {
+        if (!w.fallback || w.fallback->grade == GRADE_PLAIN || !gemm_of(w.fallback, type))
             stop(EXIT_OWN_ERROR,
                  "there is no optimised BLAS to measure against: name your programs' in BRISK_FALLBACK");
-        }
     }
     save(); /* a file that cannot be written should not cost a minute */
     w.threads = brisk_thread_limit();
