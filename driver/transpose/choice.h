@@ -26,7 +26,7 @@ INLINE bool lingers_in_cache(const transpose_case *c) {
 /* Writes the cost model's best choices, best first, and returns how many: from 1 to `most`. */
 int brisk_transpose_rank(const transpose_case *c, transpose_choice *best, int most);
 
-/* Replaces *choice with the one in wisdom, and returns the effort that found it; NOT_KNOWN if there is none.
+/* Writes the choice in wisdom, and returns the effort that found it; NOT_KNOWN if there is none.
    A search that its caller cut short counts as BRISK_ESTIMATE. */
 enum { NOT_KNOWN = -1 };
 int brisk_transpose_recall(const transpose_case *c, transpose_choice *choice);

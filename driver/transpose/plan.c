@@ -35,8 +35,9 @@ brisk_status brisk_transpose_make_schedules(brisk_transpose_plan *plan, const br
         transpose_schedule *schedule = &plan->schedules[accumulates];
         const transpose_case c = {&plan->problem, &schedule->shape, accumulates, plan->threads};
         transpose_choice choice;
-        brisk_transpose_rank(&c, &choice, 1);
         const int known = brisk_transpose_recall(&c, &choice);
+        if (known == NOT_KNOWN)
+            brisk_transpose_rank(&c, &choice, 1);
         plan->origins[accumulates].source = known == NOT_KNOWN ? FROM_MODEL : FROM_WISDOM;
         if (effort != BRISK_ESTIMATE && known < (int)effort && accumulates == (desc->accumulate != 0)) {
             plan->origins[accumulates].source = FROM_TIMING;

@@ -60,6 +60,7 @@ int brisk_transpose_recall(const transpose_case *c, transpose_choice *choice) {
     write_key(&(text_builder){line, sizeof line, 0}, c);
     if (!brisk_wisdom_find(line))
         return NOT_KNOWN;
+    brisk_transpose_rank(c, choice, 1); /* for the values that the record lacks */
     to_values(*choice, values);
     for (int i = 0; i < VALUE_COUNT; i++)
         brisk_wisdom_value(line, value_names[i], &values[i]);

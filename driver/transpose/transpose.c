@@ -25,15 +25,12 @@ route_id brisk_transpose(const transpose_problem *p, const transpose_operands *o
                               brisk_transpose_threads(schedule.shape.bytes, most_threads)};
     transpose_trial trial = {.candidate = -1};
     route_id route = ROUTE_PLAN;
-    if (schedule.shape.bytes < TUNED_BYTES) {
+    if (schedule.shape.bytes < TUNED_BYTES)
         brisk_transpose_rank(&c, &trial.choice, 1);
-    } else {
+    else if (brisk_transpose_recall(&c, &trial.choice) != NOT_KNOWN)
+        route = ROUTE_WISDOM;
+    else
         trial = brisk_transpose_begin_trial(&c);
-        if (brisk_transpose_recall(&c, &trial.choice) != NOT_KNOWN) {
-            trial.candidate = -1;
-            route = ROUTE_WISDOM;
-        }
-    }
     brisk_transpose_schedule(&schedule, trial.choice, c.accumulates);
     const int64_t start = trial.candidate < 0 ? 0 : brisk_nanoseconds();
     brisk_transpose_run(&schedule, o, c.threads);
