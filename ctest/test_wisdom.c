@@ -190,6 +190,37 @@ static void saving_keeps_the_records_of_other_versions_and_machines(void **state
                 !strstr(ours + 1, "axes=70/52/1"));
 }
 
+static bool is_link(const char *path) {
+    struct stat facts;
+    return lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode);
+}
+
+static void saving_through_dangling_links_creates_their_target(void **state) {
+    char absolute[sizeof folder + 32];
+    snprintf(absolute, sizeof absolute, "%s/links/second", folder);
+    assert_int_equal(mkdir("links", 0700), 0);
+    assert_int_equal(symlink(absolute, "links/first"), 0);
+    assert_int_equal(symlink("target", "links/second"), 0);
+    assert_int_equal(brisk_wisdom_save("links/first"), BRISK_OK);
+    assert_true(is_link("links/first") && is_link("links/second"));
+    assert_non_null(strstr(read_file("links/target"), "axes=70/52/1"));
+}
+
+static void only_the_default_file_gets_folders_behind_a_link(void **state) {
+    assert_int_equal(symlink("new/folders/wisdom", "far"), 0);
+    expect_status(brisk_wisdom_save("far"), BRISK_FILE_ERROR, "new/folders/wisdom");
+    setenv("BRISK_WISDOM", "far", 1);
+    assert_int_equal(brisk_wisdom_save(NULL), BRISK_OK);
+    assert_true(is_link("far"));
+    assert_non_null(strstr(read_file("new/folders/wisdom"), "axes=70/52/1"));
+}
+
+static void a_loop_of_links_is_refused_and_kept(void **state) {
+    assert_int_equal(symlink("loop", "loop"), 0);
+    expect_status(brisk_wisdom_save("loop"), BRISK_FILE_ERROR, "loop");
+    assert_true(is_link("loop"));
+}
+
 static void processes_that_save_at_once_lose_nothing(void **state) {
     enum { SAVERS = 4, EACH = 5 };
     brisk_wisdom_forget();
@@ -250,6 +281,9 @@ int main(void) {
         cmocka_unit_test(a_huge_file_is_read_in_part_and_not_replaced),
         cmocka_unit_test(what_is_no_wisdom_file_is_refused_and_kept),
         cmocka_unit_test(saving_keeps_the_records_of_other_versions_and_machines),
+        cmocka_unit_test(saving_through_dangling_links_creates_their_target),
+        cmocka_unit_test(only_the_default_file_gets_folders_behind_a_link),
+        cmocka_unit_test(a_loop_of_links_is_refused_and_kept),
         cmocka_unit_test(processes_that_save_at_once_lose_nothing),
         cmocka_unit_test(a_save_that_is_killed_or_refused_leaves_the_old_file),
     };

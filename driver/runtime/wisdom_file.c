@@ -220,8 +220,28 @@ static void make_folders(char *path) {
     }
 }
 
+/* Exchanges a path for that of the missing file to which its symbolic links lead, if they do: realpath finds
+   only files that exist. NULL if memory runs out. A loop, or a link that the system forbids following, has
+   another error than ENOENT, and stays. */
+static char *past_dangling_links(char *path) {
+    char link[PATH_MAX];
+    struct stat facts;
+    while (path && stat(path, &facts) != 0 && errno == ENOENT) {
+        const ssize_t length = readlink(path, link, sizeof link);
+        if (length <= 0)
+            break;
+        const char *slash = *link == '/' ? NULL : strrchr(path, '/');
+        char *target;
+        if (asprintf(&target, "%.*s%.*s", slash ? (int)(slash + 1 - path) : 0, path, (int)length, link) < 0)
+            target = NULL;
+        free(path);
+        path = target;
+    }
+    return path;
+}
+
 brisk_status brisk_wisdom_write_file(const char *path) {
-    char *named = path ? strdup(path) : brisk_wisdom_default_path();
+    char *named = past_dangling_links(path ? strdup(path) : brisk_wisdom_default_path());
     if (!named)
         return system_error("find", "the wisdom file through BRISK_WISDOM, XDG_CACHE_HOME or HOME");
     if (!path)
