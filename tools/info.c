@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 const blas_library *usual_fallback(void) {
     static const char in_this_program = 0;
@@ -52,17 +51,15 @@ static void print_fallback(const blas_library *fallback) {
 
 static void print_wisdom(const blas_library *fallback) {
     char *path = brisk_wisdom_default_path();
-    if (!path || access(path, F_OK) != 0)
-        printf("wisdom     %s\n", path ? path : "no file: neither HOME nor BRISK_WISDOM is set");
-    else
-        printf("wisdom     %s%s%s\n", path, brisk_wisdom_load(NULL) == BRISK_OK ? "" : "\n           ",
-               brisk_last_error());
+    printf("wisdom     %s\n", path ? path : "no file: neither HOME nor BRISK_WISDOM is set");
+    if (brisk_wisdom_load(NULL) != BRISK_OK)
+        printf("           %s\n", brisk_last_error());
     printf("           %zu records for this machine", brisk_wisdom_count());
-    if (fallback && fallback->grade != GRADE_PLAIN)
-        printf(brisk_recall_tuning((tuned_case){TYPE_D, ROUTE_PACKED, fallback->grade, brisk_thread_limit()})
-                       .known
-                   ? "; the routes are tuned for these threads"
-                   : "; `briskblas tune` has not run for these threads");
+    if (fallback && fallback->grade != GRADE_PLAIN) {
+        const tuned_case c = {TYPE_D, ROUTE_PACKED, fallback->grade, brisk_thread_limit()};
+        printf("; %s for these threads",
+               brisk_recall_tuning(c).known ? "the routes are tuned" : "`briskblas tune` has not run");
+    }
     putchar('\n');
     free(path);
 }
