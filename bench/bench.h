@@ -16,8 +16,7 @@ typedef struct {
     /* Set by the kind's prepare function. */
     size_t lengths[3]; /* of the two inputs and the output, in elements */
     double work;       /* flops, or bytes moved */
-    int identity_size; /* makes the first input that identity, so that solving again and again changes nothing
-                        */
+    int identity_size; /* makes the first input that identity, so that repeated solving changes nothing */
     /* Set by the benchmark. */
     void *a, *b, *c;
     int threads;

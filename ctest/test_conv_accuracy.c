@@ -1,6 +1,5 @@
 /* The rounding error of each algorithm in single precision, against a plain loop in double precision. It
-   prints the table of docs/convolution.md; with the argument `large`, from as many outputs as that table has.
- */
+   prints the table of docs/convolution.md; with the argument `large`, from as many outputs as that has. */
 #include "support/convolution.h"
 
 #include <math.h>

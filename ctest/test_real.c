@@ -22,8 +22,8 @@ void strsm_(arg, arg, arg, arg, arg, arg, arg, arg, arg, void *, arg),
 
 enum { ROUNDS = IS_SANITIZED || IS_EMULATED ? 250 : 2500, MARKER = 12345 };
 
-/* One call. Flags count from 0 in CBLAS's order; `layout` is 0 for row-major, 1 for column-major, 2 for
- * Fortran. */
+/* One call. Flags count from 0 in CBLAS's order.
+   `layout` is 0 for row-major, 1 for column-major, and 2 for Fortran. */
 typedef struct {
     char type;
     int layout, side, uplo, trans, diag;
@@ -294,8 +294,7 @@ static double rough_element(bool is_diagonal) {
     return (is_diagonal ? random_between(200, 1000) : random_between(-1000, 1000)) * 1e-3 / 3;
 }
 
-/* Substitution is backward stable however ill-conditioned the triangle is. Multiplying by an inverse is not.
- */
+/* Substitution is backward stable however ill-conditioned the triangle is, unlike using an inverse. */
 static void trsm_has_the_references_residual_on_ill_conditioned_triangles(void **state) {
     restart_random(5);
     for (int round = 0; round < ROUNDS / 25; round++) {

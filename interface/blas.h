@@ -10,8 +10,7 @@
 
 #include <string.h>
 
-/* A file may be compiled again for each wheel's names, with BRISK_WHEEL_BITS as the width of their integers.
- */
+/* A file may be compiled again for a wheel's names, whose integers have BRISK_WHEEL_BITS. */
 #ifndef BRISK_WHEEL_BITS
 #define NAME_FAMILY STANDARD_NAMES
 #define IN_FAMILY(standard) standard

@@ -1,5 +1,4 @@
-/* cblas_?gemm and ?gemm_. Each tries the short path for a small, valid call, and else takes the general one.
- */
+/* cblas_?gemm and ?gemm_. A small, valid call takes the short path, and any other the general one. */
 #include "interface/entry.h"
 #include "interface/gemm_call.h"
 
@@ -17,8 +16,7 @@
 #define FORTRAN_ARGUMENTS FORTRAN_INPUTS, c, ldc
 
 EXPORT void CBLAS(gemm)(CBLAS_PARAMETERS);
-/* Fortran also passes the lengths of the two strings. C callers often leave them out, so they are not read.
- */
+/* Fortran also passes the two strings' lengths. C callers often leave them out, so they are not read. */
 EXPORT void FORTRAN(gemm)(FORTRAN_PARAMETERS);
 
 INLINE gemm_call fortran_call(bool is_wide, FORTRAN_PARAMETERS) {

@@ -19,8 +19,8 @@ typedef struct {
     ptrdiff_t ldc;
 } gemm_call;
 
-/* The call that CBLAS's usual parameter names describe. A macro, because a real scalar must stay where its
- * address was taken. */
+/* The call that CBLAS's usual parameter names describe.
+   A macro, because a real scalar must stay where its address was taken. */
 #define CBLAS_CALL(is_wide)                                                                                  \
     ((gemm_call){layout, op_of_cblas(trans_a), op_of_cblas(trans_b), word_value(m, is_wide),                 \
                  word_value(n, is_wide), word_value(k, is_wide), ADDRESS_OF(alpha), a,                       \

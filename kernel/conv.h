@@ -1,8 +1,8 @@
 /* The contracts of the convolution kernels. Part of kernel.h.
 
    These kernels work on scratch memory with room for whole vectors, so they compute idle lanes and may raise
-   floating-point flags there. Only `move` and the transforms touch the caller's memory in parts of vectors.
- */
+   floating-point flags there. Only `move` and the transforms touch parts of vectors in the caller's
+   memory. */
 #ifndef BRISK_KERNEL_CONV_H
 #define BRISK_KERNEL_CONV_H
 
@@ -28,8 +28,7 @@ typedef struct {
     ptrdiff_t bytes, count, step;
 } memory_runs;
 
-/* Less urgent memory, which tiles prefetch when they have no lookahead left. They cross off what they take.
- */
+/* Less urgent memory, which tiles prefetch and cross off when they have no lookahead left. */
 typedef struct {
     memory_runs now, next;
     ptrdiff_t done; /* of the first run */
@@ -73,8 +72,7 @@ enum { SLIDE_MOST_ROWS = 7, SLIDE_MOST_TAPS = 5, SLIDE_MOST_STRIDE = 2 };
 /* `count` outputs in one row of a depthwise convolution, with the bits that ALONG_CHANNELS gives. The images
    are NHWC, and a pixel is whole vectors. A filter is `rows` by 3 or 5 `taps`, which are not dilated. */
 typedef struct {
-    const char
-        *inputs[SLIDE_MOST_ROWS]; /* the start of each row that the filter meets; NULL in the padding */
+    const char *inputs[SLIDE_MOST_ROWS]; /* the rows that the filter meets; NULL in the padding */
     ptrdiff_t rows, taps, stride;
     ptrdiff_t cols, left; /* the input's width, and the column of the first output's first tap */
     ptrdiff_t count, pixel_bytes;

@@ -45,13 +45,18 @@ typedef void gemm_block(const gemm_terms *t, const char *a, const char *b, char 
 
 /* The ways to compute a block from operands as they lie. Each uses at most GEMM_STACK_BYTES of buffer. */
 typedef enum {
-    METHOD_TILES,   /* vectors run down C. A's columns must be contiguous */
-    METHOD_COPIED,  /* the same, after transposing strips of A to the stack. A's rows must be contiguous */
-    METHOD_DOTS,    /* vectors run along k, which must fill one. At most one operand is not contiguous along
-                       k; it is copied, and has at most GEMM_THIN rows (A) or columns (B) */
-    METHOD_FLIPPED, /* vectors run across C. B's rows must be contiguous, and m at most GEMM_THIN */
-    METHOD_STREAM, /* METHOD_TILES for a tall block in main memory: goes down the columns, and prefetches. A's
-rows may be contiguous instead, if k is at most GEMM_THIN */
+    /* Vectors run down C. A's columns must be contiguous. */
+    METHOD_TILES,
+    /* The same, after transposing strips of A to the stack. A's rows must be contiguous. */
+    METHOD_COPIED,
+    /* Vectors run along k, which must fill one. At most one operand is not contiguous along k; it is copied,
+       and has at most GEMM_THIN rows (A) or columns (B). */
+    METHOD_DOTS,
+    /* Vectors run across C. B's rows must be contiguous, and m at most GEMM_THIN. */
+    METHOD_FLIPPED,
+    /* METHOD_TILES for a tall block in main memory: goes down the columns, and prefetches. A's rows may be
+       contiguous instead, if k is at most GEMM_THIN. */
+    METHOD_STREAM,
     METHOD_COUNT
 } gemm_method;
 
@@ -71,8 +76,8 @@ enum {
 typedef void gemm_pack(char *to, const char *from, ptrdiff_t line_step, ptrdiff_t depth_step, ptrdiff_t count,
                        ptrdiff_t depth);
 
-/* Computes the first panel_cols columns of C, and meanwhile does pack_a's work on an A with contiguous
- * columns. */
+/* Computes the first panel_cols columns of C, and meanwhile does pack_a's work.
+   A's columns must be contiguous. */
 typedef void gemm_pack_and_multiply(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
                                     char *to);
 

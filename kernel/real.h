@@ -11,8 +11,7 @@ typedef void gemv_kernel(const gemm_terms *t, const char *a, const char *x, char
 
 enum { TRIANGLE_MOST_SIZE = 128 };
 
-/* One triangle of C = alpha A A' + beta C, for n up to TRIANGLE_MOST_SIZE. The terms describe A' as their B.
- */
+/* One triangle of C = alpha A A' + beta C, for n up to TRIANGLE_MOST_SIZE. In the terms, B is A'. */
 typedef void syrk_kernel(const gemm_terms *t, const char *a, char *c, ptrdiff_t n, bool is_lower);
 
 /* A lower triangle, with T(i, l) at first + i * down + l * across. An upper one is walked from its far end,

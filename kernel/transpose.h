@@ -28,8 +28,7 @@ typedef struct {
     line_list from, to, next_from, next_to;
     ptrdiff_t rows, cols;
     ptrdiff_t cell_bytes, from_cell_step, to_cell_step;
-    bool streams; /* allowed only if streams_tiles, for elements that fill whole, aligned cache lines of `to`
-                   */
+    bool streams; /* only if streams_tiles, and the elements fill whole, aligned cache lines of `to` */
 } listed_move;
 
 /* to = alpha * from + beta * to, where `from` may be conjugated. A factor that is 1 or 0 is not applied. */
@@ -80,8 +79,8 @@ typedef struct {
 typedef struct {
     matrix_mover *move_matrix;
     matrix_mover *move_far_matrix; /* for operands beyond L1: prefetches one tile ahead */
-    /* Exchanges a column-major block x, of whole tiles, with the transpose of a block y. They are separate,
-     * or start on the same element of the diagonal. */
+    /* Exchanges a column-major block x, of whole tiles, with the transpose of a block y.
+       They are separate, or start on the same element of the diagonal. */
     void (*exchange)(char *x, char *y, ptrdiff_t step, ptrdiff_t rows, ptrdiff_t cols);
     /* Fastest when a cell is one element of this table's type, and the cell steps are too. */
     void (*move_listed)(const listed_move *move);

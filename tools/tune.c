@@ -17,8 +17,7 @@ typedef struct {
     bool turns_a;
 } trial;
 
-/* By route and class. A class without trials would need too much memory, and takes the verdict of the one
- * below. */
+/* By route and class. One without trials would need too much memory, and follows the class below. */
 static const trial trials[] = {
     {ROUTE_SKINNY, 0, 256, 16, 256, false},   {ROUTE_SKINNY, 0, 360, 360, 8, false},
     {ROUTE_SKINNY, 0, 32, 32, 1000, true},    {ROUTE_SKINNY, 1, 720, 16, 720, false},

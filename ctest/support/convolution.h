@@ -56,8 +56,7 @@ conv_error error_of(const convolution *c, const void *output);
 /* Fails the test if the largest error is above `bound`. */
 void expect_within(const convolution *c, const brisk_conv_plan *plan, const void *output, double bound);
 
-/* Wisdom that gives this convolution those values, on up to four threads. The text lasts until the next call.
- */
+/* Wisdom that gives this convolution those values, on up to four threads. It lasts until the next call. */
 const char *conv_wisdom(const convolution *c, const char *values);
 
 #endif

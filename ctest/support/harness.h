@@ -41,8 +41,7 @@ const char *end_trace(void);
 /* Runs `body` in a forked child, and tells whether it returned true within a minute. */
 bool succeeds_in_child(bool (*body)(void));
 
-/* Runs `body` on a thread with a 32 KiB stack, or skips the test. Its argument is a bool to clear on failure.
- */
+/* Runs `body` on a thread with a 32 KiB stack, or skips the test. It gets a bool to clear on failure. */
 bool is_right_on_a_small_stack(void *(*body)(void *is_right));
 
 /* The threads of this process that the library started; with `only_awake`, those not asleep. */

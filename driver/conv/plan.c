@@ -1,3 +1,4 @@
+/* Makes a plan from a request, and describes it. */
 #include "driver/conv/choice.h"
 #include "driver/runtime/error.h"
 #include "driver/runtime/scratch.h"
@@ -28,8 +29,8 @@ bool brisk_conv_allows(const conv_problem *p, brisk_conv_algorithm algorithm, co
         (method == CONV_CHANNELS && (!is_depthwise(p) || taps_of(p) > PASS_DEPTH)))
         return false;
     switch (algorithm) {
-    case BRISK_CONV_AUTO: /* in single precision, the largest errors of F(6x6) come too near the promised
-                             bound */
+    case BRISK_CONV_AUTO:
+        /* In single precision, the largest errors of F(6x6) come too near the promised bound. */
         return method != CONV_WINOGRAD + WINOGRAD_6 || p->type == TYPE_D;
     case BRISK_CONV_DIRECT:
         return method == CONV_PIXELS || method == CONV_CHANNELS;
@@ -41,8 +42,7 @@ bool brisk_conv_allows(const conv_problem *p, brisk_conv_algorithm algorithm, co
 }
 
 int brisk_conv_threads(const conv_problem *p, int most) {
-    /* Multiply-adds, of which moving one element is worth MOVE_WORK. This many take some tens of
-     * microseconds. */
+    /* In multiply-adds: some tens of microseconds, and what moving one element is worth. */
     enum { WORK_PER_THREAD = 1 << 20, MOVE_WORK = 16 };
     const ptrdiff_t work =
         capped_product(output_bytes(p) / bytes_of(p->type), p->channels * taps_of(p) + MOVE_WORK);

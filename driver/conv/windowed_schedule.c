@@ -86,8 +86,7 @@ static ptrdiff_t lay_out_sums(windowed_schedule *s, const conv_problem *p) {
     return s->block.images * s->sums.image;
 }
 
-/* A tile reads a pixel's channels faster side by side, which makes up for transposing a window that is used
- * often. */
+/* A tile reads a pixel's channels faster side by side, which repays transposing a much-used window. */
 static bool repays_transposing(const windowed_schedule *s, const conv_problem *p) {
     enum { LEAST_USES = 256 };
     return s->window_channels >= kernels_of(p)->lanes && s->filters * taps_of(p) >= LEAST_USES;

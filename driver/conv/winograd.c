@@ -14,8 +14,7 @@ static void lay_out_scratch(winograd_schedule *s, const conv_problem *p) {
     s->tiles_position = odd_lines(divide_up(s->channels, lanes) * s->vector_step);
     s->sums_position = odd_lines(s->filters / lanes * s->vector_step);
     s->tiles_at = positions_of(s->size) * s->sums_position;
-    /* Tiles that are used once make way for the sums of the next position, while they are still in the cache.
-     */
+    /* Tiles that are used once make way for the sums of the next position, while still in the cache. */
     if (s->channels == s->padded_channels && s->filters >= smaller(s->share, s->padded_filters))
         s->tiles_at = s->tiles_position = s->sums_position = larger(s->tiles_position, s->sums_position);
     s->strip_at = s->tiles_at + positions_of(s->size) * s->tiles_position;

@@ -122,8 +122,7 @@ static bool write_piece(const winograd_work *w, const tile_block *b, const piece
 }
 
 /* One NaN or infinity spoils a whole tile, and the transforms can overflow where the result would not. Such a
-   tile is computed again without them, a panel at a time, so that the blocks do not decide which outputs are.
- */
+   tile is computed again without them, a panel at a time, so that the blocks do not change the bits. */
 static void repair_if_spoilt(const winograd_work *w, const tile_block *b, const piece *part) {
     const winograd_schedule *s = w->schedule;
     if (transform_sums(w, b, part, w->scratch + s->strip_at,

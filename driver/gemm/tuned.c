@@ -31,8 +31,7 @@ tuning brisk_recall_tuning(tuned_case c) {
     return (tuning){(unsigned)known & ALL_CLASSES, (unsigned)wins & ALL_CLASSES};
 }
 
-/* Finding a record takes a microsecond, so each answer is kept until the wisdom or the thread limit changes.
- */
+/* Finding a record takes a microsecond, so an answer is kept until wisdom or the thread limit changes. */
 static tuning tuning_of(tuned_case c) {
     enum { THREAD_BITS = 16 };
     static atomic_uint_least64_t kept[TYPE_COUNT][2][2]; /* | edition | threads | known | wins | */

@@ -129,8 +129,8 @@ const char *brisk_csv_number(text_span field, brisk_dtype type, any_element *val
     return NULL;
 }
 
-/* Spreadsheets translate their errors, so these go by form: #NV, #DIV/0!, #Num!, and #### for a narrow cell.
- */
+/* Spreadsheets translate their errors, so these go by form: #NV, #DIV/0!, #Num!,
+   and #### for a narrow cell. */
 static bool is_hash_error(text_span field) {
     const char *p = field.start;
     while (p < field.end && *p == '#')

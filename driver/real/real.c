@@ -73,8 +73,7 @@ route_id brisk_syrk(element_type type, const gemm_problem *p, bool is_lower, for
 }
 
 /* The unknowns from `done` on become alpha times themselves, less what the first `done` contribute. A product
-   takes only positive steps, so a triangle that is walked backwards gives its blocks by their other corner.
- */
+   takes only positive steps, so a triangle that is walked backwards gives its blocks by the far corner. */
 static void subtract_solved(element_type type, const trsm_problem *p, ptrdiff_t done) {
     const triangle *t = &p->t;
     const ptrdiff_t rest = t->size - done, sign = p->step < 0 ? -1 : 1;

@@ -1,6 +1,5 @@
 /* The thread pool. A call offers seats; a worker that takes one claims tasks until none is left. The caller
-   claims tasks too, and then withdraws the empty seats, so it never waits for a worker that is slow to wake.
- */
+   claims tasks too, and then withdraws the empty seats, so it never waits for a worker to wake. */
 #include "driver/runtime/report.h"
 #include "driver/runtime/threads.h"
 #include "kernel/kernel.h"

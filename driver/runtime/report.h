@@ -1,4 +1,4 @@
-/* The little that the library ever prints, all of it on stderr. */
+/* The library's warnings and traces, on stderr, and its clock. */
 #ifndef BRISK_REPORT_H
 #define BRISK_REPORT_H
 
@@ -7,8 +7,7 @@
 /* Prints "briskblas: ", the text and a newline in one write, so that threads do not mix their lines. */
 __attribute__((format(printf, 1, 2))) void brisk_report(const char *format, ...);
 
-/* A monotonic clock. Like all bookkeeping here it is in integers, to leave the caller's floating-point flags.
- */
+/* A monotonic clock. It is in integers, like all bookkeeping here, so as to raise no floating-point flag. */
 int64_t brisk_nanoseconds(void);
 
 #endif

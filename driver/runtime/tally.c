@@ -26,8 +26,7 @@ tally *brisk_open_tally(void) {
     return NULL;
 }
 
-/* Finds or claims a row without a lock, which a killed process could keep. NULL if the rows nearby are taken.
- */
+/* Finds or claims a row without a lock, which a killed process could keep. NULL if none nearby is free. */
 static tally_row *row_for(tally_row *rows, size_t count, size_t tries, const char *text, route_id route) {
     uint64_t key = 0xcbf29ce484222325U + route;
     for (const char *c = text; *c; c++)

@@ -29,8 +29,7 @@ static char *element_at(const square *s, ptrdiff_t row, ptrdiff_t col) {
     return s->matrix + row * s->element + col * s->step;
 }
 
-/* Transposes the block at (row, col) into a buffer. Prefetches the block that is `ahead` bytes on, if that is
- * not 0. */
+/* Transposes the block at (row, col) into a buffer. A nonzero `ahead` prefetches the block that far on. */
 static void lift(const square *s, char *buffer, ptrdiff_t row, ptrdiff_t col, ptrdiff_t ahead) {
     const char *block = element_at(s, row, col);
     const listed_move move = {
@@ -66,8 +65,7 @@ static void exchange_through_stack(const square *s, ptrdiff_t row, ptrdiff_t col
     put_down(s, lower, col, row);
 }
 
-/* Rows from `row` to `end` of one column of blocks. With nothing to compute, whole blocks need only
- * registers. */
+/* Rows from `row` to `end` of one column of blocks. In a plain copy, whole blocks need only registers. */
 static void exchange_strip(const square *s, ptrdiff_t row, ptrdiff_t end, ptrdiff_t col) {
     const ptrdiff_t whole = is_plain_copy(s->how) ? (end - row) / s->side * s->side : 0;
     s->kernels->exchange(element_at(s, row, col), element_at(s, col, row), s->step, whole, s->side);

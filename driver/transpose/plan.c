@@ -1,3 +1,4 @@
+/* Chooses the schedules of a plan, and describes them. */
 #include "driver/transpose/plan.h"
 
 #include "driver/runtime/error.h"
@@ -18,8 +19,7 @@ static search_limit limit_of(const brisk_transpose_desc *desc, brisk_effort effo
     return limit;
 }
 
-/* A search under the caller's own limits counts for what it covered, so that it does not stop a fuller one.
- */
+/* A search under the caller's own limits counts for what it covered, so as not to stop a fuller one. */
 static brisk_effort effort_spent(const brisk_transpose_desc *desc, brisk_effort asked, int timed) {
     if ((desc->max_candidates == 0 && desc->time_limit == 0) || timed == MAX_CANDIDATES)
         return asked;

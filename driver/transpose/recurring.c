@@ -1,5 +1,5 @@
-/* Tunes the shapes that recur, on the caller's own calls. Every choice gives the same bits, so only the time
- * shows it. */
+/* Tunes the shapes that recur, on the caller's own calls.
+   Every choice gives the same bits, so only the time shows it. */
 #include "driver/transpose/choice.h"
 
 #include <pthread.h>

@@ -256,9 +256,8 @@ void brisk_transpose_run_part(const transpose_schedule *s, const transpose_opera
     job jobs[2], *current = NULL;
     start_runner(&r, s, o, stage);
     seek(&c, s, first);
-    if (s->choice.prefetches) /* a job prefetches as many lines as it has itself, which may be more than the
-                               * next has
-                               */
+    /* A job prefetches as many lines as it has itself, which may be more than the next has. */
+    if (s->choice.prefetches)
         memset(jobs, 0, sizeof jobs);
     jobs[0].in_a.first = jobs[0].in_b.first = jobs[1].in_a.first = jobs[1].in_b.first = -1;
     for (ptrdiff_t index = first; index < end; index++, advance(&c, s)) {

@@ -60,7 +60,7 @@ void brisk_transpose_scale(const transpose_problem *p, char *b, scalar beta, int
     for (int i = 0; i < p->rank; i++)
         axes[rank++] = p->axes[i];
     axis *shared = &axes[rank - 1];
-    // NOLINTNEXTLINE(clang-analyzer-core.*): there are at least two axes
+    // NOLINTNEXTLINE(clang-analyzer-core.*): there is at least one axis
     const ptrdiff_t each = divide_up(shared->extent, parts), first = each * part;
     if (first >= shared->extent)
         return;

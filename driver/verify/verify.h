@@ -1,5 +1,4 @@
-/* For `briskblas verify`: the fallback repeats a call on a copy of its output, and the two results are
- * compared. */
+/* For `briskblas verify`: the fallback repeats a call on a copy of its output, and we compare the results. */
 #ifndef BRISK_VERIFY_H
 #define BRISK_VERIFY_H
 
@@ -40,8 +39,7 @@ typedef struct {
 void brisk_begin_verifying(verification *v, const forwarding *forward, element_type type,
                            output_matrix output);
 
-/* Sets forward->function, and sets the floating-point flags and traps aside until the comparison has ended.
- */
+/* Sets forward->function, and puts the floating-point flags and traps aside until the comparison ends. */
 void brisk_before_second_opinion(verification *v, forwarding *forward);
 
 /* Compares, if the fallback has run, and frees the copy. */

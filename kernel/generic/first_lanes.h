@@ -6,10 +6,10 @@
 
 INLINE vec vec_load_first(const char *p, ptrdiff_t reals) {
     vec v = vec_zero();
+    /* Lane 0 has no test, or Clang would work out 0 times the other factor in advance, and raise a flag. */
     UNROLL
     for (int i = 0; i < VECTOR_REALS; i++)
-        if (i == 0 ||
-            i < reals) /* else Clang works out 0 times the other factor in advance, and raises a flag */
+        if (i == 0 || i < reals)
             v[i] = real_at(p + i * REAL_BYTES);
     return v;
 }

@@ -85,8 +85,8 @@ INLINE void dot_tile(int rows, int cols, const gemm_terms *t, const char *a, con
 INLINE void dot_and_update(int rows, int cols, const gemm_terms *t, const char *a, const char *b, char *c) {
     real totals[DOT_COLS][4];
     dot_tile(rows, cols, t, a, b, totals);
-    /* Through memory: on arm64, GCC 12 would scale a total in its vector, where an idle lane computes 0 *
-     * Inf. */
+    /* Through memory: GCC 12 on arm64 would scale a total in its vector, and an idle lane would compute
+       0 * Inf. */
     const real *stored = (const real *)opaque((const char *)totals);
     gemm_terms own; /* which the stores to C cannot alias */
     copy_terms(&own, t);

@@ -24,8 +24,7 @@ INTERNAL gemm_pack_and_multiply KERNEL(gemm_pack_a_and_multiply);
 INTERNAL gemm_pack KERNEL(gemm_pack_a), KERNEL(gemm_pack_b);
 INTERNAL gemm_tile *KERNEL(gemm_tile_for)(ptrdiff_t m, ptrdiff_t n);
 
-/* Computes most of a block that is at least NARROW_COLS wide, if its shape suits; returns the columns done.
- */
+/* Computes most of a block of NARROW_COLS or more columns, if its shape suits. Returns the columns done. */
 INTERNAL ptrdiff_t KERNEL(gemm_narrow)(const gemm_terms *t, const char *a, const char *b, char *c,
                                        ptrdiff_t m, ptrdiff_t n);
 enum { NARROW_COLS = 192 }; /* fewer would not repay spreading A over the lanes */

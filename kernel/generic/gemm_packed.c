@@ -30,9 +30,9 @@ INLINE void packed_step(tile_shape s, vec *sums, tile_operands *from, tile_row *
     }
     tile_step(s, sums, from->a, row);
     from->a += from->a_across;
+    /* Unlike tile_row_advance, in the open, so that constant steps become displacements. */
     UNROLL
-    for (int g = 0; g * GROUP_COLS < s.cols;
-         g++) /* in the open, so that constant steps become displacements */
+    for (int g = 0; g * GROUP_COLS < s.cols; g++)
         row->groups[g] += from->b_down;
 }
 
@@ -91,8 +91,7 @@ void KERNEL(gemm_pack_a_and_multiply)(const gemm_terms *t, const char *a, const 
     }
 }
 
-/* A panel of B is PANEL_COLS contiguous lines of k elements, `line_step` apart, whether it is packed or not.
- */
+/* A panel of B, packed or not, is PANEL_COLS contiguous lines of k elements, `line_step` apart. */
 INLINE void multiply_panels(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
                             ptrdiff_t n, bool b_is_packed) {
     const ptrdiff_t line_step = b_is_packed ? t->k * ELEMENT_BYTES : t->b_across;

@@ -1,8 +1,7 @@
 /* Partial 16-byte vectors for instruction sets without masks. Two overlapping 8-byte halves cover the reals,
    so every lane holds one of them:
 
-       three floats x y z:   | x y | y z |          one double x:   | x | x |          one float: four copies
- */
+       three floats x y z:   | x y | y z |       one double x:   | x | x |       one float: four copies */
 #ifndef BRISK_HALVES_H
 #define BRISK_HALVES_H
 

@@ -1,5 +1,4 @@
-/* Chooses how to move a block: by tiles of the widest vector that fits, by shuffles for a short axis, or cell
- * by cell. */
+/* Moves a block by the widest tiles that fit, by shuffles for a short axis, or cell by cell. */
 #include "kernel/generic/transpose_kernels.h"
 
 enum { ELEMENT_WORDS = ELEMENT_BYTES / 4, VECTOR_WORDS = VECTOR_BYTES / 4 };

@@ -15,8 +15,10 @@
                                neither of which raises a flag of its own
      vec_store_part(p, part, v)
      vec_load_first(p, n), vec_store_first(p, n, v)
-                               the first n reals, from 1 to a whole vector, in their own lanes. Idle lanes are
-   0 vec_of_blocks(p)          block i comes from p[i] vec_sum_blocks(v)         the sum of the blocks
+                               the first n reals, from 1 to a whole vector, in their own lanes.
+                               Idle lanes are 0
+     vec_of_blocks(p)          block i comes from p[i]
+     vec_sum_blocks(v)         the sum of the blocks
      vec_exchange_blocks(v)    transposes the square of blocks in v[0 .. BLOCKS - 1]
      vec_stream(p, v)          stores to an aligned p, past the caches if the processor can
      finish_streaming()        orders those stores before any later ones

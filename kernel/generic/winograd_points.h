@@ -10,8 +10,7 @@
    divided by that row's value there. Output r is the sum of the products times the r-th powers of their
    points.
 
-   The points decide the rounding error. docs/convolution.md compares the usual ones for F(4, 3) with these.
- */
+   The points decide the rounding error. docs/convolution.md compares those of F(4, 3) with the usual. */
 #ifndef BRISK_WINOGRAD_POINTS_H
 #define BRISK_WINOGRAD_POINTS_H
 

@@ -1,5 +1,5 @@
-/* Tile shapes for an unknown processor: 16 registers, and no fused multiply-add. kernel/generic/gemm_tile.h
- * says what each one means. */
+/* Tile shapes for an unknown processor: 16 registers, and no fused multiply-add.
+   kernel/generic/gemm_tile.h says what each one means. */
 #ifndef BRISK_SHAPES_H
 #define BRISK_SHAPES_H
 

@@ -1,5 +1,4 @@
-/* 16-byte vectors in the compiler's own terms, for any processor. kernel/generic/vector.h has the contract.
- */
+/* Portable 16-byte vectors, in the compiler's own terms. kernel/generic/vector.h has the contract. */
 #ifndef BRISK_SIMD_H
 #define BRISK_SIMD_H
 
