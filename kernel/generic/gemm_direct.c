@@ -125,8 +125,8 @@ void KERNEL(gemm_copied)(const gemm_terms *t, const char *a, const char *b, char
         copy_scalar(&copy.beta, &t->beta);
         for (ptrdiff_t l = 0; l < t->k; l += depth) {
             copy.k = smaller(depth, t->k - l);
-            KERNEL(gemm_transpose)
-            (buffer, copy.a_across, a + i * t->a_down + l * ELEMENT_BYTES, t->a_down, rows, copy.k);
+            const char *const piece = a + i * t->a_down + l * ELEMENT_BYTES;
+            KERNEL(gemm_transpose)(buffer, copy.a_across, piece, t->a_down, rows, copy.k);
             multiply_strip(&copy, buffer, b + l * t->b_down, c + i * ELEMENT_BYTES, rows, n);
             copy.beta = scalar_of(1);
         }

@@ -150,8 +150,8 @@ static NOINLINE void dots_from_copy(const gemm_terms *t, const char *a, const ch
     for (ptrdiff_t left = t->k; left > 0; left -= copy.k) {
         copy.k = next_piece(left, room);
         const ptrdiff_t step = round_up(copy.k * ELEMENT_BYTES, VECTOR_BYTES);
-        KERNEL(gemm_transpose)
-        (buffer, step, copies_a ? a : b, copies_a ? t->a_across : t->b_down, copy.k, lines);
+        const ptrdiff_t along_k = copies_a ? t->a_across : t->b_down;
+        KERNEL(gemm_transpose)(buffer, step, copies_a ? a : b, along_k, copy.k, lines);
         *(copies_a ? &copy.a_down : &copy.b_across) = step;
         dots_in_place(&copy, copies_a ? buffer : a, copies_a ? b : buffer, c, m, n);
         a += copy.k * t->a_across;

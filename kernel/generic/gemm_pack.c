@@ -46,9 +46,10 @@ void KERNEL(gemm_pack_a)(char *to, const char *from, ptrdiff_t line_step, ptrdif
         copy_panels(to, from, depth_step, count * ELEMENT_BYTES, depth, width);
         return;
     }
-    for (ptrdiff_t i = 0; i < count; i += PANEL_ROWS, to += width * depth)
-        KERNEL(gemm_transpose)
-    (to, width, from + i * line_step, line_step, smaller(PANEL_ROWS, count - i), depth);
+    for (ptrdiff_t i = 0; i < count; i += PANEL_ROWS, to += width * depth) {
+        const ptrdiff_t lines = smaller(PANEL_ROWS, count - i);
+        KERNEL(gemm_transpose)(to, width, from + i * line_step, line_step, lines, depth);
+    }
 }
 
 void KERNEL(gemm_pack_b)(char *to, const char *from, ptrdiff_t line_step, ptrdiff_t depth_step,

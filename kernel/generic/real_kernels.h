@@ -12,10 +12,11 @@ typedef void solve_tile(const triangle *t, const real *reciprocals, char *x, ptr
                         ptrdiff_t systems);
 
 /* By vector width, and then by height in vectors, as the GEMM tiles are. y is contiguous. */
-extern INTERNAL gemv_kernel *const KERNEL(gemv_by_columns_16)[], *const KERNEL(gemv_by_columns_32)[],
-                                                                     *const KERNEL(gemv_by_columns_64)[];
-extern INTERNAL solve_tile *const KERNEL(solve_tiles_16)[], *const KERNEL(solve_tiles_32)[],
-                                                                *const KERNEL(solve_tiles_64)[];
+typedef gemv_kernel *const gemv_tile_table[];
+typedef solve_tile *const solve_tile_table[];
+extern INTERNAL gemv_tile_table KERNEL(gemv_by_columns_16), KERNEL(gemv_by_columns_32),
+    KERNEL(gemv_by_columns_64);
+extern INTERNAL solve_tile_table KERNEL(solve_tiles_16), KERNEL(solve_tiles_32), KERNEL(solve_tiles_64);
 /* By vector width, for any m. x and y are contiguous. */
 INTERNAL gemv_kernel KERNEL(gemv_by_rows_16), KERNEL(gemv_by_rows_32), KERNEL(gemv_by_rows_64);
 

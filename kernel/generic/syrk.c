@@ -13,8 +13,9 @@ enum {
     HEAD_ROWS = PANEL_ROWS >= STRIP_COLS ? PANEL_ROWS : STRIP_COLS,
     /* Up to here, computing the whole square costs less than cutting it. */
     WHOLE_SIZE = 16,
-    HEAD_BYTES = HEAD_ROWS * STRIP_COLS > WHOLE_SIZE *WHOLE_SIZE ? HEAD_ROWS *STRIP_COLS *REAL_BYTES
-                                                                 : WHOLE_SIZE *WHOLE_SIZE *REAL_BYTES,
+    TILE_REALS = HEAD_ROWS * STRIP_COLS,
+    WHOLE_REALS = WHOLE_SIZE * WHOLE_SIZE,
+    HEAD_BYTES = REAL_BYTES * (TILE_REALS > WHOLE_REALS ? TILE_REALS : WHOLE_REALS),
 };
 
 /* c = from + beta * c */
@@ -59,10 +60,10 @@ static void by_strips(const gemm_terms *t, const char *a, char *c, ptrdiff_t n, 
                 : smaller(HEAD_ROWS, length);
         const ptrdiff_t rest = is_lower ? left + head : 0;
         on_diagonal(t, a, c, is_lower, is_lower ? left : length - head, head, left, cols);
-        if (length > head)
-            KERNEL(gemm_tiles)
-        (t, a + rest * REAL_BYTES, a + left * REAL_BYTES, c + rest * REAL_BYTES + left * t->c_across,
-         length - head, cols);
+        if (length > head) {
+            char *const part = c + rest * REAL_BYTES + left * t->c_across;
+            KERNEL(gemm_tiles)(t, a + rest * REAL_BYTES, a + left * REAL_BYTES, part, length - head, cols);
+        }
     }
 }
 
