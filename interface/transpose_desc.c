@@ -71,8 +71,8 @@ desc_fault brisk_read_desc(transpose_problem *p, bool *is_empty, element_type ty
     desc_fault fault = brisk_check_perm(desc->rank, desc->perm);
     if (fault.field != FAULT_NONE || (fault = check_signs(desc)).field != FAULT_NONE)
         return fault;
-    int64_t b_extents[MAX_RANK], dense_a[MAX_RANK] = {0}, dense_b[MAX_RANK] = {0}, count = 1, a_span = 1,
-                                 b_span = 1;
+    int64_t b_extents[MAX_RANK], dense_a[MAX_RANK] = {0}, dense_b[MAX_RANK] = {0};
+    int64_t count = 1, a_span = 1, b_span = 1;
     bool overflows = false;
     p->type = type;
     p->rank = 0;

@@ -124,11 +124,11 @@ static void save(void) {
 }
 
 static char *new_operand(void) {
-    char *operand = brisk_allocate_large(MOST_ELEMENTS * bytes_of(TYPE_Z));
+    const ptrdiff_t bytes = MOST_ELEMENTS * bytes_of(TYPE_Z);
+    char *operand = brisk_allocate_large(bytes);
     if (!operand)
         stop(EXIT_OWN_ERROR, "out of memory");
-    return memset(operand, 0x3f,
-                  (size_t)(MOST_ELEMENTS * bytes_of(TYPE_Z))); /* an ordinary number in any type */
+    return memset(operand, 0x3f, (size_t)bytes); /* an ordinary number in any type */
 }
 
 /* The BLAS that BRISK_FALLBACK names may be a wheel's, or have 64-bit integers. */

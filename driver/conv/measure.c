@@ -70,8 +70,8 @@ static bool search(const conv_request *r, int threads, brisk_effort effort, conv
 
 bool brisk_conv_measure(const conv_request *request, int threads, brisk_effort effort, conv_choice *fastest) {
     const ptrdiff_t bytes = input_bytes(&request->problem);
-    char *const in = brisk_allocate_large(bytes), *const out =
-                                                      brisk_allocate_large(output_bytes(&request->problem));
+    char *const in = brisk_allocate_large(bytes);
+    char *const out = brisk_allocate_large(output_bytes(&request->problem));
     if (in && out) /* an ordinary number in either precision */
         memset(in, 0x3f, (size_t)bytes);
     const bool has_memory = in && out && search(request, threads, effort, (conv_operands){in, out}, fastest);

@@ -41,7 +41,8 @@ bool brisk_conv_allows(const conv_problem *p, brisk_conv_algorithm algorithm, co
     }
 }
 
-int brisk_conv_threads(const conv_problem *p, int most) {
+/* The threads that a problem can repay, up to `most` unless that is 0. */
+static int threads_for(const conv_problem *p, int most) {
     /* In multiply-adds: some tens of microseconds, and what moving one element is worth. */
     enum { WORK_PER_THREAD = 1 << 20, MOVE_WORK = 16 };
     const ptrdiff_t work =
@@ -91,7 +92,7 @@ bool brisk_conv_prepare(brisk_conv_plan *plan, const char *weights, const char *
 void brisk_conv_release(brisk_conv_plan *plan) { free(plan->memory); }
 
 brisk_status brisk_conv_make(brisk_conv_plan *plan, const conv_request *request, brisk_effort effort) {
-    const int threads = brisk_conv_threads(&request->problem, request->threads);
+    const int threads = threads_for(&request->problem, request->threads);
     conv_choice choice;
     if (brisk_conv_rank(request, threads, &choice, 1) == 0)
         return brisk_fail(BRISK_BAD_ARGUMENT, "algorithm is %s, which needs %s",

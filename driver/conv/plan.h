@@ -37,9 +37,6 @@ INLINE bool is_winograd(conv_method method) { return method >= CONV_WINOGRAD; }
 /* Whether a method can compute a problem, under the name that the caller asked for. */
 bool brisk_conv_allows(const conv_problem *p, brisk_conv_algorithm algorithm, conv_method method);
 
-/* The threads that a problem can repay, up to `most` unless that is 0. */
-int brisk_conv_threads(const conv_problem *p, int most);
-
 /* The first step allocates nothing. The second returns false if memory has run out. */
 void brisk_conv_schedule(brisk_conv_plan *plan, const conv_problem *p, conv_choice choice, int threads);
 bool brisk_conv_prepare(brisk_conv_plan *plan, const char *weights, const char *bias);

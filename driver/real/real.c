@@ -79,29 +79,18 @@ static void subtract_solved(element_type type, const trsm_problem *p, ptrdiff_t 
     const ptrdiff_t rest = t->size - done, sign = p->step < 0 ? -1 : 1;
     const ptrdiff_t solved = sign < 0 ? done - 1 : 0, unsolved = sign < 0 ? t->size - 1 : done;
     const ptrdiff_t down = sign * t->down, across = sign * t->across, step = sign * p->step;
-    const char *const block = t->first + unsolved * t->down + solved * t->across, *const x =
-                                                                                      p->x + solved * p->step;
-    const scalar minus_one = type == TYPE_S ? (scalar){.s = {-1}} : (scalar){.d = {-1}};
+    const char *const block = t->first + unsolved * t->down + solved * t->across;
+    const char *const x = p->x + solved * p->step;
     char *const out = p->x + unsolved * p->step;
-    if (step == bytes_of(type))
-        brisk_gemm(type,
-                   &(gemm_problem){
-                       {done, down, across, step, p->next_system, p->next_system, minus_one, t->alpha, 0},
-                       rest,
-                       p->systems,
-                       block,
-                       x,
-                       out},
-                   NULL);
-    else
-        brisk_gemm(type,
-                   &(gemm_problem){{done, p->next_system, step, across, down, step, minus_one, t->alpha, 0},
-                                   p->systems,
-                                   rest,
-                                   x,
-                                   block,
-                                   out},
-                   NULL);
+    const ptrdiff_t next = p->next_system;
+    const scalar minus_one = type == TYPE_S ? (scalar){.s = {-1}} : (scalar){.d = {-1}};
+    if (step == bytes_of(type)) { /* the systems are the columns of T X */
+        const gemm_terms terms = {done, down, across, step, next, next, minus_one, t->alpha, 0};
+        brisk_gemm(type, &(gemm_problem){terms, rest, p->systems, block, x, out}, NULL);
+    } else { /* they are the rows of X' T' */
+        const gemm_terms terms = {done, next, step, across, down, step, minus_one, t->alpha, 0};
+        brisk_gemm(type, &(gemm_problem){terms, p->systems, rest, x, block, out}, NULL);
+    }
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the size
