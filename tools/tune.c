@@ -30,6 +30,14 @@ static const trial trials[] = {
 
 enum { MOST_ELEMENTS = 2000 * 2000, ROUNDS = 4, STEPS = TYPE_COUNT * (int)COUNT_OF(trials) };
 
+enum {
+    /* How long idle threads may spin after a call: ours, and the fallback's. */
+    OUR_SPIN_MICROSECONDS = 2000,
+    THEIR_SPIN_MICROSECONDS = 100000,
+    /* If one call on each side takes this many turns, the next class would overrun the time too far. */
+    SLOW_TURNS = 8,
+};
+
 typedef struct {
     const blas_library *fallback;
     char *a, *b, *c;
@@ -63,10 +71,11 @@ static double speed_ratio(const workbench *w, element_type type, const trial *t,
             least[turn % 2] = now - start < least[turn % 2] ? now - start : least[turn % 2];
             start = now;
         }
-        if (w->threads > 1) /* until this side's idle threads have stopped spinning */
-            usleep((useconds_t)smaller(w->turn / 1000, turn % 2 ? 2000 : 100000));
+        const int spin = turn % 2 ? OUR_SPIN_MICROSECONDS : THEIR_SPIN_MICROSECONDS;
+        if (w->threads > 1)
+            usleep((useconds_t)smaller(w->turn / 1000, spin));
     }
-    *is_slow = least[0] + least[1] > 8 * w->turn;
+    *is_slow = least[0] + least[1] > SLOW_TURNS * w->turn;
     return (double)least[0] / (double)least[1];
 }
 

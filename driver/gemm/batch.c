@@ -5,8 +5,6 @@
 enum {
     /* What a product costs however small it is. */
     CALL_CYCLES = 16,
-    /* Tasks for each thread: enough to even out a late start. */
-    TASKS_PER_THREAD = 4,
     /* What is prefetched of each operand of the next product. The hardware takes over from there. */
     PREFETCH_BYTES = 128,
 };

@@ -36,12 +36,13 @@ INLINE bool gemm_is_small(element_type type, ptrdiff_t m, ptrdiff_t n, ptrdiff_t
     return ((size_t)(m - 1) | (size_t)(n - 1) | (size_t)(k - 1)) < brisk_gemm_shortcuts[type].small_size;
 }
 
-/* The kernel for a small product that is more than one tile. With a short k there is nothing to choose. */
+/* The kernel for a small product that is more than one tile. */
 INLINE gemm_block *gemm_several_tiles(element_type type, bool a_by_columns, ptrdiff_t k, ptrdiff_t m) {
+    /* The other methods need a longer k, or fewer rows, to repay their set-up and the choosing. */
+    enum { SHORT_DEPTH = 2 * GEMM_THIN, LEAST_ROWS = GEMM_THIN / 2 };
     const gemm_shortcuts *shortcuts = &brisk_gemm_shortcuts[type];
-    return a_by_columns && k <= 2 * GEMM_THIN && m >= GEMM_THIN / 2
-               ? shortcuts->kernels->methods[METHOD_TILES]
-               : shortcuts->by_best_method;
+    return a_by_columns && k <= SHORT_DEPTH && m >= LEAST_ROWS ? shortcuts->kernels->methods[METHOD_TILES]
+                                                               : shortcuts->by_best_method;
 }
 
 /* The direct route for a problem that gemm_is_small: no heap, lock or thread. Spoils the terms. */

@@ -12,6 +12,9 @@ void brisk_gemm_run(route_id route, const gemm_kernels *kernels, const gemm_prob
 ptrdiff_t brisk_gemm_cycles(const gemm_kernels *kernels, const gemm_problem *p);
 enum { CYCLES_PER_THREAD = 60000 };
 
+/* Enough to even out a late start. */
+enum { TASKS_PER_THREAD = 4 };
+
 void brisk_gemm_skinny(const gemm_kernels *kernels, const gemm_problem *p, int threads);
 void brisk_gemm_packed(const gemm_kernels *kernels, const gemm_problem *p, int threads);
 

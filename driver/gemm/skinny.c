@@ -14,8 +14,12 @@ enum {
     /* From this many rows or columns on, a side is long: it is worth streaming along, and worth a copy of the
        other operand for each block. */
     LONG_SIDE = 8 * BLOCK_STEP,
-    /* Tasks for each thread: enough to even out a late start. */
-    TASKS_PER_THREAD = 4,
+    /* With short vectors, this many tiles down a column are worth streaming along too. */
+    STREAMED_TILES = 8,
+    /* Up to this many rows of C, a pass over it costs so little that fewer streams of B are faster. */
+    FEW_ROWS = 4,
+    /* The share of L2 for the operand that stays. The rest is for what passes by. */
+    L2_EIGHTHS = 2,
 };
 
 typedef struct {
@@ -61,17 +65,17 @@ static block_size blocks_for_tiles(const gemm_kernels *kernels, const gemm_probl
     const bool b_by_rows = p->terms.b_down != kernels->element_bytes && p->n >= LONG_SIDE;
     const ptrdiff_t rows = cut(p->m, LONG_SIDE);
     const ptrdiff_t depth =
-        even_piece(p->terms.k, b_by_rows ? (p->m <= 4 ? 1 : 2) * STREAMS : room / rows, 1);
+        even_piece(p->terms.k, b_by_rows ? (p->m <= FEW_ROWS ? 1 : 2) * STREAMS : room / rows, 1);
     return (block_size){rows, cut(p->n, room / (depth + rows)), depth};
 }
 
 static void choose_blocks(skinny_plan *plan, int threads) {
     const gemm_kernels *kernels = plan->kernels;
     const gemm_problem *p = plan->problem;
-    const ptrdiff_t room = brisk_settings()->l2_bytes / 4 / kernels->element_bytes;
+    const ptrdiff_t room = brisk_settings()->l2_bytes * L2_EIGHTHS / 8 / kernels->element_bytes;
     gemm_method method = choose_method(kernels, &p->terms, p->m, p->n);
     if ((method == METHOD_TILES || (method == METHOD_COPIED && p->terms.k <= GEMM_THIN)) &&
-        p->m >= smaller(LONG_SIDE, 8 * kernels->panel_rows))
+        p->m >= smaller(LONG_SIDE, STREAMED_TILES * kernels->panel_rows))
         method = METHOD_STREAM;
     plan->method = kernels->methods[method];
     plan->block = method == METHOD_DOTS     ? blocks_for_dots(kernels, p, room)

@@ -42,6 +42,7 @@ route_id brisk_gemv(element_type type, const gemm_problem *p, forwarding *forwar
 /* Halves the triangle, which leaves a rectangle beside the two halves. */
 // NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the size
 static void syrk_by_halves(element_type type, const gemm_problem *p, bool is_lower) {
+    /* A deeper piece of k passes over C less often, but every strip of C reads it again, from L2. */
     enum { CACHED_DEPTH = 256 };
     const gemm_terms *t = &p->terms;
     if (p->n <= TRIANGLE_MOST_SIZE) {

@@ -6,8 +6,8 @@
 
 enum {
     SHAPES = 64, /* remembered; the one that has waited longest makes way */
-    TRIED = 4,
-    ROUNDS = 3,
+    TRIED = 4,   /* of the model's best choices; more would cost more calls at less than the best speed */
+    ROUNDS = 3,  /* timings of each, since one can meet a busy moment */
 };
 
 typedef struct {
