@@ -252,6 +252,9 @@ static void a_description_is_checked(void **state) {
     newer.desc.size = 8;
     assert_int_equal(brisk_context_create(&other, &newer.desc), BRISK_BAD_ARGUMENT);
     assert_true(!other && strstr(brisk_context_message(NULL), "desc.size"));
+    newer.desc.size = SIZE_MAX; /* as if never set: nothing beyond the struct may be read */
+    assert_int_equal(brisk_context_create(&other, &newer.desc), BRISK_BAD_ARGUMENT);
+    assert_non_null(strstr(brisk_context_message(NULL), "desc.size"));
     newer.desc.size = sizeof newer;
     assert_int_equal(brisk_context_create(&other, &newer.desc), BRISK_OK);
     brisk_context_destroy(other);

@@ -1,4 +1,5 @@
 /* Contexts, and the lifetimes and properties of matrices. */
+#include "interface/desc_size.h"
 #include "interface/matrix/call.h"
 
 static _Thread_local char creation_message[MESSAGE_BYTES];
@@ -6,9 +7,8 @@ static _Thread_local char creation_message[MESSAGE_BYTES];
 static const char *problem_with(const brisk_context_desc *desc) {
     if (desc->size < sizeof *desc)
         return "desc.size is too small: start from BRISK_CONTEXT_DESC_INIT";
-    for (size_t i = sizeof *desc; i < desc->size; i++)
-        if (((const char *)desc)[i])
-            return "desc sets a field that this version of the library lacks";
+    if (!has_known_size(desc, desc->size, sizeof *desc))
+        return "desc.size is wrong, or desc sets a field that this version of the library lacks";
     if (desc->backend != BRISK_HOST && desc->backend != BRISK_CUDA)
         return "desc.backend is neither BRISK_HOST nor BRISK_CUDA";
     return desc->backend == BRISK_HOST && desc->stream ? "desc.stream is for BRISK_CUDA alone" : NULL;
