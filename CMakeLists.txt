@@ -84,6 +84,7 @@ brisk_add_objects(brisk_common
   interface/conv.c
   interface/conv_desc.c
   interface/transpose_desc.c
+  interface/transpose_plan.c
   interface/general.c
   interface/private.c
   interface/xerbla.c

@@ -22,6 +22,7 @@ desc_fault brisk_read_desc(transpose_problem *p, bool *is_empty, element_type ty
 /* Strides for a tensor that fills an array of those extents. False if they overflow. */
 bool brisk_dense_strides(int64_t *strides, const int64_t *extents, int rank, brisk_order order);
 
+/* In transpose_plan.c. Checks the rest of the description too. */
 brisk_status brisk_new_transpose_plan(brisk_transpose_plan **plan, element_type type,
                                       const brisk_transpose_desc *desc, brisk_effort effort);
 
