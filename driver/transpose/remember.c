@@ -52,6 +52,14 @@ static void write_key(text_builder *key, const transpose_case *c) {
                x->b_step / element);
 }
 
+/* Returns whether the record has them all. */
+static bool read_values(const char *record, int values[VALUE_COUNT]) {
+    int found = 0;
+    for (int i = 0; i < VALUE_COUNT; i++)
+        found += brisk_wisdom_value(record, value_names[i], &values[i]);
+    return found == VALUE_COUNT;
+}
+
 int brisk_transpose_recall(const transpose_case *c, transpose_choice *choice) {
     char line[WISDOM_LINE_BYTES];
     int values[VALUE_COUNT], effort = BRISK_MEASURE;
@@ -60,10 +68,11 @@ int brisk_transpose_recall(const transpose_case *c, transpose_choice *choice) {
     write_key(&(text_builder){line, sizeof line, 0}, c);
     if (!brisk_wisdom_find(line))
         return NOT_KNOWN;
-    brisk_transpose_rank(c, choice, 1); /* for the values that the record lacks */
-    to_values(*choice, values);
-    for (int i = 0; i < VALUE_COUNT; i++)
-        brisk_wisdom_value(line, value_names[i], &values[i]);
+    if (!read_values(line, values)) { /* the cost model supplies what the record lacks */
+        brisk_transpose_rank(c, choice, 1);
+        to_values(*choice, values);
+        read_values(line, values);
+    }
     *choice = of_values(values);
     brisk_wisdom_value(line, "effort", &effort);
     return bounded(effort, BRISK_ESTIMATE, BRISK_PATIENT);
