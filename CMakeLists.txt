@@ -65,6 +65,7 @@ brisk_add_objects(brisk_common
   driver/runtime/scratch.c
   driver/runtime/settings.c
   driver/runtime/tally.c
+  driver/runtime/thread_key.c
   driver/runtime/thread_limit.c
   driver/runtime/trace.c
   driver/runtime/wisdom.c

@@ -53,6 +53,11 @@ def test_a_fortran_program_relinks(prefix, tmp_path, kind):
     assert_reaches_us(prefix.run(user, BRISK_VERBOSE=1), "zgemm_")
 
 
+def test_a_static_fortran_program_uses_the_module_alone(prefix, tmp_path):
+    sources = [prefix.root / "include/briskblas.f90", HERE.parent / "examples/layers.f90"]
+    tool(compile_to(tmp_path / "user", "gfortran", "-static", "-O0", *sources, f"-L{prefix.lib}", "-lbriskblas"))
+
+
 def link_statically(prefix, folder, source, *flags, module="briskblas", kind="-static"):
     libs = prefix.pkg_config("--static", "--cflags", "--libs", module)
     user = compile_to(folder / "user", "cc", kind, *flags, source, *libs)

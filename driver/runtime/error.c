@@ -1,6 +1,7 @@
 #include "driver/runtime/error.h"
 
-#include <pthread.h>
+#include "driver/runtime/thread_key.h"
+
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -17,7 +18,7 @@ static void release(void *message) {
         free(message);
 }
 
-static void make_key(void) { has_key = pthread_key_create(&key, release) == 0; }
+static void make_key(void) { has_key = brisk_make_thread_key(&key, release); }
 
 static char *own_message(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;

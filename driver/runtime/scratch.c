@@ -2,8 +2,9 @@
 
 #include "kernel/compiler.h"
 
+#include "driver/runtime/thread_key.h"
 #include <errno.h>
-#include <pthread.h>
+
 #include <stdbool.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -18,7 +19,6 @@ typedef struct {
     ptrdiff_t bytes;
 } scratch;
 
-/* A key, not a thread-local variable: the loader ends the process when it cannot allocate one of those. */
 static pthread_key_t key;
 static bool has_key;
 
@@ -27,7 +27,7 @@ static void release(void *own) {
     free(own);
 }
 
-static void make_key(void) { has_key = pthread_key_create(&key, release) == 0; }
+static void make_key(void) { has_key = brisk_make_thread_key(&key, release); }
 
 static scratch *own_scratch(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
