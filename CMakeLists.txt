@@ -51,6 +51,7 @@ brisk_add_objects(brisk_common
   driver/gemm/batch.c
   driver/gemm/gemm.c
   driver/gemm/packed.c
+  driver/gemm/shortcuts.c
   driver/gemm/skinny.c
   driver/gemm/tuned.c
   driver/real/real.c

@@ -108,8 +108,7 @@ typedef struct brisk_transpose_desc {
 /* Immutable. It holds no pointer to the caller's memory, and many threads may execute it at once. */
 typedef struct brisk_transpose_plan brisk_transpose_plan;
 
-/* The letter is the element type, as in BLAS. Measuring works on memory of its own. On failure *plan is NULL.
- */
+/* The letter is the element type, as in BLAS. Measuring uses memory of its own. On failure *plan is NULL. */
 BRISK_API brisk_status brisk_stranspose_plan(brisk_transpose_plan **plan, const brisk_transpose_desc *desc,
                                              brisk_effort effort);
 BRISK_API brisk_status brisk_dtranspose_plan(brisk_transpose_plan **plan, const brisk_transpose_desc *desc,
@@ -197,7 +196,7 @@ typedef struct brisk_conv2d_desc {
     }
 
 /* Checks a description, except whether its algorithm applies, and gives the size of its output images; 0 and
- * 0 on failure. */
+   0 on failure. */
 BRISK_API brisk_status brisk_conv2d_output_shape(const brisk_conv2d_desc *desc, int64_t *height,
                                                  int64_t *width);
 

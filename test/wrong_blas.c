@@ -1,5 +1,4 @@
-/* A BLAS whose results are a little off, for `briskblas verify` to notice. It serves one element at a time.
- */
+/* A BLAS whose results are a little off, for `briskblas verify` to notice. It serves one element a call. */
 #define OFF (1 + 1e-11)
 
 void dgemm_(const char *trans_a, const char *trans_b, const int *m, const int *n, const int *k,

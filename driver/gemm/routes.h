@@ -4,6 +4,9 @@
 
 #include "driver/gemm/gemm.h"
 
+/* Up to here, packing would cost more than it saves. */
+enum { SMALL_SIZE = 128 };
+
 /* The route of our own that suits the shape, or that BRISK_ROUTE asks for. */
 route_id brisk_gemm_own_route(const gemm_kernels *kernels, const gemm_problem *p);
 void brisk_gemm_run(route_id route, const gemm_kernels *kernels, const gemm_problem *p, int threads);

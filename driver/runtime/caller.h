@@ -22,7 +22,7 @@ INLINE bool brisk_caller_is_plain(const void *caller) {
     return atomic_load_explicit(&brisk_plain_pages[page % PLAIN_PAGE_SLOTS], memory_order_acquire) == page;
 }
 
-/* Whether the caller's integers have 64 bits. Marks its page as plain if it is, so whatever the plain path
+/* Whether the caller's integers have 64 bits. May also mark its page as plain, so whatever the plain path
    reads must be ready before this call. */
 bool brisk_caller_is_wide(const void *caller);
 

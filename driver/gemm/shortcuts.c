@@ -1,0 +1,62 @@
+/* The tables that take a small product to its kernel. */
+#include "driver/gemm/method.h"
+#include "driver/gemm/routes.h"
+
+#include <pthread.h>
+
+enum {
+    /* Up to here, the portable kernels are done before another library has checked its arguments. */
+    PORTABLE_SMALL_SIZE = 8,
+    /* The multiply-adds of one vector of rows that repay a second kernel call. */
+    PEELED_WORK = 2048,
+};
+
+gemm_shortcuts brisk_gemm_shortcuts[TYPE_COUNT];
+
+/* A few rows beyond whole vectors cost the tiles another vector, and may be cheaper by themselves. */
+INLINE void by_best_method(const gemm_kernels *kernels, const gemm_terms *t, const char *a, const char *b,
+                           char *c, ptrdiff_t m, ptrdiff_t n) {
+    const gemm_method method = choose_method(kernels, t, m, n);
+    const ptrdiff_t left_over = m & (kernels->lanes - 1), rows = m - left_over;
+    if (method == METHOD_TILES && rows > 0 && left_over > 0 && left_over <= kernels->lanes / 4 &&
+        n * t->k >= PEELED_WORK) {
+        const gemm_method for_the_rest = choose_method(kernels, t, left_over, n);
+        if (for_the_rest != METHOD_TILES) {
+            kernels->methods[for_the_rest](t, a + rows * t->a_down, b, c + rows * kernels->element_bytes,
+                                           left_over, n);
+            m = rows;
+        }
+    }
+    kernels->methods[method](t, a, b, c, m, n);
+}
+
+/* One function for each type, since a kernel's arguments already fill the registers. */
+#define DEFINE_BY_BEST_METHOD(type)                                                                          \
+    static void by_best_method_##type(const gemm_terms *t, const char *a, const char *b, char *c,            \
+                                      ptrdiff_t m, ptrdiff_t n) {                                            \
+        by_best_method(brisk_gemm_shortcuts[type].kernels, t, a, b, c, m, n);                                \
+    }
+DEFINE_BY_BEST_METHOD(TYPE_S)
+DEFINE_BY_BEST_METHOD(TYPE_D)
+DEFINE_BY_BEST_METHOD(TYPE_C)
+DEFINE_BY_BEST_METHOD(TYPE_Z)
+
+static void fill_shortcuts(void) {
+    static gemm_block *const by_type[] = {by_best_method_TYPE_S, by_best_method_TYPE_D, by_best_method_TYPE_C,
+                                          by_best_method_TYPE_Z};
+    const settings *s = brisk_settings();
+    for (int type = 0; type < TYPE_COUNT; type++) {
+        gemm_shortcuts *shortcuts = &brisk_gemm_shortcuts[type];
+        shortcuts->kernels = s->kernels->gemm[type];
+        shortcuts->by_best_method = by_type[type];
+        shortcuts->small_size = s->kernels->is_vector || s->isa_is_forced ? SMALL_SIZE : PORTABLE_SMALL_SIZE;
+        for (int m = 1; m <= SHORTCUT_ROWS; m++)
+            for (int n = 1; n <= SHORTCUT_COLS; n++)
+                shortcuts->tiles[m - 1][n - 1] = shortcuts->kernels->tile_for(m, n);
+    }
+}
+
+void brisk_gemm_prepare(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_shortcuts);
+}
