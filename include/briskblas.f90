@@ -19,7 +19,7 @@ module briskblas
     public :: brisk_plan_transpose, brisk_transpose, brisk_plan_conv2d, brisk_conv2d, brisk_execute, brisk_destroy
     public :: brisk_conv2d_output_shape, brisk_conv_plan_algorithm, brisk_conv_algorithm_string
     public :: brisk_wisdom_load, brisk_wisdom_save, brisk_wisdom_forget
-    public :: brisk_version, brisk_isa, brisk_status_string, brisk_last_error
+    public :: brisk_version, brisk_isa, brisk_status_string
 
     ! Statuses. Later versions may add values.
     integer, parameter, public :: BRISK_OK = 0, BRISK_BAD_ARGUMENT = 1, BRISK_NO_MEMORY = 2, BRISK_FILE_ERROR = 3
@@ -984,14 +984,6 @@ contains
         character(c_strlen(c_conv_algorithm_string(c_option(algorithm)))) :: text
 
         call copy_string(c_conv_algorithm_string(c_option(algorithm)), text)
-    end function
-
-    ! Why the C library last refused a call of this thread; "" if it never has. It does not see what this module
-    ! refuses first: a wrong shape, plan or perm. errmsg has the reason for every failure.
-    recursive function brisk_last_error() result(text)
-        character(c_strlen(c_last_error())) :: text
-
-        call copy_string(c_last_error(), text)
     end function
 
 end module briskblas

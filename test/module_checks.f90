@@ -547,6 +547,7 @@ contains
         real(dp), intent(in) :: a(5, 9)
         integer, intent(in) :: i
         real(dp) :: b(9, 5)
+        type(brisk_conv_plan) :: refused
         character(80) :: message, expected
         integer :: status
 
@@ -556,16 +557,17 @@ contains
         write (expected, '(a, i0, a)') 'perm is (2, ', -i, '), not a permutation of (1, 2)'
         right = right .and. message == expected
         if (any(brisk_conv2d_output_shape(brisk_conv2d_desc(batch=-i)) /= 0)) right = .false.
+        call brisk_plan_conv2d(refused, brisk_conv2d_desc(batch=-i), reshape(b, [9, 5, 1, 1]), status, message)
         write (expected, '(a, i0, a)') 'batch is ', -i, ', and must be at least 1'
-        if (brisk_last_error() /= expected) right = .false.
+        right = right .and. message == expected
     end function
 
     subroutine check_strings()
         real(dp) :: b
+        character(40) :: message
 
-        call expect(len(brisk_last_error()) == 0, 'no error at first')
-        call brisk_transpose(1.0_dp, b, [integer ::], stat, threads=-1)
-        print '(*(a, "|"))', brisk_version(), brisk_isa(), brisk_last_error(), brisk_status_string(stat), &
+        call brisk_transpose(1.0_dp, b, [integer ::], stat, message, threads=-1)
+        print '(*(a, "|"))', brisk_version(), brisk_isa(), trim(message), brisk_status_string(stat), &
             brisk_status_string(-1), brisk_conv_algorithm_string(BRISK_CONV_WINOGRAD_4X4)
     end subroutine
 
