@@ -231,3 +231,8 @@ def test_info_shows_the_settings_in_use():
     text = command("info", BRISK_ISA="portable", BRISK_NUM_THREADS=5, BRISK_FALLBACK="none", BRISK_WISDOM="/a/b").stdout
     for pattern in ("processor +\\S", "kernels +portable", "threads +5", "fallback +none", "wisdom +/a/b"):
         assert re.search(f"^{pattern}", text, re.MULTILINE)
+
+
+def test_info_says_what_is_wrong_with_the_wisdom(tmp_path):
+    (tmp_path / "wisdom").write_text("junk\n")
+    assert "line 1 is not a record" in run(COMMAND, "info", preload=False, BRISK_WISDOM=tmp_path / "wisdom").stdout
