@@ -135,25 +135,33 @@ static size_t place(const product *p, char operand, arena *home, number filler) 
     return offset;
 }
 
+/* The expected sums are taken in integers, which an emulator computes many times faster than reals. */
+typedef struct {
+    int re, im;
+} whole_number;
+
 /* Fills A or B, and returns its values with k running fastest. */
-static number *fill_input(const product *p, char operand, void *memory) {
+static whole_number *fill_input(const product *p, char operand, void *memory) {
     const view v = view_of(p, operand);
-    number *values = calloc((size_t)v.rows * v.cols + 1, sizeof *values);
+    whole_number *values = calloc((size_t)v.rows * v.cols + 1, sizeof *values);
     for (int i = 0; i < v.rows; i++) {
         for (int j = 0; j < v.cols; j++) {
             const number x = small_integer(p->type);
             put(p->type, memory, index_of(v, i, j), (number){x.re, v.conjugated ? -x.im : x.im});
-            values[operand == 'a' ? (size_t)i * p->k + j : (size_t)j * p->k + i] = x;
+            values[operand == 'a' ? (size_t)i * p->k + j : (size_t)j * p->k + i] =
+                (whole_number){(int)x.re, (int)x.im};
         }
     }
     return values;
 }
 
-static number dot(const number *x, const number *y, int k, bool has_imaginary_parts) {
-    number sum = {0, 0};
-    for (int l = 0; l < k; l++)
-        sum = plus(sum, has_imaginary_parts ? times(x[l], y[l]) : (number){x[l].re * y[l].re, 0});
-    return sum;
+static number dot(const whole_number *x, const whole_number *y, int k) {
+    whole_number sum = {0, 0};
+    for (int l = 0; l < k; l++) {
+        sum.re += x[l].re * y[l].re - x[l].im * y[l].im;
+        sum.im += x[l].re * y[l].im + x[l].im * y[l].re;
+    }
+    return (number){sum.re, sum.im};
 }
 
 static void check_route(const product *p, const char *trace, const char *route) {
@@ -168,14 +176,15 @@ void check_product(const product *p, const char *route) {
     const number nan = {NAN, NAN}, marker = as_type(p->type, (number){-777, 333});
     const size_t a_at = place(p, 'a', &a_home, nan), b_at = place(p, 'b', &b_home, nan);
     const size_t c_at = place(p, 'c', &c_home, marker), c_span = span_of(p, 'c');
-    number *a = fill_input(p, 'a', a_home.writable + a_at), *b = fill_input(p, 'b', b_home.writable + b_at);
+    whole_number *a = fill_input(p, 'a', a_home.writable + a_at);
+    whole_number *b = fill_input(p, 'b', b_home.writable + b_at);
     char *c = c_home.writable + c_at, *expected = malloc(c_span * element_bytes(p->type) + 1);
     fill(p->type, expected, c_span, marker);
     const view v = view_of(p, 'c');
     for (int i = 0; i < p->m; i++) {
         for (int j = 0; j < p->n; j++) {
             const number old = small_integer(p->type);
-            const number sum = dot(a + (size_t)i * p->k, b + (size_t)j * p->k, p->k, is_complex(p->type));
+            const number sum = dot(a + (size_t)i * p->k, b + (size_t)j * p->k, p->k);
             put(p->type, c, index_of(v, i, j), same(p->beta, (number){0, 0}) ? nan : old);
             put(p->type, expected, index_of(v, i, j), plus(times(p->alpha, sum), times(p->beta, old)));
         }
