@@ -26,6 +26,7 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_UNITY_BUILD OFF)
+set(CMAKE_DEBUG_POSTFIX "") # the libraries' names are fixed
 set(CMAKE_EXPORT_COMPILE_COMMANDS ${is_top_level})
 
 include(cmake/flags.cmake)

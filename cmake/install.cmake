@@ -34,25 +34,30 @@ install(EXPORT BriskBLAS NAMESPACE BriskBLAS:: FILE BriskBLASTargets.cmake DESTI
 install(FILES "${staging}/BriskBLASConfig.cmake" "${staging}/BriskBLASConfigVersion.cmake"
               cmake/package/BriskBLASFortran.cmake DESTINATION "${package_folder}")
 
-# For a static link. A library's own pkg-config file knows what else it needs, such as the Fortran runtime.
-find_package(PkgConfig QUIET)
-set(static_modules "")
-set(static_files "")
-foreach(name LAPACKE OPENBLAS)
-  string(TOLOWER ${name} module)
-  set(described "")
-  if(PKG_CONFIG_FOUND)
-    pkg_get_variable(folder ${module} libdir)
-    get_filename_component(described "${folder}/lib${module}.so" REALPATH)
-  endif()
-  get_filename_component(found "${${name}_LIBRARY}" REALPATH)
-  get_filename_component(folder "${${name}_LIBRARY}" DIRECTORY)
-  if(found STREQUAL described)
-    string(APPEND static_modules " ${module}")
-  elseif(${name}_LIBRARY)
-    string(APPEND static_files " -L${folder} -l${module}")
+# A static link must name the other libraries, and the runtimes that OpenBLAS's shared library is seen to need.
+set(static_libraries "")
+foreach(library "${LAPACKE_LIBRARY}" "${OPENBLAS_LIBRARY}")
+  brisk_link_flag(flag "${library}")
+  string(REGEX REPLACE "\"(.*)/lib([^/]+)\\.so\"" "-L\"\\1\" -l\\2" flag "${flag}")
+  string(APPEND static_libraries "${flag}")
+endforeach()
+execute_process(COMMAND "${CMAKE_OBJDUMP}" -p "${OPENBLAS_LIBRARY}" OUTPUT_VARIABLE headers ERROR_QUIET)
+foreach(runtime gomp gfortran)
+  if(headers MATCHES "NEEDED +lib${runtime}")
+    string(APPEND static_libraries " -l${runtime}")
   endif()
 endforeach()
+execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-file-name=libquadmath.a OUTPUT_VARIABLE quadmath)
+if(static_libraries MATCHES "-lgfortran" AND IS_ABSOLUTE "${quadmath}") # libgfortran needs it, where there is one
+  string(APPEND static_libraries " -lquadmath")
+endif()
+
+# A program that asked pkg-config for openblas expects to find cblas.h.
+find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas)
+set(cblas_flag "")
+if(CBLAS_INCLUDE_DIR AND NOT CBLAS_INCLUDE_DIR IN_LIST CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES)
+  set(cblas_flag " -I\"${CBLAS_INCLUDE_DIR}\"")
+endif()
 
 foreach(kind lib include)
   string(TOUPPER ${kind} upper)

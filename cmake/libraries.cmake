@@ -57,7 +57,8 @@ target_link_libraries(briskblas PRIVATE Threads::Threads ${CMAKE_DL_LIBS} ${BRIS
 target_link_options(briskblas PRIVATE LINKER:-z,nodelete LINKER:-z,now)
 
 # The routines that LAPACK calls are asked for at the start, or the linker would take them from LAPACK's own archive.
-set(BRISK_STATIC_LINK_FLAG "-Wl,-z,nodelete,-z,now")
+# brisk_version marks a plugin as a copy of us, which must not serve as a fallback.
+set(BRISK_STATIC_LINK_FLAG "-Wl,-z,nodelete,-z,now,-u,brisk_version")
 foreach(routine sgemm dgemm cgemm zgemm sgemv dgemv ssyrk dsyrk strsm dtrsm)
   string(APPEND BRISK_STATIC_LINK_FLAG ",-u,${routine}_")
 endforeach()

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from installation import Prefix, needed, require_openblas, tool
-from programs import HERE, compile_to, installed, routes
+from programs import HERE, blas_path, compile_to, installed, routes
 
 CONSUMER = HERE / "consumer"
 
@@ -70,6 +70,28 @@ def link_statically(prefix, folder, source, *flags, module="briskblas", kind="-s
 def test_a_static_program_reaches_us(prefix, tmp_path, source, routine, kind):
     user = link_statically(prefix, tmp_path, CONSUMER / source, "-Wl,--fatal-warnings", kind=kind)
     assert_reaches_us(tool(user, BRISK_VERBOSE=1), routine)
+
+
+def test_a_static_program_gets_the_fortran_runtime(prefix, tmp_path):
+    tool(link_statically(prefix, tmp_path, CONSUMER / "decompose.c"))
+
+
+def test_a_plugin_that_holds_the_archive_stays_loaded_and_is_no_fallback(prefix, tmp_path):
+    flags = [flag for flag in prefix.pkg_config("--static", "--libs", "briskblas") if flag.startswith("-Wl,")]
+    archive = prefix.lib / "libbriskblas.a"
+    plugin = compile_to(tmp_path / "plugin.so", "cc", "-shared", "-fPIC", HERE / "client.c", archive, *flags)
+    assert "NODELETE" in tool("readelf", "-d", plugin).stdout
+    user = compile_to(tmp_path / "user", "cc", CONSUMER / "mixed.c", *prefix.pkg_config("--libs", "briskblas"))
+    assert "ignoring BRISK_FALLBACK" in prefix.run(user, BRISK_DISABLE=1, BRISK_FALLBACK=plugin).stderr
+
+
+def test_the_manuals_flags_for_64_bit_integers_keep_both_libraries(prefix, tmp_path):
+    flags = re.search(r"^-Wl,.*libopenblas64.*", (HERE.parent / "docs/drop-in.md").read_text(), re.MULTILINE)[0]
+    folders = [f"-L{prefix.lib}", f"-L{blas_path('openblas64').parent}"]
+    sources = ["-Wl,--as-needed", "-DPROGRAM", "-DWIDE", HERE / "client.c"]
+    user = compile_to(tmp_path / "user", "cc", *sources, *folders, *flags.split())
+    assert needed(user)[:2] == ["libbriskblas.so.0", "libopenblas64.so.0"]
+    assert_reaches_us(prefix.run(user, "5", BRISK_VERBOSE=1), "dgemm_")
 
 
 def test_a_static_program_needs_no_pkg_config_and_never_forwards(prefix, tmp_path):
