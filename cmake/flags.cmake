@@ -4,13 +4,14 @@ include(CheckCCompilerFlag)
 # The flags that a packager or a parent project has given. At link time, fast math would also make the library flush
 # its host's subnormal numbers to zero.
 get_directory_property(given COMPILE_OPTIONS)
+list(FILTER given EXCLUDE REGEX "COMPILE_LANG") # they may be for another language; compiler.h catches the rest
 get_directory_property(given_to_link LINK_OPTIONS)
 string(APPEND given " ${CMAKE_C_COMPILER_ARG1} ${CMAKE_C_FLAGS}")
-string(APPEND given_to_link " ${CMAKE_SHARED_LINKER_FLAGS}")
+string(APPEND given_to_link " ${CMAKE_SHARED_LINKER_FLAGS} ${CMAKE_EXE_LINKER_FLAGS}")
 foreach(type ${CMAKE_BUILD_TYPE} ${CMAKE_CONFIGURATION_TYPES})
   string(TOUPPER ${type} type)
   string(APPEND given " ${CMAKE_C_FLAGS_${type}}")
-  string(APPEND given_to_link " ${CMAKE_SHARED_LINKER_FLAGS_${type}}")
+  string(APPEND given_to_link " ${CMAKE_SHARED_LINKER_FLAGS_${type}} ${CMAKE_EXE_LINKER_FLAGS_${type}}")
 endforeach()
 string(JOIN "|" fast_math -ffast-math -Ofast -ffinite-math-only -funsafe-math-optimizations -fassociative-math
        -freciprocal-math -fno-signed-zeros -fno-honor-nans -fno-honor-infinities -ffp-model=fast)

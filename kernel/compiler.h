@@ -5,6 +5,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* CMake refuses the flags that it can see. This also catches a compiler wrapper's, and a parent project's. */
+#if defined __FAST_MATH__ || __FINITE_MATH_ONLY__ || defined __ASSOCIATIVE_MATH__
+#error "BriskBLAS cannot be built with fast math: its results depend on IEEE arithmetic"
+#endif
+
 #define INLINE static inline __attribute__((always_inline, unused))
 #define NOINLINE __attribute__((noinline))
 #define EXPORT __attribute__((visibility("default")))

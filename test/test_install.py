@@ -65,9 +65,16 @@ def test_fast_math_is_refused(tmp_path, option):
     assert "BriskBLAS cannot be built with -" in result.stderr
 
 
+def test_fast_math_that_cmake_cannot_see_stops_the_compiler():
+    command = ["cc", "-fsyntax-only", "-ffast-math", f"-I{SOURCE}", SOURCE / "driver/runtime/names.c"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode != 0
+    assert "cannot be built with fast math" in result.stderr
+
+
 @pytest.mark.parametrize(
     ("options", "level"),
-    [([], "-O2"), (["-DCMAKE_C_FLAGS=-Os -DFROM_PACKAGER"], "-Os"), (["-DCMAKE_C_FLAGS_RELEASE=-O1"], "-O1")],
+    [([], "-O2"), (["-DCMAKE_C_FLAGS=-Os"], "-Os"), (["-DCMAKE_C_FLAGS_RELEASE=-O1"], "-O1")],
 )
 def test_the_packagers_optimisation_is_the_one_that_counts(tmp_path, options, level):
     assert configure(tmp_path, *options).returncode == 0
