@@ -103,6 +103,21 @@ static void shapes_that_span_several_blocks_are_exact(void **state) {
         }
 }
 
+/* Threads share k when C is small. Its sizes here lead to 2, 4 and 8 shares, and lie on both sides of the
+ * limit. */
+static void a_small_output_with_a_long_k_is_exact(void **state) {
+    char type;
+    const char *trans;
+    restart_random(9);
+    FOR_EACH_TYPE (type)
+        FOR_EACH_TRANS (trans) {
+            const int k = (IS_EMULATED ? 200 : 600) << random_between(0, 2);
+            check(type, trans, random_between(44, 49), random_between(44, 49), k + random_between(0, 20));
+            check(type, trans, 1, random_between(20, 48), 8 * k + random_between(0, 20));
+            check(type, trans, random_between(9, 33), random_between(1, 9), 8 * k + random_between(0, 20));
+        }
+}
+
 static void columns_whole_pages_apart_are_exact(void **state) {
     char type;
     restart_random(8);
@@ -157,6 +172,8 @@ static void idle_lanes_raise_no_flag_on_infinity(void **state) {
                     check_uniform(&p, one, one, one, infinity);
                 }
             }
+            const product deep = plain_product(*type, trans, 7, 3, 60000);
+            check_uniform(&deep, one, infinity, one, infinity);
         }
 }
 
@@ -170,6 +187,10 @@ static void a_complex_beta_of_one_keeps_an_infinite_output(void **state) {
                 check_uniform(&p, (number){1, 0}, (number){0, 1}, (number){INFINITY, 2},
                               (number){INFINITY, 52});
             }
+            product deep = plain_product(*type, trans, 7, 3, 30000);
+            deep.beta = (number){1, 0};
+            check_uniform(&deep, (number){1, 0}, (number){0, 1}, (number){INFINITY, 2},
+                          (number){INFINITY, 30002});
         }
 }
 
@@ -279,6 +300,7 @@ int main(void) {
         cmocka_unit_test(the_largest_direct_sizes_are_exact),
         cmocka_unit_test(a_tiny_matrix_times_dense_columns_is_exact),
         cmocka_unit_test(shapes_that_span_several_blocks_are_exact),
+        cmocka_unit_test(a_small_output_with_a_long_k_is_exact),
         cmocka_unit_test(columns_whole_pages_apart_are_exact),
         cmocka_unit_test(a_short_last_piece_of_k_is_exact),
         cmocka_unit_test(idle_lanes_raise_no_flag_on_infinity),

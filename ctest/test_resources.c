@@ -36,7 +36,8 @@ static bool multiplies(const char *trans, int m, int n, int k) {
 }
 
 static bool multiplies_by_every_route(void) {
-    return multiplies("TT", 30, 30, 30) && multiplies("NT", 300, 310, 420) && multiplies("TN", 900, 3, 900);
+    return multiplies("TT", 30, 30, 30) && multiplies("NT", 300, 310, 420) && multiplies("TN", 900, 3, 900) &&
+           multiplies("TN", 20, 20, 9000);
 }
 
 /* In strict seccomp, any system call but read, write and exit ends the process. */

@@ -1,8 +1,9 @@
 /* The skinny route: the direct kernels on blocks, cut so that a large operand passes through the caches once.
-   Threads take whole blocks, and the pieces of k depend on the problem alone, so any number gives the same
-   bits. */
+   Threads take whole blocks, or shares of k if C is too small for that. The cuts of k depend on the problem
+   alone, so any number of threads gives the same bits. */
 #include "driver/gemm/method.h"
 #include "driver/gemm/routes.h"
+#include "driver/runtime/scratch.h"
 #include "driver/runtime/threads.h"
 
 enum {
@@ -20,6 +21,8 @@ enum {
     FEW_ROWS = 4,
     /* The share of L2 for the operand that stays. The rest is for what passes by. */
     L2_EIGHTHS = 2,
+    /* More shares of k would occupy more threads, and each adds a C to sum up. */
+    MOST_SHARES = 8,
 };
 
 typedef struct {
@@ -116,7 +119,7 @@ static gemm_problem as_column(const gemm_problem *p) {
     return column;
 }
 
-void brisk_gemm_skinny(const gemm_kernels *kernels, const gemm_problem *problem, int threads) {
+static void by_blocks(const gemm_kernels *kernels, const gemm_problem *problem, int threads) {
     const bool is_dense_row = problem->m == 1 && problem->terms.c_across == kernels->element_bytes;
     const gemm_problem oriented = is_dense_row ? as_column(problem) : *problem, *p = &oriented;
     skinny_plan plan = {.kernels = kernels, .problem = p};
@@ -125,4 +128,65 @@ void brisk_gemm_skinny(const gemm_kernels *kernels, const gemm_problem *problem,
     plan.blocks = plan.blocks_across * divide_up(p->m, plan.block.rows);
     plan.blocks_per_task = divide_up(plan.blocks, (ptrdiff_t)threads * TASKS_PER_THREAD);
     brisk_parallel_for(divide_up(plan.blocks, plan.blocks_per_task), threads, run_blocks, &plan);
+}
+
+/* The first share of k goes to C, and each other to a dense C of its own in `partial`. */
+typedef struct {
+    const gemm_kernels *kernels;
+    const gemm_problem *problem;
+    ptrdiff_t depth, partial_bytes;
+    char *partial;
+} shared_depth;
+
+static void run_share(const void *context, ptrdiff_t share) {
+    const shared_depth *s = context;
+    gemm_problem piece = gemm_piece_of_k(s->kernels, s->problem, share * s->depth, s->depth);
+    if (share > 0) {
+        piece.c = s->partial + (share - 1) * s->partial_bytes;
+        piece.terms.c_across = piece.m * s->kernels->element_bytes;
+        piece.terms.beta = (scalar){.d = {0, 0}};
+    }
+    by_blocks(s->kernels, &piece, 1);
+}
+
+/* A column of C gains the partial columns times a vector of ones. That is done in reals, since a complex 1
+   would turn an infinite part into NaN. */
+static void add_partials(const shared_depth *s, ptrdiff_t count) {
+    const gemm_problem *p = s->problem;
+    const element_type real_type = s->kernels->type % REAL_TYPE_COUNT;
+    const ptrdiff_t real_bytes = bytes_of(real_type), rows = p->m * s->kernels->parts;
+    const scalar one = one_of(real_type);
+    const gemm_terms sum = {count, real_bytes, s->partial_bytes, 0, real_bytes, rows * real_bytes, one,
+                            one,   0};
+    gemm_block *const tiles = brisk_gemm_shortcuts[real_type].kernels->methods[METHOD_TILES];
+    for (ptrdiff_t j = 0; j < p->n; j++)
+        tiles(&sum, s->partial + j * rows * real_bytes, (const char *)&one, p->c + j * p->terms.c_across,
+              rows, 1);
+}
+
+/* A power of two, so that the usual numbers of threads divide it. */
+static ptrdiff_t shares_of_k(const gemm_kernels *kernels, const gemm_problem *p) {
+    const ptrdiff_t worthwhile =
+        larger(p->m, p->n) <= BLOCK_STEP ? brisk_gemm_cycles(kernels, p) / CYCLES_PER_THREAD : 1;
+    ptrdiff_t shares = MOST_SHARES;
+    while (shares > larger(worthwhile, 1))
+        shares /= 2;
+    return shares;
+}
+
+void brisk_gemm_skinny(const gemm_kernels *kernels, const gemm_problem *p, int threads) {
+    const ptrdiff_t wanted = shares_of_k(kernels, p);
+    shared_depth s = {kernels, p, p->terms.k, 0, NULL};
+    if (wanted > 1) {
+        s.depth = round_up(divide_up(p->terms.k, wanted), kernels->lanes);
+        s.partial_bytes = round_up(p->m * p->n * kernels->element_bytes, CACHE_LINE);
+        s.partial = s.depth < p->terms.k ? brisk_scratch((wanted - 1) * s.partial_bytes) : NULL;
+    }
+    if (!s.partial) {
+        by_blocks(kernels, p, threads);
+        return;
+    }
+    const ptrdiff_t shares = divide_up(p->terms.k, s.depth);
+    brisk_parallel_for(shares, threads, run_share, &s);
+    add_partials(&s, shares - 1);
 }
