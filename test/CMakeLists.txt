@@ -4,7 +4,7 @@ find_program(BRISK_PYTHON python3 HINTS /usr/bin)
 execute_process(COMMAND "${BRISK_PYTHON}" -c "import pytest" RESULT_VARIABLE lacks_pytest OUTPUT_QUIET ERROR_QUIET)
 list(JOIN BRISK_ISAS "," isas)
 
-# add_pytest(NAME FILE LABEL [pytest arguments])
+# add_pytest(NAME FILE LABEL [pytest arguments]). These take longest, so a cost makes them start first.
 function(add_pytest name file label)
   if(lacks_pytest OR BRISK_SANITIZE OR CMAKE_CROSSCOMPILING)
     brisk_add_skipped_test(${name} "it needs pytest, and a native build without sanitizers")
@@ -12,13 +12,18 @@ function(add_pytest name file label)
   endif()
   add_test(NAME ${name} COMMAND "${BRISK_PYTHON}" -B -m pytest -q -rs -p no:cacheprovider
                                 "${CMAKE_CURRENT_SOURCE_DIR}/${file}" ${ARGN})
-  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 1800 SKIP_RETURN_CODE 77
+  set_tests_properties(${name} PROPERTIES LABELS ${label} COST 1 TIMEOUT 1800 SKIP_RETURN_CODE 77
     ENVIRONMENT "BRISK_TEST_LIBRARY=$<TARGET_SONAME_FILE:briskblas>;BRISK_TEST_ISAS=${isas}")
 endfunction()
 
-foreach(topic binary fortran install libblas manual netlib numpy process relink stored wisdom)
+foreach(topic binary fortran install libblas manual numpy process relink stored wisdom)
   add_pytest(whole.${topic} test_${topic}.py everyday)
 endforeach()
+list(GET BRISK_ISAS 0 best_isa)
+add_pytest(whole.netlib test_netlib.py everyday -k ${best_isa})
+if(NOT best_isa STREQUAL "portable")
+  add_pytest(suites.netlib test_netlib.py long -k "not ${best_isa}")
+endif()
 if(BRISK_BUILD_PROGRAMS)
   add_pytest(whole.programs test_programs.py everyday)
   add_pytest(whole.command test_command.py everyday)
