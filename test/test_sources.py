@@ -1,4 +1,4 @@
-"""Builds from a git URL, from a tarball and within another project, without a network.
+"""Builds from a tarball with Clang, and from a git URL within another project with GCC, without a network.
 
 To be quick, they are for a processor of no known kind, which gets the portable kernels alone.
 """
@@ -45,14 +45,10 @@ def test_the_builds_here_have_no_network(offline):
     assert devices == []
 
 
-@pytest.mark.parametrize(("way", "compiler"), [("clone", "gcc"), ("tarball", "clang")])
-def test_a_packager_builds_and_installs(repository, offline, tmp_path, way, compiler):
-    source = tmp_path / "briskblas"
-    if way == "clone":
-        tool("git", "clone", "--quiet", repository.as_uri(), source)
-    else:
-        tool("git", "-C", repository, "archive", "--prefix=briskblas/", "-o", tmp_path / "source.tar.gz", "HEAD")
-        tool("tar", "-xf", "source.tar.gz", cwd=tmp_path)
+def test_a_packager_builds_a_tarball_and_installs_it(repository, offline, tmp_path):
+    source, compiler = tmp_path / "briskblas", "clang"
+    tool("git", "-C", repository, "archive", "--prefix=briskblas/", "-o", tmp_path / "source.tar.gz", "HEAD")
+    tool("tar", "-xf", "source.tar.gz", cwd=tmp_path)
     flags = {"CFLAGS": "-O0 -fstack-protector-all", "LDFLAGS": "-Wl,--build-id=0x0123456789abcdef"}
     options = ["-DBUILD_TESTING=OFF", "-DCMAKE_INSTALL_LIBDIR=lib/deep/down"]
     build(offline, source, tmp_path / "build", compiler, *options, **flags)
@@ -75,7 +71,7 @@ def test_a_packager_builds_and_installs(repository, offline, tmp_path, way, comp
     assert "portable" in tool(prefix.root / "bin/briskblas", "info").stdout
 
 
-def test_another_project_fetches_us(repository, offline, tmp_path):
+def test_another_project_fetches_us_from_a_git_url(repository, offline, tmp_path):
     options = ["-DWAY=FetchContent", f"-DURL={repository.as_uri()}", "-DBRISK_BUILD_MATRIX=OFF"]
     build(offline, HERE / "consumer", tmp_path, "gcc", *options, CFLAGS="-O0")
     for program in ("mixed", "factorise", "factorise_static"):
