@@ -33,6 +33,7 @@ include(cmake/flags.cmake)
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 find_library(OPENBLAS_LIBRARY openblas)
+find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas)
 find_library(LAPACKE_LIBRARY lapacke)
 
 include(cmake/kernels.cmake)

@@ -53,7 +53,6 @@ if(static_libraries MATCHES "-lgfortran" AND IS_ABSOLUTE "${quadmath}") # libgfo
 endif()
 
 # A program that asked pkg-config for openblas expects to find cblas.h.
-find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas)
 set(cblas_flag "")
 if(CBLAS_INCLUDE_DIR AND NOT CBLAS_INCLUDE_DIR IN_LIST CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES)
   set(cblas_flag " -I\"${CBLAS_INCLUDE_DIR}\"")

@@ -1,7 +1,6 @@
 # Tests through the C interfaces. They link the shared library and no other BLAS.
 find_library(CMOCKA_LIBRARY cmocka)
 find_path(CMOCKA_INCLUDE_DIR cmocka.h)
-find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas)
 if(NOT CMOCKA_LIBRARY OR NOT CMOCKA_INCLUDE_DIR OR NOT CBLAS_INCLUDE_DIR)
   message(STATUS "The C tests need cmocka and a cblas.h; scripts/test installs them")
   brisk_add_skipped_test(c_tests "cmocka or cblas.h is missing")

@@ -1,4 +1,3 @@
-find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas)
 if(OPENBLAS_LIBRARY AND CBLAS_INCLUDE_DIR)
   add_executable(products products.c)
   target_include_directories(products SYSTEM PRIVATE "${CBLAS_INCLUDE_DIR}")
