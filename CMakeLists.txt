@@ -41,6 +41,7 @@ include(cmake/kernels.cmake)
 brisk_add_objects(brisk_common
   driver/conv/choice.c
   driver/conv/cost.c
+  driver/conv/filters.c
   driver/conv/measure.c
   driver/conv/plan.c
   driver/conv/remember.c
@@ -49,6 +50,8 @@ brisk_add_objects(brisk_common
   driver/conv/windowed.c
   driver/conv/windowed_schedule.c
   driver/conv/winograd.c
+  driver/conv/winograd_guard.c
+  driver/conv/winograd_plain.c
   driver/conv/winograd_tiles.c
   driver/gemm/batch.c
   driver/gemm/gemm.c

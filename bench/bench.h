@@ -12,7 +12,7 @@ typedef struct {
     char type;     /* s, d, c or z */
     char form[96]; /* "NT" */
     int sizes[MAX_SIZES], size_count;
-    int beta, pad, ld, offset, count, effort, stride, groups, algorithm;
+    int beta, pad, ld, offset, count, effort, stride, groups, algorithm, whole, spikes;
     /* Set by the kind's prepare function. */
     size_t lengths[3]; /* of the two inputs and the output, in elements */
     double work;       /* flops, or bytes moved */

@@ -25,6 +25,24 @@ static bool prepare_conv(bench_case *c) {
     return true;
 }
 
+static void set_element(const bench_case *c, void *array, size_t i, double value) {
+    if (c->type == 's')
+        ((float *)array)[i] = (float)value;
+    else
+        ((double *)array)[i] = value;
+}
+
+/* The operands arrive as small integers, for which a plan would choose an exact algorithm. */
+static void vary_operands(const bench_case *c, bool is_nhwc) {
+    const size_t size = (size_t)c->sizes[SIZE], plane = size * size, channels = (size_t)c->sizes[CHANNELS];
+    for (size_t i = 0; !c->whole && i < c->lengths[1]; i++)
+        set_element(c, c->b, i, (double)(i % 199) / 99 - 1);
+    for (size_t pixel = 0; c->spikes && pixel < c->count * plane; pixel++)
+        if (pixel % size % c->spikes == 0 && pixel % plane / size % c->spikes == 0)
+            set_element(c, c->a,
+                        is_nhwc ? pixel * channels : pixel / plane * plane * channels + pixel % plane, 1e20);
+}
+
 static void bind_conv(bench_case *c, void *library) {
     typedef brisk_status plan_function(brisk_conv_plan **, const brisk_conv2d_desc *, void *, void *,
                                        brisk_effort);
@@ -45,6 +63,7 @@ static void bind_conv(bench_case *c, void *library) {
     desc.kernel_h = desc.kernel_w = c->sizes[KERNEL];
     desc.stride_h = desc.stride_w = c->stride;
     desc.pad_top = desc.pad_left = desc.pad_bottom = desc.pad_right = c->sizes[KERNEL] / 2;
+    vary_operands(c, desc.layout == BRISK_NHWC);
     destroy = (void (*)(brisk_conv_plan *))dlsym(library, "brisk_conv_plan_destroy");
     ((void (*)(void))dlsym(library, "brisk_wisdom_forget"))();
     brisk_conv_plan *plan;

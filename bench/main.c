@@ -25,6 +25,7 @@ static const char usage[] =
     "  somatcopy:T:300x200  dimatcopy:T:2048  stensor:2,0,1:56x56x64:beta=1\n"
     "  splan:2,0,1:56x56x64:effort=1 (0 estimates, 1 measures, 2 is patient)\n"
     "  sconv:nhwc:64x56x128x3:stride=2:groups=4:algorithm=1 (channels, size, filters, kernel)\n"
+    "  sconv:nchw:64x56x64x3:whole=1:spikes=4 (integer weights; 1e20 in every fourth row and column)\n"
     "  beta=N, count=N, pad=N (added to leading dimensions), ld=N (their least), offset=BYTES "
     "(misalignment)\n"
     "The shell can make a sweep: dgemm:NN:{2..128}\n";
@@ -86,7 +87,8 @@ static void read_option(bench_case *c, char *option) {
         int *value, least;
     } options[] = {{"beta", &c->beta, -9},    {"pad", &c->pad, 0},       {"ld", &c->ld, 0},
                    {"offset", &c->offset, 0}, {"count", &c->count, 1},   {"effort", &c->effort, 0},
-                   {"stride", &c->stride, 1}, {"groups", &c->groups, 1}, {"algorithm", &c->algorithm, 0}};
+                   {"stride", &c->stride, 1}, {"groups", &c->groups, 1}, {"algorithm", &c->algorithm, 0},
+                   {"whole", &c->whole, 0},   {"spikes", &c->spikes, 0}};
     const char *name = strsep(&option, "=");
     for (size_t i = 0; option && i < sizeof options / sizeof *options; i++) {
         if (strcmp(name, options[i].name) == 0) {

@@ -25,6 +25,7 @@ set(BRISK_REAL_KERNELS
   kernel/generic/gemv.c
   kernel/generic/syrk.c
   kernel/generic/trsm.c
+  kernel/generic/winograd_guard.c
   kernel/generic/winograd_multiply.c
   kernel/generic/winograd_transforms.c)
 

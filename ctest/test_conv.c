@@ -12,7 +12,7 @@ enum { ROUNDS = IS_SANITIZED || IS_EMULATED ? 60 : 400 };
 
 /* A wrong or missing term is an error of 1 or more among small integers. */
 static double bound_for(const convolution *c, const brisk_conv_plan *plan) {
-    return plan && !is_winograd(brisk_conv_plan_algorithm(plan)) ? 0 : c->type == 's' ? 5e-4 : 1e-12;
+    return brisk_conv_plan_algorithm(plan) <= BRISK_CONV_WINOGRAD_2X2 ? 0 : c->type == 's' ? 5e-4 : 1e-12;
 }
 
 static void check_algorithm(convolution *c, brisk_conv_algorithm algorithm) {
@@ -99,22 +99,6 @@ static void random_descriptors_equal_a_plain_loop(void **state) {
         check_every_algorithm(&c);
         free_convolution(&c);
     }
-}
-
-static brisk_conv_plan *plan_with_blocks(const convolution *c, int method, int pixels, int filters,
-                                         int shares) {
-    char values[100];
-    brisk_conv_plan *plan;
-    snprintf(values, sizeof values, "method=%d pixels=%d filters=%d shares=%d", method, pixels, filters,
-             shares);
-    const char *text = conv_wisdom(c, values);
-    assert_int_equal(load_wisdom_text(text, strlen(text)), BRISK_OK);
-    assert_int_equal(plan_convolution(&plan, c, BRISK_ESTIMATE), BRISK_OK);
-    brisk_wisdom_forget();
-    if (strstr(conv_plan_text(plan), "from wisdom"))
-        return plan;
-    brisk_conv_plan_destroy(plan);
-    return NULL;
 }
 
 static int random_wish(void) { return one_in(8) ? 999999999 : random_between(1, 1 << random_between(0, 8)); }

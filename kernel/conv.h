@@ -1,8 +1,8 @@
 /* The contracts of the convolution kernels. Part of kernel.h.
 
    These kernels work on scratch memory with room for whole vectors, so they compute idle lanes and may raise
-   floating-point flags there. Only `move` and the transforms touch parts of vectors in the caller's
-   memory. */
+   floating-point flags there. Only `move`, `peaks` and the transforms touch parts of vectors in the
+   caller's memory. */
 #ifndef BRISK_KERNEL_CONV_H
 #define BRISK_KERNEL_CONV_H
 
@@ -89,10 +89,16 @@ typedef struct {
 typedef enum { WINOGRAD_2, WINOGRAD_4, WINOGRAD_6, WINOGRAD_COUNT } winograd_size;
 
 enum {
-    WINOGRAD_MOST_SIDE = 8,
+    WINOGRAD_MOST_OUTPUTS = 6,
+    WINOGRAD_MOST_SIDE = WINOGRAD_MOST_OUTPUTS + 2,
     /* The most channels in one product. Their panel of weights fits L1, and short sums round less. */
     WINOGRAD_DEPTH = 64,
     WINOGRAD_DEPTH_STEP = 4,
+    /* Every output of a tile has an error that follows the tile's largest input. That may be this many times
+       the largest in an output's own window. Less would tighten the error's bound, but leave more tiles to a
+       slower algorithm; the layers of a trained network stay below about 6. F(2x2) needs no such limit: it
+       makes each output from the inputs of its own window alone. */
+    WINOGRAD_CONTRAST = 32,
 };
 
 INLINE ptrdiff_t outputs_of(winograd_size size) { return 2 * (ptrdiff_t)size + 2; }
@@ -118,10 +124,18 @@ typedef struct {
        a wider type, and rounds once. */
     void (*filters)(char *to, ptrdiff_t position, const char *from, ptrdiff_t step, ptrdiff_t count);
     void (*input)(char *positions, const char *pixels, const winograd_run *run);
-    /* Returns false if an output is not finite before it is rectified. */
-    bool (*output)(char *pixels, const char *positions, const winograd_run *run,
+    void (*output)(char *pixels, const char *positions, const winograd_run *run,
                    const winograd_ending *ending);
 } winograd_transforms;
+
+/* A row of tiles, as the largest magnitude of each of their pixels, padding included. */
+typedef struct {
+    char *peaks;          /* rows + 2 by cols + 2 */
+    ptrdiff_t row;        /* a step, with room for cols to be rounded up to whole vectors */
+    ptrdiff_t rows, cols; /* of outputs */
+    winograd_size size;
+    double ceiling;
+} winograd_band;
 
 /* sums[f][i] = or += weights[l][f] * tiles[l][i] at one position, for a `depth` that is a multiple of
    WINOGRAD_DEPTH_STEP or of the lanes, and a `width` of whole vectors. */
@@ -146,6 +160,11 @@ typedef struct {
     void (*clear)(char *to, box_steps steps, box_sizes sizes);
     const winograd_transforms *transforms; /* by winograd_size */
     void (*multiply)(const winograd_product *product);
+    /* The largest magnitude over the channels of each pixel of a box, or a little more, in dense rows. A NaN
+       is the largest. The channels or the columns are contiguous, and `to` has a spare vector. */
+    void (*peaks)(char *to, const char *from, box_steps steps, box_sizes sizes);
+    /* Whether each tile is within the ceiling and WINOGRAD_CONTRAST. It overwrites the peaks. */
+    void (*judge)(bool *verdicts, const winograd_band *band);
 } conv_kernels;
 
 #endif

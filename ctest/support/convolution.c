@@ -53,6 +53,13 @@ size_t input_index(const convolution *c, int64_t image, int64_t channel, int64_t
                         : ((image * d->in_channels + channel) * d->height + row) * d->width + col);
 }
 
+size_t output_index(const convolution *c, int64_t pixel, int64_t filter) {
+    const int64_t plane = c->out_height * c->out_width, filters = c->desc.out_channels;
+    return (size_t)(c->desc.layout == BRISK_NHWC
+                        ? pixel * filters + filter
+                        : (pixel / plane * filters + filter) * plane + pixel % plane);
+}
+
 /* What the filters of one group see at an output, in the order of their weights. */
 static void gather_patch(double *patch, const convolution *c, int64_t pixel, int64_t group) {
     const brisk_conv2d_desc *d = &c->desc;
@@ -95,10 +102,7 @@ void compute_expected(convolution *c) {
                 gather_patch(patch, c, pixel, f / filters);
             const double sum = dot(c->type, c->weights, (size_t)f * depth, patch, depth) +
                                (c->bias ? get(c->type, c->bias, (size_t)f).re : 0);
-            c->expected[d->layout == BRISK_NHWC
-                            ? pixel * d->out_channels + f
-                            : (pixel / plane * d->out_channels + f) * plane + pixel % plane] =
-                d->activation == BRISK_RELU && sum < 0 ? 0 : sum;
+            c->expected[output_index(c, pixel, f)] = d->activation == BRISK_RELU && sum < 0 ? 0 : sum;
         }
     }
     free(patch);
@@ -201,4 +205,19 @@ const char *conv_wisdom(const convolution *c, const char *values) {
                            brisk_conv_algorithm_string(c->desc.algorithm),
                            (int)(pad - problem + (ptrdiff_t)strcspn(pad, " \n")), problem, values);
     return text;
+}
+
+brisk_conv_plan *plan_with_blocks(const convolution *c, int method, int pixels, int filters, int shares) {
+    char values[100];
+    brisk_conv_plan *plan;
+    snprintf(values, sizeof values, "method=%d pixels=%d filters=%d shares=%d", method, pixels, filters,
+             shares);
+    const char *text = conv_wisdom(c, values);
+    assert_int_equal(load_wisdom_text(text, strlen(text)), BRISK_OK);
+    assert_int_equal(plan_convolution(&plan, c, BRISK_ESTIMATE), BRISK_OK);
+    brisk_wisdom_forget();
+    if (strstr(conv_plan_text(plan), "from wisdom"))
+        return plan;
+    brisk_conv_plan_destroy(plan);
+    return NULL;
 }

@@ -8,7 +8,7 @@
 #include <briskblas.h>
 
 typedef enum {
-    SMALL_INTEGERS, /* on which every algorithm but Winograd's is exact */
+    SMALL_INTEGERS, /* on which every algorithm but Winograd's 4x4 and 6x6 is exact */
     ZERO_MEAN,      /* uniform from -1 to 1 */
     ALL_POSITIVE,   /* uniform from 0 to 1 */
 } data_kind;
@@ -34,6 +34,8 @@ void compute_expected(convolution *c);
 void free_convolution(convolution *c);
 
 size_t input_index(const convolution *c, int64_t image, int64_t channel, int64_t row, int64_t col);
+/* Pixels are counted along the rows, and through the batch. */
+size_t output_index(const convolution *c, int64_t pixel, int64_t filter);
 bool applies(brisk_conv_algorithm algorithm, const brisk_conv2d_desc *desc);
 bool is_winograd(brisk_conv_algorithm algorithm);
 
@@ -58,5 +60,8 @@ void expect_within(const convolution *c, const brisk_conv_plan *plan, const void
 
 /* Wisdom that gives this convolution those values, on up to four threads. It lasts until the next call. */
 const char *conv_wisdom(const convolution *c, const char *values);
+
+/* A plan from such wisdom; NULL if it was not taken. */
+brisk_conv_plan *plan_with_blocks(const convolution *c, int method, int pixels, int filters, int shares);
 
 #endif

@@ -72,7 +72,7 @@ int brisk_conv_rank(const conv_request *request, int threads, conv_choice *choic
     ranking methods = {.most = CONV_METHOD_COUNT}, all = {.most = most};
     for (conv_method method = 0; method < CONV_METHOD_COUNT; method++) {
         ranking blocks = {.most = 1};
-        if (brisk_conv_allows(&request->problem, request->algorithm, method))
+        if (brisk_conv_allows(request, method))
             rank_blocks(&blocks, request, method, 1);
         if (blocks.count > 0)
             insert(&methods, blocks.best[0]);

@@ -49,14 +49,14 @@ static bool search(const conv_request *r, int threads, brisk_effort effort, conv
                                       effort == BRISK_PATIENT ? MOST_CONV_CANDIDATES : MEASURED_CANDIDATES);
     brisk_conv_plan leader, challenger;
     brisk_conv_schedule(&leader, &r->problem, *fastest, threads);
-    const bool has_memory = brisk_conv_prepare(&leader, r->weights, r->bias) && brisk_conv_run(&leader, o);
+    const bool has_memory = brisk_conv_prepare(&leader, r) && brisk_conv_run(&leader, o);
     for (int i = 0; has_memory && i < count && brisk_nanoseconds() < deadline; i++) {
         const conv_choice c = choices[i], best = leader.choice;
         if (c.method == best.method && c.pixels == best.pixels && c.filters == best.filters &&
             c.shares == best.shares)
             continue;
         brisk_conv_schedule(&challenger, &r->problem, c, threads);
-        if (brisk_conv_prepare(&challenger, r->weights, r->bias) && is_faster(&challenger, &leader, o)) {
+        if (brisk_conv_prepare(&challenger, r) && is_faster(&challenger, &leader, o)) {
             brisk_conv_release(&leader);
             leader = challenger;
         } else {

@@ -1,9 +1,11 @@
 /* Makes a plan from a request, and describes it. */
 #include "driver/conv/choice.h"
+#include "driver/conv/filters.h"
 #include "driver/runtime/error.h"
 #include "driver/runtime/scratch.h"
 #include "driver/runtime/threads.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 const char *const brisk_conv_algorithm_names[] = {
@@ -18,26 +20,35 @@ const char *const brisk_conv_algorithm_names[] = {
 
 static brisk_conv_algorithm algorithm_of(const conv_problem *p, conv_method method) {
     if (is_winograd(method))
-        return (brisk_conv_algorithm)(BRISK_CONV_WINOGRAD_2X2 + method - CONV_WINOGRAD);
+        return (brisk_conv_algorithm)(BRISK_CONV_WINOGRAD_2X2 + (int)winograd_size_of(method));
     if (is_pointwise(p) && method != CONV_CHANNELS)
         return BRISK_CONV_GEMM;
     return method == CONV_FILTERS ? BRISK_CONV_IMPLICIT_GEMM : BRISK_CONV_DIRECT;
 }
 
-bool brisk_conv_allows(const conv_problem *p, brisk_conv_algorithm algorithm, conv_method method) {
-    if ((is_winograd(method) && !suits_winograd(p)) ||
+/* Under a lower ceiling, F(2x2) would leave most tiles of an 8-bit image to implicit GEMM. */
+int brisk_conv_exact_tile(const conv_request *request) {
+    return isinf(request->exact_ceiling)         ? WINOGRAD_MOST_OUTPUTS
+           : request->exact_ceiling >= UINT8_MAX ? 2
+                                                 : 0;
+}
+
+bool brisk_conv_allows(const conv_request *request, conv_method method) {
+    const conv_problem *p = &request->problem;
+    const ptrdiff_t tile = is_winograd(method) ? outputs_of(winograd_size_of(method)) : 0;
+    if ((tile > 0 && !suits_winograd(p)) ||
         (method == CONV_CHANNELS && (!is_depthwise(p) || taps_of(p) > PASS_DEPTH)))
         return false;
-    switch (algorithm) {
+    switch (request->algorithm) {
     case BRISK_CONV_AUTO:
         /* In single precision, the largest errors of F(6x6) come too near the promised bound. */
-        return method != CONV_WINOGRAD + WINOGRAD_6 || p->type == TYPE_D;
+        return tile <= brisk_conv_exact_tile(request) && (tile < WINOGRAD_MOST_OUTPUTS || p->type == TYPE_D);
     case BRISK_CONV_DIRECT:
         return method == CONV_PIXELS || method == CONV_CHANNELS;
     case BRISK_CONV_IMPLICIT_GEMM:
         return method == CONV_FILTERS;
     default:
-        return algorithm == algorithm_of(p, method);
+        return request->algorithm == algorithm_of(p, method);
     }
 }
 
@@ -52,7 +63,7 @@ static int threads_for(const conv_problem *p, int most) {
 }
 
 static const windowed_schedule *tabled_schedule(const brisk_conv_plan *plan) {
-    return is_winograd(plan->choice.method) ? &plan->winograd.repair : &plan->windowed;
+    return is_winograd(plan->choice.method) ? &plan->winograd.plain : &plan->windowed;
 }
 
 static ptrdiff_t winograd_bytes(const brisk_conv_plan *plan) {
@@ -76,22 +87,28 @@ void brisk_conv_schedule(brisk_conv_plan *plan, const conv_problem *p, conv_choi
     plan->table_bytes = winograd_bytes(plan) + brisk_windowed_table_bytes(tabled_schedule(plan), p);
 }
 
-bool brisk_conv_prepare(brisk_conv_plan *plan, const char *weights, const char *bias) {
+bool brisk_conv_prepare(brisk_conv_plan *plan, const conv_request *request) {
     enum { LARGE_BYTES = 512 << 10 }; /* from here on, huge pages help more than their spare room costs */
     plan->memory = plan->table_bytes >= LARGE_BYTES ? brisk_allocate_large(plan->table_bytes)
                                                     : aligned_alloc(CACHE_LINE, (size_t)plan->table_bytes);
     if (!plan->memory)
         return false;
-    if (is_winograd(plan->choice.method))
-        brisk_winograd_transform_weights(plan->memory, &plan->winograd, &plan->problem, weights);
+    if (is_winograd(plan->choice.method)) {
+        const double finite = brisk_finite_ceiling(&plan->problem, request->weights);
+        plan->ceiling = finite < request->exact_ceiling ? finite : request->exact_ceiling;
+        brisk_winograd_transform_weights(plan->memory, &plan->winograd, &plan->problem, request->weights);
+    }
     plan->tables = brisk_windowed_tables(plan->memory + winograd_bytes(plan), tabled_schedule(plan),
-                                         &plan->problem, weights, bias);
+                                         &plan->problem, request->weights, request->bias);
     return true;
 }
 
 void brisk_conv_release(brisk_conv_plan *plan) { free(plan->memory); }
 
-brisk_status brisk_conv_make(brisk_conv_plan *plan, const conv_request *request, brisk_effort effort) {
+brisk_status brisk_conv_make(brisk_conv_plan *plan, conv_request *request, brisk_effort effort) {
+    request->exact_ceiling = request->algorithm == BRISK_CONV_AUTO && suits_winograd(&request->problem)
+                                 ? brisk_exact_ceiling(&request->problem, request->weights)
+                                 : INFINITY;
     const int threads = threads_for(&request->problem, request->threads);
     conv_choice choice;
     if (brisk_conv_rank(request, threads, &choice, 1) == 0)
@@ -112,7 +129,7 @@ brisk_status brisk_conv_make(brisk_conv_plan *plan, const conv_request *request,
     brisk_conv_schedule(plan, &request->problem, choice, threads);
     plan->algorithm = request->algorithm == BRISK_CONV_AUTO ? algorithm_of(&request->problem, choice.method)
                                                             : request->algorithm;
-    if (!brisk_conv_prepare(plan, request->weights, request->bias))
+    if (!brisk_conv_prepare(plan, request))
         return brisk_fail(BRISK_NO_MEMORY, "no memory for the %td bytes of prepared weights",
                           plan->table_bytes);
     return BRISK_OK;

@@ -13,6 +13,8 @@ typedef struct {
     int threads; /* at most; 0 for the library's limit */
     const char *weights, *bias;
     bool runs_once; /* so that preparing the weights counts as part of the cost */
+    /* Set by brisk_conv_make. Finite if the choice is ours, Winograd applies, and a filter is whole. */
+    double exact_ceiling;
 } conv_request;
 
 typedef enum { CHOSEN_BY_MODEL, CHOSEN_BY_WISDOM, CHOSEN_BY_TIMING } conv_origin;
@@ -30,20 +32,25 @@ struct brisk_conv_plan {
     };
     char *memory; /* Winograd's weights, if any; then the tables */
     conv_tables tables;
+    double ceiling; /* the largest input of a tile that Winograd's algorithm computes */
 };
 
 INLINE bool is_winograd(conv_method method) { return method >= CONV_WINOGRAD; }
 
 /* Whether a method can compute a problem, under the name that the caller asked for. */
-bool brisk_conv_allows(const conv_problem *p, brisk_conv_algorithm algorithm, conv_method method);
+bool brisk_conv_allows(const conv_request *request, conv_method method);
+
+/* The outputs along the side of the largest tile that keeps the whole filters exact: 0 for none, or 2; or 6
+   if there is no such filter. */
+int brisk_conv_exact_tile(const conv_request *request);
 
 /* The first step allocates nothing. The second returns false if memory has run out. */
 void brisk_conv_schedule(brisk_conv_plan *plan, const conv_problem *p, conv_choice choice, int threads);
-bool brisk_conv_prepare(brisk_conv_plan *plan, const char *weights, const char *bias);
+bool brisk_conv_prepare(brisk_conv_plan *plan, const conv_request *request);
 void brisk_conv_release(brisk_conv_plan *plan);
 
 /* Chooses, schedules and prepares. On failure there is nothing to release. */
-brisk_status brisk_conv_make(brisk_conv_plan *plan, const conv_request *request, brisk_effort effort);
+brisk_status brisk_conv_make(brisk_conv_plan *plan, conv_request *request, brisk_effort effort);
 
 /* Returns false, having written nothing, if there is no scratch memory. */
 bool brisk_conv_run(const brisk_conv_plan *plan, conv_operands operands);

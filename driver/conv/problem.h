@@ -77,8 +77,10 @@ typedef enum {
     CONV_PIXELS = ALONG_PIXELS,
     CONV_CHANNELS = ALONG_CHANNELS,
     CONV_WINOGRAD = ALONG_COUNT, /* plus a winograd_size */
-    CONV_METHOD_COUNT = CONV_WINOGRAD + WINOGRAD_COUNT
+    CONV_METHOD_COUNT = CONV_WINOGRAD + (int)WINOGRAD_COUNT
 } conv_method;
+
+INLINE winograd_size winograd_size_of(conv_method method) { return (winograd_size)(method - CONV_WINOGRAD); }
 
 /* A method and its blocks. The sizes are wishes of at least 1, which a schedule rounds and bounds. They do
    not change the order of any sum. */

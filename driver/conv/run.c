@@ -17,7 +17,7 @@ static void run_job(const execution *e, ptrdiff_t index, char *scratch) {
     const brisk_conv_plan *plan = e->plan;
     if (is_winograd(plan->choice.method))
         brisk_winograd_run(&(winograd_work){&plan->problem, &plan->winograd, plan->memory, &plan->tables,
-                                            e->operands, scratch},
+                                            plan->ceiling, e->operands, scratch},
                            index);
     else
         brisk_windowed_run(

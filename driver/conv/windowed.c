@@ -58,13 +58,6 @@ static conv_pass first_pass(const windowed_work *w, const windowed_job *job, con
     return pass;
 }
 
-/* Some channels of one group. */
-typedef struct {
-    const char *window;
-    char *sums;
-    ptrdiff_t group, channel, end;
-} group_part;
-
 /* One channel of a large filter is several passes' worth. */
 static void run_pass(const conv_problem *p, conv_direction direction, const conv_pass *pass) {
     if (LIKELY(pass->depth <= PASS_DEPTH)) {
@@ -82,7 +75,7 @@ static void run_pass(const conv_problem *p, conv_direction direction, const conv
     }
 }
 
-static void add_channels(const windowed_work *w, const windowed_job *job, conv_pass *pass, group_part part) {
+void brisk_windowed_add(const windowed_work *w, const windowed_job *job, conv_pass *pass, group_part part) {
     const conv_problem *p = w->problem;
     const windowed_schedule *s = w->schedule;
     const ptrdiff_t element = bytes_of(p->type), taps = taps_of(p);
@@ -111,10 +104,10 @@ static void add_groups(const windowed_work *w, const windowed_job *job, conv_pas
         const ptrdiff_t channels = smaller(s->window_channels, p->channels - c);
         const char *window = window_of(w, job, c, channels);
         for (ptrdiff_t g = 0; g < job->groups; g++)
-            add_channels(w, job, &pass,
-                         (group_part){window + g * channels * s->window.steps.box.channel,
-                                      sums + g * s->padded_filters * s->sums.box.channel, job->group + g, c,
-                                      c + channels});
+            brisk_windowed_add(w, job, &pass,
+                               (group_part){window + g * channels * s->window.steps.box.channel,
+                                            sums + g * s->padded_filters * s->sums.box.channel,
+                                            job->group + g, c, c + channels});
     }
 }
 
@@ -171,7 +164,7 @@ static void deliver(const windowed_work *w, const windowed_job *job, char *out, 
     }
 }
 
-void brisk_windowed_compute(const windowed_work *w, const windowed_job *job, conv_agenda *agenda) {
+static void compute(const windowed_work *w, const windowed_job *job, conv_agenda *agenda) {
     const conv_problem *p = w->problem;
     const windowed_schedule *s = w->schedule;
     char *const out = w->operands.out + offset_of(&p->out, job->at, job->group * p->filters + job->filter);
@@ -228,5 +221,5 @@ void brisk_windowed_run(const windowed_work *w, ptrdiff_t index) {
         agenda = agenda_of(p, s->is_staged ? output : input, s->is_staged ? input : output,
                            divide_up(pixels, kernels_of(p)->tile_cols) * panels * p->channels * taps_of(p));
     }
-    brisk_windowed_compute(w, &job, &agenda);
+    compute(w, &job, &agenda);
 }

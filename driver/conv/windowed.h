@@ -34,6 +34,9 @@ typedef struct {
 } windowed_job;
 
 void brisk_windowed_schedule(windowed_schedule *s, const conv_problem *p, conv_choice choice);
+/* Implicit GEMM on one group, with staged sums, for a block that need not be a piece of the image. It has no
+   jobs: the caller fills the window. */
+void brisk_windowed_schedule_block(windowed_schedule *s, const conv_problem *p, block_sizes block);
 
 /* The bytes that the tables need, and their making at `memory`, which is aligned to a cache line. */
 ptrdiff_t brisk_windowed_table_bytes(const windowed_schedule *s, const conv_problem *p);
@@ -49,8 +52,16 @@ typedef struct {
     char *scratch;
 } windowed_work;
 
-/* Any job that is no larger than the schedule's, and whose first filter starts a panel. */
-void brisk_windowed_compute(const windowed_work *work, const windowed_job *job, conv_agenda *agenda);
+/* Some channels of one group. */
+typedef struct {
+    const char *window;
+    char *sums;
+    ptrdiff_t group, channel, end;
+} group_part;
+
+/* Adds their terms to the sums of the job's filters, the first of which starts a panel. The caller has set
+   the taps, the pixels, their count, out_step and the agenda. */
+void brisk_windowed_add(const windowed_work *work, const windowed_job *job, conv_pass *pass, group_part part);
 
 /* One of the schedule's own jobs. It prefetches for the next. */
 void brisk_windowed_run(const windowed_work *work, ptrdiff_t index);

@@ -97,32 +97,50 @@ static bool can_slide(const conv_problem *p) {
            p->y.taps <= SLIDE_MOST_ROWS;
 }
 
-void brisk_windowed_schedule(windowed_schedule *s, const conv_problem *p, conv_choice choice) {
+static void choose_passes(windowed_schedule *s, const conv_problem *p, conv_direction direction) {
     const conv_kernels *k = kernels_of(p);
-    const conv_direction direction = s->direction = (conv_direction)choice.method;
+    s->direction = direction;
     s->panel = direction == ALONG_FILTERS  ? panel_of_vectors(p)
                : direction == ALONG_PIXELS ? even_piece(p->filters, k->tile_cols, 1)
                                            : k->lanes;
     s->padded_filters = direction == ALONG_FILTERS ? round_up(p->filters, k->lanes) : p->filters;
     s->pass_channels = even_piece(p->channels, larger(PASS_DEPTH / taps_of(p), 1), 1);
+}
+
+static void lay_out_scratch(windowed_schedule *s, const conv_problem *p) {
+    if (s->is_in_place)
+        brisk_window_in_place(&s->window, p);
+    else if (s->direction == ALONG_CHANNELS)
+        brisk_window_lay_out(&s->window, p, s->block, round_up(s->groups, kernels_of(p)->lanes), false);
+    else
+        brisk_window_lay_out(&s->window, p, s->block, s->groups * s->window_channels,
+                             s->direction == ALONG_PIXELS || (!p->is_nhwc && !repays_transposing(s, p)));
+    /* The last vector along the pixels may read past the window, into the sums. */
+    s->scratch_bytes = s->window.bytes + lay_out_sums(s, p);
+}
+
+void brisk_windowed_schedule(windowed_schedule *s, const conv_problem *p, conv_choice choice) {
+    const conv_direction direction = (conv_direction)choice.method;
+    choose_passes(s, p, direction);
     s->is_staged = direction == ALONG_PIXELS || !p->is_nhwc ||
-                   (direction == ALONG_FILTERS ? p->filters : p->groups) % k->lanes != 0;
+                   (direction == ALONG_FILTERS ? p->filters : p->groups) % kernels_of(p)->lanes != 0;
     s->is_in_place = direction == ALONG_CHANNELS
                          ? !s->is_staged && can_slide(p)
                          : direction == ALONG_FILTERS && p->is_nhwc && is_pointwise(p);
     fit_filters(s, p, choice.filters, fit_block(s, p, smaller(choice.pixels, MOST_PIXELS)));
-    if (s->is_in_place)
-        brisk_window_in_place(&s->window, p);
-    else if (direction == ALONG_CHANNELS)
-        brisk_window_lay_out(&s->window, p, s->block, round_up(s->groups, k->lanes), false);
-    else
-        brisk_window_lay_out(&s->window, p, s->block, s->groups * s->window_channels,
-                             direction == ALONG_PIXELS || (!p->is_nhwc && !repays_transposing(s, p)));
-    /* The last vector along the pixels may read past the window, into the sums. */
-    s->scratch_bytes = s->window.bytes + lay_out_sums(s, p);
+    lay_out_scratch(s, p);
     s->jobs = divide_up(p->batch, s->block.images) * divide_up(p->y.outputs, s->block.rows) *
               divide_up(p->x.outputs, s->block.cols) * divide_up(p->groups, s->groups) *
               divide_up(p->filters, s->filters);
+}
+
+void brisk_windowed_schedule_block(windowed_schedule *s, const conv_problem *p, block_sizes block) {
+    *s = (windowed_schedule){.block = block, .is_staged = true};
+    choose_passes(s, p, ALONG_FILTERS);
+    brisk_window_choose(&s->window, p, ALONG_FILTERS, block);
+    fit_filters(s, p, s->padded_filters,
+                larger(WINDOW_BYTES / bytes_of(p->type) / s->window.entries, s->pass_channels));
+    lay_out_scratch(s, p);
 }
 
 /* ---- Tables ---- */

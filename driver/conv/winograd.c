@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* The most for a block's tiles, and as much for its sums. */
-enum { STAGE_BYTES = 3 << 20, MOST_TILES = 128 };
+enum { STAGE_BYTES = 3 << 20 };
 
 static void lay_out_scratch(winograd_schedule *s, const conv_problem *p) {
     const ptrdiff_t lanes = kernels_of(p)->lanes, vector = lanes * bytes_of(p->type);
@@ -18,12 +18,15 @@ static void lay_out_scratch(winograd_schedule *s, const conv_problem *p) {
     if (s->channels == s->padded_channels && s->filters >= smaller(s->share, s->padded_filters))
         s->tiles_at = s->tiles_position = s->sums_position = larger(s->tiles_position, s->sums_position);
     s->strip_at = s->tiles_at + positions_of(s->size) * s->tiles_position;
-    s->repair_at = s->strip_at + side_of(s->size) * STRIP_VECTORS * vector;
-    s->scratch_bytes = s->repair_at + s->repair.scratch_bytes;
+    s->peak_bytes = side_of(s->size) * (s->tiles * outputs_of(s->size) + lanes + 2) * bytes_of(p->type);
+    const ptrdiff_t plain_bytes = s->plain.scratch_bytes + PLAIN_PIXELS * (ptrdiff_t)sizeof(ptrdiff_t);
+    s->runs_at = larger(s->strip_at + side_of(s->size) * STRIP_VECTORS * vector,
+                        larger(2 * s->peak_bytes, plain_bytes));
+    s->scratch_bytes = s->runs_at + 2 * s->tiles * (ptrdiff_t)sizeof(run_of_tiles);
 }
 
 void brisk_winograd_schedule(winograd_schedule *s, const conv_problem *p, conv_choice choice) {
-    s->size = (winograd_size)(choice.method - CONV_WINOGRAD);
+    s->size = winograd_size_of(choice.method);
     const ptrdiff_t outputs = outputs_of(s->size);
     s->tile_rows = divide_up(p->y.outputs, outputs);
     s->tile_cols = divide_up(p->x.outputs, outputs);
@@ -34,8 +37,8 @@ void brisk_winograd_schedule(winograd_schedule *s, const conv_problem *p, conv_c
 
     /* The channels or filters that fit a stage, times its tiles. */
     const ptrdiff_t room = STAGE_BYTES / (positions_of(s->size) * bytes_of(p->type));
-    s->tiles =
-        even_piece(s->tile_count, smaller(choice.pixels, smaller(MOST_TILES, room / WINOGRAD_DEPTH)), 1);
+    s->tiles = even_piece(s->tile_count,
+                          smaller(choice.pixels, smaller(WINOGRAD_MOST_TILES, room / WINOGRAD_DEPTH)), 1);
     s->channels =
         even_piece(s->padded_channels, room / s->tiles / WINOGRAD_DEPTH * WINOGRAD_DEPTH, WINOGRAD_DEPTH);
     const ptrdiff_t share = round_up(divide_up(s->padded_filters, choice.shares), s->panel);
@@ -43,7 +46,8 @@ void brisk_winograd_schedule(winograd_schedule *s, const conv_problem *p, conv_c
     s->filters = smaller(even_piece(share, most, s->panel), s->padded_filters);
     s->share = round_up(share, s->filters);
     s->jobs = p->groups * divide_up(s->tile_count, s->tiles) * divide_up(s->padded_filters, s->share);
-    brisk_windowed_schedule(&s->repair, p, (conv_choice){CONV_FILTERS, outputs, s->panel, 1});
+    const ptrdiff_t plain_cols = smaller(PLAIN_PIXELS / outputs, (s->tiles + 1) * side_of(s->size));
+    brisk_windowed_schedule_block(&s->plain, p, (block_sizes){1, outputs, plain_cols});
     lay_out_scratch(s, p);
 }
 
@@ -82,12 +86,12 @@ static void multiply(const winograd_work *w, const tile_block *filters, ptrdiff_
     const ptrdiff_t channels = smaller(s->channels, s->padded_channels - channel),
                     width = smaller(s->filters, s->padded_filters - filters->first);
     const bool looks_ahead = transformed_weight_bytes(s, p) > brisk_settings()->l2_bytes / 4;
-    winograd_product product = {.weights = w->weights +
-                                           block_of_weights(s, p, filters->group, filters->first, channel),
-                                .count = filters->tiles,
-                                .vector_step = s->vector_step,
-                                .looks_ahead = looks_ahead,
-                                .agenda = agenda};
+    winograd_product product = {
+        .weights = w->weights + block_of_weights(s, p, filters->list->group, filters->first, channel),
+        .count = filters->list->tiles,
+        .vector_step = s->vector_step,
+        .looks_ahead = looks_ahead,
+        .agenda = agenda};
     for (ptrdiff_t i = 0; i < positions_of(s->size); i++) {
         for (ptrdiff_t f = 0; f < width; f += s->panel) {
             product.width = smaller(s->panel, width - f);
@@ -123,35 +127,46 @@ static memory_runs new_rows(const winograd_work *w, bool of_input, ptrdiff_t gro
 }
 
 /* This job's output, then the next one's input. */
-static conv_agenda agenda_for(const winograd_work *w, const tile_block *b, ptrdiff_t filters) {
+static conv_agenda agenda_for(const winograd_work *w, ptrdiff_t group, ptrdiff_t first, ptrdiff_t end,
+                              ptrdiff_t filters) {
     const winograd_schedule *s = w->schedule;
-    const ptrdiff_t end = b->tile + b->tiles;
     if (filters < w->problem->filters) /* other threads have the other shares */
         return (conv_agenda){0};
-    return agenda_of(w->problem, new_rows(w, false, b->group, b->tile, end),
-                     new_rows(w, true, b->group, end, end + s->tiles),
+    return agenda_of(w->problem, new_rows(w, false, group, first, end),
+                     new_rows(w, true, group, end, end + s->tiles),
                      positions_of(s->size) * divide_up(filters, s->panel) * s->padded_channels *
-                         divide_up(b->tiles, kernels_of(w->problem)->tile_cols));
+                         divide_up(end - first, kernels_of(w->problem)->tile_cols));
 }
 
-void brisk_winograd_run(const winograd_work *w, ptrdiff_t job) {
+static void run_stages(const winograd_work *w, const tile_block *share, conv_agenda *agenda) {
     const conv_problem *p = w->problem;
     const winograd_schedule *s = w->schedule;
-    const ptrdiff_t shares = divide_up(s->padded_filters, s->share),
-                    blocks = divide_up(s->tile_count, s->tiles);
-    const ptrdiff_t start = job % shares * s->share, end = smaller(start + s->share, p->filters);
-    const ptrdiff_t tile = job / shares % blocks * s->tiles;
-    tile_block filters = {job / shares / blocks, tile, smaller(s->tiles, s->tile_count - tile), start, 0};
-    tile_block channels = filters;
-    conv_agenda agenda = agenda_for(w, &filters, end - start);
-    for (; filters.first < end; filters.first += s->filters) {
+    const ptrdiff_t end = share->first + share->count;
+    for (tile_block filters = *share, channels = *share; filters.first < end; filters.first += s->filters) {
         filters.count = smaller(s->filters, end - filters.first);
         for (channels.first = 0; channels.first < p->channels; channels.first += s->channels) {
             channels.count = smaller(s->channels, p->channels - channels.first);
-            if (filters.first == start || s->channels < p->channels) /* else the tiles are still there */
+            if (filters.first == share->first || s->channels < p->channels) /* else they are still there */
                 brisk_winograd_read(w, &channels);
-            multiply(w, &filters, channels.first, &agenda);
+            multiply(w, &filters, channels.first, agenda);
         }
         brisk_winograd_write(w, &filters);
     }
+}
+
+void brisk_winograd_run(const winograd_work *w, ptrdiff_t job) {
+    const winograd_schedule *s = w->schedule;
+    const ptrdiff_t shares = divide_up(s->padded_filters, s->share),
+                    blocks = divide_up(s->tile_count, s->tiles), group = job / shares / blocks;
+    const ptrdiff_t filter = job % shares * s->share,
+                    filters = smaller(s->share, w->problem->filters - filter);
+    const ptrdiff_t first = job / shares % blocks * s->tiles, end = smaller(first + s->tiles, s->tile_count);
+    run_of_tiles *const runs = (run_of_tiles *)(w->scratch + s->runs_at);
+    tile_list fit = {runs, group, 0, 0}, unfit = {runs + s->tiles, group, 0, 0};
+    conv_agenda agenda = agenda_for(w, group, first, end, filters);
+    brisk_winograd_sort(w, &fit, &unfit, first, end);
+    if (fit.tiles > 0)
+        run_stages(w, &(tile_block){&fit, filter, filters}, &agenda);
+    if (unfit.tiles > 0)
+        brisk_winograd_compute_plainly(w, &(tile_block){&unfit, filter, filters}, &agenda);
 }

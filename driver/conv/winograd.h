@@ -2,6 +2,9 @@
 
        image --input transform--> tiles --a product at each position--> sums --output transform--> image
 
+   First a guard takes out the tiles in which one input would drown the others, or a step could overflow or
+   lose a whole filter's exactness. Those are computed plainly, by implicit GEMM.
+
    Tiles are numbered along the rows, then down the image, then through the batch. */
 #ifndef BRISK_CONV_WINOGRAD_H
 #define BRISK_CONV_WINOGRAD_H
@@ -11,6 +14,14 @@
 /* The width of the strip in which pixels wait for a transform, or for their way out. It fits L1. */
 enum { STRIP_VECTORS = 64 };
 
+enum {
+    WINOGRAD_MOST_TILES = 128, /* in a block */
+    /* The most outputs that are computed plainly at a time, and the most runs that they come from. More would
+       read the weights less often, but leave the window and the sums room for fewer channels and filters. */
+    PLAIN_PIXELS = 288,
+    PLAIN_MOST_RUNS = 32,
+};
+
 typedef struct {
     winograd_size size;
     ptrdiff_t tile_rows, tile_cols, tile_count; /* of an image, and of the batch */
@@ -18,8 +29,10 @@ typedef struct {
     ptrdiff_t tiles, channels, filters; /* of a block */
     ptrdiff_t share;                    /* the filters of a job: whole blocks */
     ptrdiff_t vector_step, tiles_position, sums_position;
-    ptrdiff_t tiles_at, strip_at, repair_at; /* in scratch memory, which starts with the sums */
-    windowed_schedule repair;                /* for a row of a tile that is not finite */
+    /* Scratch memory starts with the guard's two maps of peaks, later with the sums, and last with the plain
+       window. The lists of runs come after all of them. */
+    ptrdiff_t peak_bytes, tiles_at, strip_at, runs_at;
+    windowed_schedule plain;
     ptrdiff_t jobs, scratch_bytes;
 } winograd_schedule;
 
@@ -52,20 +65,50 @@ typedef struct {
     const conv_problem *problem;
     const winograd_schedule *schedule;
     const char *weights;
-    const conv_tables *repair_tables; /* which hold the bias too */
+    const conv_tables *plain_tables; /* which hold the bias too */
+    double ceiling;                  /* a tile with a larger input is computed plainly */
     conv_operands operands;
     char *scratch;
 } winograd_work;
 
-/* Some tiles of one group, and some of its channels or filters. */
+/* Neighbouring tiles of one row. */
 typedef struct {
-    ptrdiff_t group, tile, tiles, first, count;
+    pixel_place at; /* of the first output */
+    ptrdiff_t tiles;
+} run_of_tiles;
+
+INLINE run_of_tiles part_of(const winograd_schedule *s, const run_of_tiles *run, ptrdiff_t first,
+                            ptrdiff_t tiles) {
+    return (run_of_tiles){{run->at.image, run->at.row, run->at.col + first * outputs_of(s->size)}, tiles};
+}
+
+/* Without those that lie past the image's edges. */
+INLINE box_sizes outputs_in(const winograd_work *w, const run_of_tiles *run, ptrdiff_t channels) {
+    const ptrdiff_t outputs = outputs_of(w->schedule->size);
+    return (box_sizes){channels, smaller(outputs, w->problem->y.outputs - run->at.row),
+                       smaller(run->tiles * outputs, w->problem->x.outputs - run->at.col)};
+}
+
+/* Some tiles of one group. In scratch memory they lie side by side, in this order. */
+typedef struct {
+    run_of_tiles *runs;
+    ptrdiff_t group, count, tiles;
+} tile_list;
+
+/* Those tiles, and some of the group's channels or filters. */
+typedef struct {
+    const tile_list *list;
+    ptrdiff_t first, count;
 } tile_block;
 
+/* The guard. It adds each tile from `first` to before `end` to one of the lists. */
+void brisk_winograd_sort(const winograd_work *work, tile_list *fit, tile_list *unfit, ptrdiff_t first,
+                         ptrdiff_t end);
 /* From the image to the tiles in scratch memory. */
 void brisk_winograd_read(const winograd_work *work, const tile_block *block);
 /* From the sums to the image. */
 void brisk_winograd_write(const winograd_work *work, const tile_block *block);
+void brisk_winograd_compute_plainly(const winograd_work *work, const tile_block *block, conv_agenda *agenda);
 
 void brisk_winograd_run(const winograd_work *work, ptrdiff_t job);
 

@@ -62,6 +62,8 @@ INTERNAL void KERNEL(conv_move)(char *to, box_steps to_steps, const char *from, 
                                 box_sizes sizes);
 INTERNAL void KERNEL(conv_clear)(char *to, box_steps steps, box_sizes sizes);
 INTERNAL void KERNEL(winograd_multiply)(const winograd_product *product);
+INTERNAL void KERNEL(winograd_peaks)(char *to, const char *from, box_steps steps, box_sizes sizes);
+INTERNAL void KERNEL(winograd_judge)(bool *verdicts, const winograd_band *band);
 extern INTERNAL const winograd_transforms KERNEL(winograd_transforms)[WINOGRAD_COUNT];
 
 #endif

@@ -13,4 +13,6 @@ const conv_kernels KERNEL(conv) = {
     .clear = KERNEL(conv_clear),
     .transforms = KERNEL(winograd_transforms),
     .multiply = KERNEL(winograd_multiply),
+    .peaks = KERNEL(winograd_peaks),
+    .judge = KERNEL(winograd_judge),
 };

@@ -9,6 +9,7 @@
      keep_until_here(v)        stops the compiler from reusing the register of v earlier
      vec_swap_pairs(v)         real and imaginary parts exchanged
      vec_permute(v, index)     4-byte word i comes from word index[i] of v
+     vec_max_words(a, b)       the larger of each two 4-byte words, as unsigned integers
      vec_part, vec_part_of(n)  describes the first n reals of a vector, for n below a whole one, and at least
                                PART_LEAST_BYTES of them
      vec_load_part(p, part)    reads only those. Idle lanes hold a copy of a real element or a quiet NaN,

@@ -132,22 +132,12 @@ INLINE void output_line(const winograd_points *points, vec y[SIDE], const char *
     }
 }
 
-INLINE bool is_zero(vec v) {
-    const block sum = vec_sum_blocks(v);
-    real total = 0;
-    UNROLL
-    for (int i = 0; i < BLOCK_REALS; i++)
-        total += sum[i];
-    return total == 0;
-}
-
-INLINE bool transform_output(winograd_size size, char *pixels, const char *positions, const winograd_run *run,
+INLINE void transform_output(winograd_size size, char *pixels, const char *positions, const winograd_run *run,
                              const winograd_ending *ending) {
     const winograd_run r = *run;
     const winograd_ending e = *ending;
     const int side = (int)side_of(size), outputs = (int)outputs_of(size);
     vec half[SIDE * SIDE], y[SIDE];
-    vec probes[2] = {0}; /* sums of outputs times 0, which any NaN or infinity turns to NaN */
     for (ptrdiff_t n = 0; n < r.count; n++, pixels += r.next_pixels, positions += r.next_positions) {
         const vec bias = vec_load(e.bias + n * e.next_bias);
         for (ptrdiff_t j = 0; j < side; j++) {
@@ -160,13 +150,10 @@ INLINE bool transform_output(winograd_size size, char *pixels, const char *posit
             char *row = (char *)opaque(pixels + i * r.row);
             output_line(&points_of[size], y, (const char *)&half[i * side], VECTOR_BYTES);
             UNROLL
-            for (int j = 0; j < outputs; j++) {
-                probes[j % 2] = vec_fma(y[j], vec_zero(), probes[j % 2]);
+            for (int j = 0; j < outputs; j++)
                 vec_store(row + j * r.col, e.rectifies ? vec_rectify(y[j] + bias) : y[j] + bias);
-            }
         }
     }
-    return is_zero(probes[0] + probes[1]);
 }
 
 #define DEFINE_TRANSFORMS(m)                                                                                 \
@@ -177,9 +164,9 @@ INLINE bool transform_output(winograd_size size, char *pixels, const char *posit
     static void input_##m(char *positions, const char *pixels, const winograd_run *run) {                    \
         transform_input(WINOGRAD_##m, positions, pixels, run);                                               \
     }                                                                                                        \
-    static bool output_##m(char *pixels, const char *positions, const winograd_run *run,                     \
+    static void output_##m(char *pixels, const char *positions, const winograd_run *run,                     \
                            const winograd_ending *ending) {                                                  \
-        return transform_output(WINOGRAD_##m, pixels, positions, run, ending);                               \
+        transform_output(WINOGRAD_##m, pixels, positions, run, ending);                                      \
     }
 DEFINE_TRANSFORMS(2)
 DEFINE_TRANSFORMS(4)

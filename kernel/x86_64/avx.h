@@ -9,12 +9,15 @@
 #if BRISK_VECTOR_BYTES == 64
 #define AVX_WIDTH _mm512_
 typedef __m512d vec_doubles;
+typedef __m512i vec_integers;
 #elif BRISK_VECTOR_BYTES == 32
 #define AVX_WIDTH _mm256_
 typedef __m256d vec_doubles;
+typedef __m256i vec_integers;
 #else
 #define AVX_WIDTH _mm_
 typedef __m128d vec_doubles;
+typedef __m128i vec_integers;
 #endif
 
 /* The intrinsic for this width: on doubles, and on this file's reals. */
@@ -37,6 +40,9 @@ INLINE vec vec_zip_low_halves(vec a, vec b) {
 }
 INLINE vec vec_zip_high_halves(vec a, vec b) {
     return (vec)AVX_DOUBLES(unpackhi)((vec_doubles)a, (vec_doubles)b);
+}
+INLINE vec vec_max_words(vec a, vec b) {
+    return (vec)JOIN(AVX_WIDTH, max, _epu32)((vec_integers)a, (vec_integers)b);
 }
 
 /* Left alone, GCC folds a load into each multiply-add that uses it, and so loads it several times. */

@@ -29,6 +29,7 @@ INLINE vec vec_of_blocks(const char *const p[BLOCKS]) { return vec_load(p[0]); }
 INLINE vec vec_permute(vec v, vec_words index) {
     return (vec)vqtbl1q_u8((uint8x16_t)v, (uint8x16_t)(index * 0x04040404 + 0x03020100));
 }
+INLINE vec vec_max_words(vec a, vec b) { return (vec)vmaxq_u32((uint32x4_t)a, (uint32x4_t)b); }
 INLINE void vec_exchange_blocks(vec v[BLOCKS]) { (void)v; }
 INLINE block vec_sum_blocks(vec v) { return v; }
 /* Arm cores stop allocating by themselves when they see whole cache lines written. */

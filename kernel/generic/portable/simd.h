@@ -30,6 +30,11 @@ INLINE vec vec_permute(vec v, vec_words index) {
     const vec_words words = (vec_words)v;
     return (vec)(vec_words){words[index[0]], words[index[1]], words[index[2]], words[index[3]]};
 }
+INLINE vec vec_max_words(vec a, vec b) {
+    typedef uint32_t unsigned_words __attribute__((vector_size(BRISK_VECTOR_BYTES)));
+    const vec_words is_a = (vec_words)((unsigned_words)a > (unsigned_words)b);
+    return (vec)((is_a & (vec_words)a) | (~is_a & (vec_words)b));
+}
 INLINE void vec_exchange_blocks(vec v[BLOCKS]) { (void)v; }
 INLINE block vec_sum_blocks(vec v) { return v; }
 INLINE void vec_stream(char *p, vec v) { vec_store(p, v); }

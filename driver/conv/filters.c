@@ -1,0 +1,50 @@
+#include "driver/conv/filters.h"
+
+#include <float.h>
+#include <math.h>
+
+/* A whole filter is in multiples of one over this. That covers the usual scales of Sobel's, Scharr's and the
+   binomial filter. A finer unit would also slow quantised networks down. */
+enum { FINEST_UNIT = 32 };
+
+static double magnitude_at(const conv_problem *p, const char *weights, ptrdiff_t i) {
+    return __builtin_fabs(p->type == TYPE_S ? ((const float *)weights)[i] : ((const double *)weights)[i]);
+}
+
+/* The three transforms together multiply a magnitude by less than `growth`. */
+double brisk_finite_ceiling(const conv_problem *p, const char *weights) {
+    const double growth = 0x1p24, room = (p->type == TYPE_S ? FLT_MAX : DBL_MAX) / growth;
+    double sum = 1;
+    for (ptrdiff_t i = 0; i < weight_count(p); i++)
+        sum += magnitude_at(p, weights, i);
+    return sum < room ? room / sum : -1;
+}
+
+/* The sum of a filter's magnitudes, in the coarsest unit that they share; 0 if it is not whole. */
+static double units_in(const conv_problem *p, const char *filter, double most) {
+    uint64_t bits = 0;
+    double sum = 0;
+    for (ptrdiff_t i = 0; i < p->channels * taps_of(p); i++) {
+        const double units = magnitude_at(p, filter, i) * FINEST_UNIT;
+        if (!(units <= most * FINEST_UNIT) || units != (double)(int64_t)units)
+            return 0;
+        bits |= (uint64_t)(int64_t)units;
+        sum += units;
+    }
+    sum = bits ? sum / (double)(bits & -bits) : 0;
+    return sum <= most ? sum : 0;
+}
+
+/* F(2x2) counts in quarters of the unit. Its input transform can multiply a magnitude by 4, and so can its
+   filter and output transforms together. */
+double brisk_exact_ceiling(const conv_problem *p, const char *weights) {
+    enum { GROWTH = 4 * 4 * 4 };
+    const double last_exact = p->type == TYPE_S ? 0x1p24 : 0x1p53;
+    const ptrdiff_t filter_bytes = p->channels * taps_of(p) * bytes_of(p->type);
+    double heaviest = 0;
+    for (ptrdiff_t f = 0; f < p->groups * p->filters; f++) {
+        const double units = units_in(p, weights + f * filter_bytes, last_exact);
+        heaviest = units > heaviest ? units : heaviest;
+    }
+    return heaviest > 0 ? last_exact / GROWTH / heaviest : INFINITY;
+}
