@@ -67,6 +67,7 @@ brisk_add_objects(brisk_common
   driver/runtime/names.c
   driver/runtime/objects.c
   driver/runtime/pool.c
+  driver/runtime/replacement.c
   driver/runtime/report.c
   driver/runtime/scratch.c
   driver/runtime/settings.c

@@ -78,7 +78,8 @@ set_source_files_properties(driver/matrix/host.c PROPERTIES COMPILE_DEFINITIONS 
 set_source_files_properties(driver/matrix/module.c PROPERTIES
                             COMPILE_DEFINITIONS "BRISK_CUDA_MODULE=\"lib${cuda_module}.so\"")
 
-add_library(briskblas_matrix SHARED ${objects} driver/matrix/module.c)
+# The static archive takes replacement.c from libbriskblas.a.
+add_library(briskblas_matrix SHARED ${objects} driver/matrix/module.c driver/runtime/replacement.c)
 brisk_set_toolkit_flags(briskblas_matrix)
 brisk_publish(briskblas_matrix matrix)
 brisk_set_exports(briskblas_matrix interface/matrix/exports.map)

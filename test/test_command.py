@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 from programs import COMMAND, HERE, LIBRARY, blas_path, compile_to, link_flags, routes, run
@@ -218,6 +219,47 @@ def test_tune_saves_wisdom_that_decides_the_route(client, tmp_path):
     for wins, expected in ((2, ["packed", "fallback"]), (4, ["fallback", "packed"])):
         wisdom.write_text(re.sub(r"known=\d+ wins=\d+", f"known=6 wins={wins}", wisdom.read_text()))
         assert routes(run(client, "200", "300", BRISK_VERBOSE=1, **settings))[::2] == expected
+
+
+def test_an_interrupted_tune_keeps_its_verdicts_and_the_earlier_ones(tmp_path):
+    blas_path("openblas")
+    wisdom = tmp_path / "wisdom"
+    settings = {"BRISK_WISDOM": str(wisdom), "BRISK_NUM_THREADS": "1"}
+
+    def interrupt_tune(is_saved):
+        deadline = time.monotonic() + 100
+        with subprocess.Popen([COMMAND, "tune"], env=settings, stderr=subprocess.DEVNULL) as process:
+            while time.monotonic() < deadline and not (wisdom.exists() and is_saved(wisdom.read_text())):
+                time.sleep(0.02)
+            process.kill()
+        assert process.returncode == -signal.SIGKILL
+        return [int(bits) for bits in re.search(r"type=s route=skinny .* known=(\d+) wins=(\d+)", wisdom.read_text()).groups()]
+
+    assert interrupt_tune(lambda text: "known=" in text)[0] & 1
+    assert "has not finished" in command("info", **settings).stdout
+    wisdom.write_text(re.sub(r"known=\d+ wins=\d+", "known=16 wins=16", wisdom.read_text()))
+    known, wins = interrupt_tune(lambda text: "known=16" not in text)
+    assert (known & 17, wins & 16) == (17, 16)
+
+
+@pytest.mark.parametrize("action", ["profile", "verify"])
+def test_the_old_report_stays_until_the_new_one_is_whole(tmp_path, action):
+    report = tmp_path / "report"
+    report.write_text("old")
+    assert command(action, "--output", report, "--", "no-such-program").returncode == 127
+    assert command(action, "--output", report, "--", "sh", "-c", "kill -KILL $PPID").returncode == -signal.SIGKILL
+    seen = command(action, "--json", "--output", report, "--", "sh", "-c", 'ls -A "$0"; cat "$0"/*', tmp_path)
+    assert seen.stdout == "report\nold"
+    assert "reason" in json.loads(report.read_text())
+    assert list(tmp_path.iterdir()) == [report]
+
+
+def test_a_report_on_standard_output_follows_the_programs_output(tmp_path):
+    arguments = ["profile", "--json", "--output", "/dev/stdout", "--", "echo", "first"]
+    with (tmp_path / "log").open("w") as log:
+        subprocess.run([COMMAND, *arguments], stdout=log, check=True)
+    for text in ((tmp_path / "log").read_text(), command(*arguments).stdout):
+        assert text.startswith("first\n{")
 
 
 def test_tune_fails_at_once_if_it_cannot_save():

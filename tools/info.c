@@ -56,9 +56,12 @@ static void print_wisdom(const blas_library *fallback) {
         printf("           %s\n", brisk_last_error());
     printf("           %zu records for this machine", brisk_wisdom_count());
     if (fallback && fallback->grade != GRADE_PLAIN) {
-        const tuned_case c = {TYPE_D, ROUTE_PACKED, fallback->grade, brisk_thread_limit()};
-        printf("; %s for these threads",
-               brisk_recall_tuning(c).known ? "the routes are tuned" : "`briskblas tune` has not run");
+        tuned_case c = {TYPE_S, ROUTE_SKINNY, fallback->grade, brisk_thread_limit()};
+        const bool has_first = brisk_recall_tuning(c).known;
+        c.type = TYPE_Z, c.route = ROUTE_PACKED;
+        printf("; %s for these threads", brisk_recall_tuning(c).known ? "the routes are tuned"
+                                         : has_first                  ? "`briskblas tune` has not finished"
+                                                                      : "`briskblas tune` has not run");
     }
     putchar('\n');
     free(path);

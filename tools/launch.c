@@ -1,4 +1,5 @@
 /* Starts a program with the library preloaded. */
+#include "driver/runtime/replacement.h"
 #include "tools/command.h"
 
 #include <errno.h>
@@ -143,21 +144,35 @@ static int pass_on(int status) {
     return 128 + WTERMSIG(status);
 }
 
+static _Noreturn void cannot_write(const char *path) {
+    stop(EXIT_OWN_ERROR, "cannot write %s: %s", path, strerror(errno));
+}
+
+/* A file that cannot be written should not cost a run. But no draft lies about while the program runs. */
+static replacement try_output(const char *path) {
+    replacement file;
+    if (!brisk_begin_replacement(&file, path))
+        cannot_write(path);
+    if (file.draft)
+        brisk_abandon_replacement(&file);
+    return file;
+}
+
 static int observe(const options *o, bool verifies) {
-    FILE *report = o->output ? fopen(o->output, "we") : stderr;
-    if (!report)
-        stop(EXIT_OWN_ERROR, "cannot write %s: %s", o->output, strerror(errno));
+    replacement report = o->output ? try_output(o->output) : (replacement){.stream = stderr};
     observation run = {make_table(verifies), o->program[0], 0, false};
     preload();
     const int64_t start = brisk_nanoseconds();
     const int status = run_to_the_end(o->program);
     run.nanoseconds = brisk_nanoseconds() - start;
     run.was_killed = WIFSIGNALED(status);
-    const int finding = verifies ? report_verification(report, &run, o->as_json) : EXIT_SUCCESS;
+    if (!report.stream && !brisk_begin_replacement(&report, o->output))
+        cannot_write(o->output);
+    const int finding = verifies ? report_verification(report.stream, &run, o->as_json) : EXIT_SUCCESS;
     if (!verifies)
-        report_profile(report, &run, o->as_json);
-    if (o->output && fclose(report) != 0)
-        stop(EXIT_OWN_ERROR, "cannot write %s: %s", o->output, strerror(errno));
+        report_profile(report.stream, &run, o->as_json);
+    if (o->output && !brisk_finish_replacement(&report))
+        cannot_write(o->output);
     return status == 0 ? finding : pass_on(status);
 }
 

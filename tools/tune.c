@@ -89,10 +89,24 @@ static void show_progress(int done) {
                 100 * done / STEPS, is_terminal && done < STEPS ? "" : "\n");
 }
 
+static void save(void) {
+    if (brisk_wisdom_save(NULL) != BRISK_OK)
+        stop(EXIT_OWN_ERROR, "%s", brisk_last_error());
+}
+
+/* Each verdict is saved at once, beside those of earlier runs, so an interruption loses none. */
+static void keep_verdict(tuned_case c, int size, bool is_ours) {
+    const tuning old = brisk_recall_tuning(c);
+    const unsigned bit = 1U << size;
+    if (!brisk_remember_tuning(c, (tuning){old.known | bit, (old.wins & ~bit) | (is_ours ? bit : 0)}))
+        stop(EXIT_OWN_ERROR, "there is no room for more wisdom");
+    save();
+}
+
 /* A class is ours if it is faster over all its trials, and far behind in none. */
 static tuning measure_route(workbench *w, element_type type, route_id route) {
     const double far_behind = 0.85;
-    tuning found = {0, 0};
+    const tuned_case c = {type, route, w->fallback->grade, w->threads};
     bool is_ours = false, is_slow = false;
     for (int size = 0; size < SIZE_CLASSES; size++) {
         const bool skips = is_slow;
@@ -108,10 +122,10 @@ static tuning measure_route(workbench *w, element_type type, route_id route) {
             }
             show_progress(++w->steps_done);
         }
-        found.known |= (unsigned)!skips << size;
-        found.wins |= (unsigned)(!skips && is_ours) << size;
+        if (!skips)
+            keep_verdict(c, size, is_ours);
     }
-    return found;
+    return brisk_recall_tuning(c);
 }
 
 static void print_verdicts(tuning found[TYPE_COUNT][2]) {
@@ -125,11 +139,6 @@ static void print_verdicts(tuning found[TYPE_COUNT][2]) {
                    : found[row / 2][row % 2].wins >> size & 1   ? "ours"
                                                                 : "fallback");
     }
-}
-
-static void save(void) {
-    if (brisk_wisdom_save(NULL) != BRISK_OK)
-        stop(EXIT_OWN_ERROR, "%s", brisk_last_error());
 }
 
 static char *new_operand(void) {
@@ -168,14 +177,9 @@ int tune(const options *o) {
             w.threads > 1 ? "s" : "");
     show_progress(0);
     tuning found[TYPE_COUNT][2];
-    for (element_type type = 0; type < TYPE_COUNT; type++) {
-        for (route_id route = ROUTE_SKINNY; route <= ROUTE_PACKED; route++) {
-            const tuning bits = found[type][route - ROUTE_SKINNY] = measure_route(&w, type, route);
-            if (!brisk_remember_tuning((tuned_case){type, route, w.fallback->grade, w.threads}, bits))
-                stop(EXIT_OWN_ERROR, "there is no room for more wisdom");
-        }
-    }
-    save();
+    for (element_type type = 0; type < TYPE_COUNT; type++)
+        for (route_id route = ROUTE_SKINNY; route <= ROUTE_PACKED; route++)
+            found[type][route - ROUTE_SKINNY] = measure_route(&w, type, route);
     print_verdicts(found);
     char *path = brisk_wisdom_default_path();
     printf("Saved in %s\n", path);

@@ -19,7 +19,8 @@ target_compile_options(matrix_support PUBLIC -O1) # the compiler takes longer th
 
 add_test_program(matrix algebra.c contexts.c elements.c parts.c)
 add_test_program(matrix_csv)
-foreach(program matrix matrix_csv)
+add_test_program(matrix_saving)
+foreach(program matrix matrix_csv matrix_saving)
   target_link_libraries(test_${program} PRIVATE matrix_support)
 endforeach()
 
@@ -28,6 +29,7 @@ foreach(isa ${BRISK_ISAS})
 endforeach()
 add_run(matrix matrix.fallback BRISK_DISABLE=1 OPENBLAS_NUM_THREADS=1)
 add_run(matrix_csv matrix_csv)
+add_run(matrix_saving matrix_saving OPENBLAS_NUM_THREADS=1)
 
 if(BRISK_BUILD_PROGRAMS)
   add_test_program(matrix_estimator ../../examples/state_estimation/grid.c)

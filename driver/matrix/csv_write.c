@@ -1,6 +1,8 @@
 /* Matrices as text: exact for files, and aligned for people. */
 #include "driver/matrix/csv.h"
 
+#include "driver/runtime/replacement.h"
+
 #include <float.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -57,12 +59,11 @@ static array host_copy(brisk_context *context, const array *a) {
 void brisk_csv_save(brisk_context *context, const array *a, const char *path) {
     const array copy = host_copy(context, a);
     const locale_t previous = enter_c_locale(context);
-    FILE *file = previous ? fopen(path, "we") : NULL;
-    bool is_written = false;
-    if (file) {
-        write_rows(file, &copy, true);
-        is_written = !ferror(file);
-        is_written &= fclose(file) == 0;
+    replacement file;
+    bool is_written = previous && brisk_begin_replacement(&file, path);
+    if (is_written) {
+        write_rows(file.stream, &copy, true);
+        is_written = brisk_finish_replacement(&file);
     }
     (void)REQUIRE(context, is_written, file_status(), "cannot write %.400s: %m", path);
     leave_c_locale(previous);

@@ -1,12 +1,11 @@
 /* Loading and saving wisdom files. */
 #include "driver/runtime/error.h"
-#include "driver/runtime/report.h"
+#include "driver/runtime/replacement.h"
 #include "driver/runtime/settings.h"
 #include "driver/runtime/wisdom.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -37,7 +36,6 @@ typedef struct {
     char *bytes; /* NULL if there is no such file */
     size_t length;
     bool is_cut; /* at the size limit */
-    mode_t mode; /* 0 if there is no such file */
 } file_contents;
 
 static brisk_status read_open_file(file_contents *file, int descriptor, const char *path) {
@@ -47,7 +45,6 @@ static brisk_status read_open_file(file_contents *file, int descriptor, const ch
     if (!S_ISREG(facts.st_mode))
         return brisk_fail(BRISK_FILE_ERROR, "%.300s is not a regular file", path);
     file->is_cut = facts.st_size > WISDOM_FILE_BYTES;
-    file->mode = facts.st_mode & 0777;
     const size_t wanted = file->is_cut ? WISDOM_FILE_BYTES : (size_t)facts.st_size;
     file->bytes = malloc(wanted + 1);
     ssize_t got = file->bytes ? 1 : -1;
@@ -149,30 +146,12 @@ static bool merge(text_builder *merged, const file_contents *old) {
     return has_heading || has_records || !has_garbage;
 }
 
-static bool write_all(int descriptor, const char *bytes, size_t length) {
-    for (ssize_t written; length > 0; bytes += written, length -= (size_t)written)
-        if ((written = TEMP_FAILURE_RETRY(write(descriptor, bytes, length))) < 0)
-            return false;
-    return true;
-}
-
-static brisk_status replace(const char *path, const text_builder *contents, mode_t mode) {
-    char *temporary;
-    if (asprintf(&temporary, "%s.%ld.%lld", path, (long)getpid(), (long long)brisk_nanoseconds()) < 0)
+static brisk_status replace(const char *path, const text_builder *contents) {
+    replacement file;
+    if (!brisk_begin_replacement(&file, path))
         return system_error("write", path);
-    const int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    brisk_status status = BRISK_OK;
-    if (descriptor >= 0 && mode)
-        (void)fchmod(descriptor, mode); /* not every file system has modes */
-    if (descriptor < 0 || !write_all(descriptor, contents->start, contents->length) ||
-        fsync(descriptor) != 0 || rename(temporary, path) != 0)
-        status = system_error("write", path);
-    if (descriptor >= 0 && status != BRISK_OK)
-        unlink(temporary);
-    if (descriptor >= 0)
-        close(descriptor);
-    free(temporary);
-    return status;
+    fwrite(contents->start, 1, contents->length, file.stream);
+    return brisk_finish_replacement(&file) ? BRISK_OK : system_error("write", path);
 }
 
 static brisk_status update(const char *path) {
@@ -187,7 +166,7 @@ static brisk_status update(const char *path) {
         status = brisk_fail(BRISK_FILE_ERROR, "%.300s would exceed %d bytes, and was left as it is", path,
                             WISDOM_FILE_BYTES);
     if (status == BRISK_OK)
-        status = replace(path, &merged, old.mode);
+        status = replace(path, &merged);
     free(merged.start);
     free(old.bytes);
     return status;
@@ -220,35 +199,15 @@ static void make_folders(char *path) {
     }
 }
 
-/* Exchanges a path for that of the missing file to which its symbolic links lead, if they do: realpath finds
-   only files that exist. NULL if memory runs out. A loop, or a link that the system forbids following, has
-   another error than ENOENT, and stays. */
-static char *past_dangling_links(char *path) {
-    char link[PATH_MAX];
-    struct stat facts;
-    while (path && stat(path, &facts) != 0 && errno == ENOENT) {
-        const ssize_t length = readlink(path, link, sizeof link);
-        if (length <= 0)
-            break;
-        const char *slash = *link == '/' ? NULL : strrchr(path, '/');
-        char *target;
-        if (asprintf(&target, "%.*s%.*s", slash ? (int)(slash + 1 - path) : 0, path, (int)length, link) < 0)
-            target = NULL;
-        free(path);
-        path = target;
-    }
-    return path;
-}
-
 brisk_status brisk_wisdom_write_file(const char *path) {
-    char *named = past_dangling_links(path ? strdup(path) : brisk_wisdom_default_path());
-    if (!named)
+    char *usual = path ? NULL : brisk_wisdom_default_path();
+    char *target = path || usual ? brisk_link_target(path ? path : usual) : NULL;
+    free(usual);
+    if (!target)
         return system_error("find", "the wisdom file through BRISK_WISDOM, XDG_CACHE_HOME or HOME");
     if (!path)
-        make_folders(named);
-    char *target = realpath(named, NULL); /* a symbolic link to a file stays one */
-    const brisk_status status = update_in_turn(target ? target : named);
+        make_folders(target);
+    const brisk_status status = update_in_turn(target);
     free(target);
-    free(named);
     return status;
 }
