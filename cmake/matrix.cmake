@@ -24,10 +24,10 @@ add_library(brisk_toolkit OBJECT
   driver/matrix/algebra.c
   driver/matrix/arrange.c
   driver/matrix/context.c
-  driver/matrix/csv_load.c
-  driver/matrix/csv_number.c
-  driver/matrix/csv_table.c
-  driver/matrix/csv_write.c
+  driver/matrix/csv/load.c
+  driver/matrix/csv/number.c
+  driver/matrix/csv/table.c
+  driver/matrix/csv/write.c
   driver/matrix/elementwise.c
   driver/matrix/host.c
   driver/matrix/host_product.c
@@ -48,7 +48,7 @@ if(BRISK_SANITIZE MATCHES "address")
   set_source_files_properties(driver/matrix/pool.c PROPERTIES COMPILE_DEFINITIONS BRISK_MARKS_BLOCKS)
 endif()
 if(BRISK_SANITIZE MATCHES "address" AND CMAKE_C_COMPILER_ID MATCHES "Clang")
-  set_source_files_properties(driver/matrix/csv_load.c driver/matrix/csv_number.c driver/matrix/csv_table.c
+  set_source_files_properties(driver/matrix/csv/load.c driver/matrix/csv/number.c driver/matrix/csv/table.c
                               PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 endif()
 

@@ -55,7 +55,8 @@ BRISK_API void brisk_context_destroy(brisk_context *context);
 
 BRISK_API brisk_status brisk_context_status(const brisk_context *context);
 
-/* The operation that failed, the shapes and types of its operands, and the reason; "" if none has. */
+/* The operation that failed, the shapes and types of its operands, and the reason. Without a failure it is
+   "", or a doubt about the last file loaded. */
 BRISK_API const char *brisk_context_message(const brisk_context *context);
 
 /* Forgets the failure. Matrices made before it are as they were. */
@@ -77,6 +78,9 @@ typedef enum brisk_pool_figure {
 } brisk_pool_figure;
 
 BRISK_API size_t brisk_context_pool(const brisk_context *context, brisk_pool_figure figure);
+
+/* Gives every idle block back to the system or the device. Living matrices stay as they are. */
+BRISK_API void brisk_context_trim(brisk_context *context);
 
 /* Row `index` of the table of times: returns the operation's name, or NULL after the last row. `calls` and
    `seconds` may be NULL. */
@@ -248,12 +252,30 @@ BRISK_API brisk_matrix brisk_max_abs(brisk_matrix a);
 
 #define BRISK_MAX_CSV_BYTES ((int64_t)1 << 30)
 
-/* Reads a table of numbers, parted by commas, semicolons or tabs, with or without a header. A ragged or
-   ambiguous file is BRISK_BAD_FORMAT, with its line and column in the message. */
+/* Reads a table of numbers, parted by commas, semicolons, tabs or spaces, with or without a header and row
+   labels. A ragged or ambiguous file is BRISK_BAD_FORMAT, with its line and column in the message. A first
+   line of 0,1,2 over decimals is loaded as a row, and the context's message says that it may be pandas'
+   header. */
 BRISK_API brisk_matrix brisk_load_csv(brisk_context *context, const char *path, brisk_dtype type);
 
+#define BRISK_GUESS_HEADER (-1)
+
+/* Start from BRISK_CSV_DESC_INIT, which guesses both. */
+typedef struct brisk_csv_desc {
+    size_t size;      /* of this struct, so that it can grow */
+    int header_lines; /* how many lines come before the numbers, not counting comments and empty lines */
+    int delimiter;    /* such as ',' or '\t'; ' ' for any run of blanks; 0 to guess */
+} brisk_csv_desc;
+
+#define BRISK_CSV_DESC_INIT                                                                                  \
+    { sizeof(brisk_csv_desc), BRISK_GUESS_HEADER, 0 }
+
+/* The same, for a caller who knows the file's header or delimiter. A NULL desc gives the defaults. */
+BRISK_API brisk_matrix brisk_load_csv_as(brisk_context *context, const char *path, brisk_dtype type,
+                                         const brisk_csv_desc *desc);
+
 /* Writes commas, no header, and complex numbers as (1-2j). Loading it in the same type gives the same
-   values. */
+   values. The old file stays until the new one is whole. */
 BRISK_API brisk_status brisk_save_csv(brisk_matrix a, const char *path);
 
 /* Writes the shape, the type and aligned columns, for people. */

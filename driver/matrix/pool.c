@@ -159,6 +159,8 @@ void brisk_pool_end_lifetime(matrix_pool *pool, int lifetime) {
     }
 }
 
+void brisk_pool_trim(matrix_pool *pool) { shrink(pool, 0); }
+
 void brisk_pool_destroy(matrix_pool *pool) {
     for (int lifetime = 0; lifetime < LIFETIME_COUNT; lifetime++)
         brisk_pool_end_lifetime(pool, lifetime);

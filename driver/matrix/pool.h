@@ -53,6 +53,7 @@ brisk_status brisk_pool_take(matrix_pool *pool, ptrdiff_t bytes, const char *ope
 void brisk_pool_move(matrix_pool *pool, record *r, int lifetime);
 void brisk_pool_return(matrix_pool *pool, record *r);
 void brisk_pool_end_lifetime(matrix_pool *pool, int lifetime);
+void brisk_pool_trim(matrix_pool *pool);
 void brisk_pool_destroy(matrix_pool *pool);
 
 #endif

@@ -55,6 +55,11 @@ size_t brisk_context_pool(const brisk_context *context, brisk_pool_figure figure
     return context && (size_t)figure < COUNT_OF(context->pool.figures) ? context->pool.figures[figure] : 0;
 }
 
+void brisk_context_trim(brisk_context *context) {
+    if (context)
+        brisk_pool_trim(&context->pool);
+}
+
 const char *brisk_context_times(const brisk_context *context, int index, int64_t *calls, double *seconds) {
     if (!context || index < 0 || index >= TIMED_OPERATIONS)
         return NULL;

@@ -1,8 +1,10 @@
 /* Values on their way into and out of a context. */
+#include "interface/desc_size.h"
 #include "interface/matrix/call.h"
 
-#include "driver/matrix/csv.h"
+#include "driver/matrix/csv/csv.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -123,11 +125,35 @@ brisk_matrix brisk_diag_power(brisk_matrix vector, double power) {
     return make_diagonal(begin_with(__func__, vector), &power);
 }
 
-brisk_matrix brisk_load_csv(brisk_context *context, const char *path, brisk_dtype type) {
-    call c = begin(__func__, context);
-    if (is_type(&c, type) && is_given(&c, path, "path"))
-        c.result = brisk_csv_load(c.context, path, type);
+static const char *problem_with(const brisk_csv_desc *desc) {
+    if (!has_known_size(desc, desc->size, sizeof *desc))
+        return "desc.size is wrong, or desc sets a field that this version lacks: start from "
+               "BRISK_CSV_DESC_INIT";
+    if (desc->header_lines < BRISK_GUESS_HEADER)
+        return "desc.header_lines is negative, and not BRISK_GUESS_HEADER";
+    if (!isascii(desc->delimiter) || !strchr(",;\t |:!$%&/=@\\^~", desc->delimiter))
+        return "desc.delimiter is not a tab, a space or one of ,;|:!$%&/=@\\^~";
+    return NULL;
+}
+
+static brisk_matrix load(call c, const char *path, brisk_dtype type, const brisk_csv_desc *desc) {
+    static const brisk_csv_desc defaults = BRISK_CSV_DESC_INIT;
+    const char *problem = desc ? problem_with(desc) : NULL;
+    if (is_type(&c, type) && is_given(&c, path, "path") &&
+        REQUIRE(c.context, !problem, BRISK_BAD_ARGUMENT, "%s", problem)) {
+        c.context->message[0] = '\0'; /* a doubt about the last file */
+        c.result = brisk_csv_load(c.context, path, type, desc ? desc : &defaults);
+    }
     return brisk_finish(&c);
+}
+
+brisk_matrix brisk_load_csv(brisk_context *context, const char *path, brisk_dtype type) {
+    return load(begin(__func__, context), path, type, NULL);
+}
+
+brisk_matrix brisk_load_csv_as(brisk_context *context, const char *path, brisk_dtype type,
+                               const brisk_csv_desc *desc) {
+    return load(begin(__func__, context), path, type, desc);
 }
 
 brisk_status brisk_save_csv(brisk_matrix a, const char *path) {

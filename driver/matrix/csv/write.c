@@ -1,5 +1,5 @@
 /* Matrices as text: exact for files, and aligned for people. */
-#include "driver/matrix/csv.h"
+#include "driver/matrix/csv/csv.h"
 
 #include "driver/runtime/replacement.h"
 
@@ -58,7 +58,7 @@ static array host_copy(brisk_context *context, const array *a) {
 
 void brisk_csv_save(brisk_context *context, const array *a, const char *path) {
     const array copy = host_copy(context, a);
-    const locale_t previous = enter_c_locale(context);
+    const locale_t previous = brisk_enter_locale(context);
     replacement file;
     bool is_written = previous && brisk_begin_replacement(&file, path);
     if (is_written) {
@@ -66,18 +66,18 @@ void brisk_csv_save(brisk_context *context, const array *a, const char *path) {
         is_written = brisk_finish_replacement(&file);
     }
     (void)REQUIRE(context, is_written, file_status(), "cannot write %.400s: %m", path);
-    leave_c_locale(previous);
+    uselocale(previous);
     free(copy.data);
 }
 
 void brisk_array_print(brisk_context *context, const array *a, FILE *stream) {
     const array copy = host_copy(context, a);
-    const locale_t previous = enter_c_locale(context);
+    const locale_t previous = brisk_enter_locale(context);
     if (previous) {
         fprintf(stream, "%tdx%td %s\n", a->rows, a->cols, name_of_type(a->type));
         write_rows(stream, &copy, false);
     }
     (void)REQUIRE(context, !ferror(stream), BRISK_FILE_ERROR, "cannot write to the stream: %m");
-    leave_c_locale(previous);
+    uselocale(previous);
     free(copy.data);
 }
