@@ -1,24 +1,8 @@
-/* Lifetimes, the pool, failures and times. */
+/* Lifetimes, failures and times. */
 #include "support.h"
 
 #include <pthread.h>
 #include <string.h>
-
-static size_t pool(brisk_pool_figure figure) { return brisk_context_pool(context, figure); }
-
-static void reopen(size_t cap, int keeps_times) {
-    brisk_context_desc desc = test_desc();
-    desc.pool_cap = cap;
-    desc.keeps_times = keeps_times;
-    brisk_context_destroy(context);
-    assert_int_equal(brisk_context_create(&context, &desc), BRISK_OK);
-}
-
-static void expect_expired(brisk_matrix a) {
-    const brisk_matrix successor = REALS(1, 1, 9); /* which may have its memory */
-    brisk_add(successor, a);
-    expect_failure(BRISK_EXPIRED, "): the second operand is past its lifetime");
-}
 
 static void matrices_move_between_lifetimes(void **state) {
     for (brisk_lifetime first = BRISK_STEP; first <= BRISK_UNTIL_FREED; first++)
@@ -105,131 +89,6 @@ static void strangers_are_refused(void **state) {
     assert_int_equal(brisk_print(none, stdout), BRISK_BAD_ARGUMENT);
 }
 
-static void a_loop_takes_no_memory_after_its_first_step(void **state) {
-    brisk_matrix x = brisk_keep(brisk_ones(context, BRISK_FLOAT64, 500, 1), BRISK_HELD);
-    size_t allocations = 0;
-    end_case();
-    for (int step = 0; step < 8; step++) {
-        const brisk_matrix fewer = brisk_take(x, brisk_nonzero(brisk_slice(x, 0, 400 - 40 * step, 0, 1)));
-        const brisk_matrix next = brisk_add(x, brisk_max(brisk_sort(fewer, 0)));
-        brisk_release_held(context);
-        x = brisk_keep(next, BRISK_HELD);
-        end_case();
-        allocations = step == 0 ? pool(BRISK_ALLOCATIONS) : allocations;
-    }
-    assert_true(allocations > 0 && brisk_item(x, 499, 0) == 256);
-    assert_int_equal(pool(BRISK_ALLOCATIONS), allocations);
-}
-
-/* The first step starts with the operation that later ones start with, at a size that they need too. */
-static void setting_up_in_the_first_step_costs_no_later_block(void **state) {
-    const brisk_matrix a = brisk_keep(brisk_ones(context, BRISK_FLOAT64, 30, 30), BRISK_HELD);
-    for (int step = 0; step < 3; step++) {
-        brisk_add(a, brisk_ones(context, BRISK_FLOAT64, 30, 1));
-        end_case();
-        assert_int_equal(pool(BRISK_ALLOCATIONS), 3);
-    }
-}
-
-static brisk_matrix square(int side) { return brisk_zeros(context, BRISK_FLOAT64, side, side); }
-
-/* Returns how often the step allocated. */
-static size_t step_of_squares(int first_side, int second_side) {
-    const size_t before = pool(BRISK_ALLOCATIONS);
-    square(first_side);
-    square(second_side);
-    assert_int_equal(brisk_end_step(context), BRISK_OK);
-    return pool(BRISK_ALLOCATIONS) - before;
-}
-
-static void a_small_matrix_leaves_a_large_block_alone(void **state) {
-    for (int step = 0; step < 5; step++) {
-        square(300);
-        brisk_end_step(context);
-        brisk_keep(square(1), BRISK_UNTIL_FREED);
-        brisk_end_step(context);
-    }
-    assert_int_equal(pool(BRISK_BYTES_IN_USE), 5 * 64);
-    assert_int_equal(pool(BRISK_ALLOCATIONS), 1 + 5);
-}
-
-static void the_same_shapes_in_another_order_take_no_memory(void **state) {
-    for (int side = 1; side < 300; side += 199) {
-        reopen(0, 0);
-        assert_int_equal(step_of_squares(300, side), 2);
-        assert_int_equal(step_of_squares(side, 300), 0);
-    }
-}
-
-static void a_step_that_took_a_larger_block_repeats_without_memory(void **state) {
-    step_of_squares(300, 1);
-    assert_int_equal(step_of_squares(200, 200), 1);
-    assert_int_equal(step_of_squares(200, 200), 0);
-}
-
-static void earlier_steps_never_exhaust_a_cap(void **state) {
-    for (int side = 1; side < 300; side += 169) {
-        reopen(1 << 20, 0);
-        step_of_squares(300, 1);
-        step_of_squares(side, 300);
-        assert_in_range(pool(BRISK_PEAK_BYTES), 300 * 300 * 8, 1 << 20);
-    }
-}
-
-static void keeping_before_freeing_allocates_in_the_second_step_too(void **state) {
-    brisk_matrix old = {0};
-    for (int step = 0; step < 5; step++) {
-        const brisk_matrix next = brisk_keep(square(30), BRISK_UNTIL_FREED);
-        brisk_free(old);
-        old = next;
-        brisk_end_step(context);
-        assert_int_equal(pool(BRISK_ALLOCATIONS), step == 0 ? 1 : 2);
-    }
-}
-
-static void the_pool_reports_its_size(void **state) {
-    for (int64_t count = 1; count < 300000; count += 1 + count / 3) {
-        const size_t bytes = (size_t)count * 4;
-        brisk_zeros(context, BRISK_FLOAT32, count, 1);
-        assert_in_range(pool(BRISK_BYTES_IN_USE), bytes, bytes + bytes / 8 + 64);
-        assert_in_range(pool(BRISK_BYTES_RESERVED), pool(BRISK_BYTES_IN_USE), pool(BRISK_PEAK_BYTES));
-        end_case();
-    }
-}
-
-static void the_pool_keeps_to_its_cap(void **state) {
-    reopen(8192, 0);
-    const brisk_matrix stale = brisk_ones(context, BRISK_FLOAT64, 32, 16);
-    brisk_sin(brisk_cos(stale));
-    expect_failure(BRISK_POOL_EXHAUSTED,
-                   "brisk_sin(32x16 float64): the pool is exhausted: 8192 of its 8192 bytes");
-    end_case();
-    assert_true(brisk_item(brisk_ones(context, BRISK_FLOAT64, 32, 32), 31, 31) ==
-                1); /* in place of idle blocks */
-    end_case();
-    expect_expired(stale);
-    assert_int_equal(pool(BRISK_PEAK_BYTES), 8192);
-}
-
-/* Each cap stops the chain at another request, temporaries included. */
-static void exhaustion_anywhere_is_clean(void **state) {
-    bool has_finished = false;
-    for (size_t cap = 64; !has_finished; cap += test_desc().backend == BRISK_CUDA ? 64 + cap / 4 : 64) {
-        reopen(cap, 0);
-        const brisk_matrix a =
-            brisk_diag_power(brisk_complex(INTEGERS(1, 3, 1, 2, 3), brisk_scalar(context, 0)), -2);
-        const brisk_matrix x = brisk_solve(
-            brisk_product(a, BRISK_CONJUGATED, brisk_identity(context, BRISK_FLOAT32, 3), BRISK_AS_IS),
-            brisk_ones(context, BRISK_INT64, 3, 2));
-        const brisk_matrix sorted =
-            brisk_sort(brisk_astype(brisk_abs(brisk_concatenate(x, x, 0)), BRISK_FLOAT32), 0);
-        const double largest = brisk_item(brisk_max_abs(brisk_take(sorted, brisk_nonzero(sorted))), 0, 0);
-        has_finished = brisk_end_step(context) == BRISK_OK;
-        assert_true(has_finished ? largest == 9 : brisk_context_status(context) == BRISK_POOL_EXHAUSTED);
-        assert_true(pool(BRISK_BYTES_IN_USE) == 0 && pool(BRISK_PEAK_BYTES) <= cap);
-    }
-}
-
 static void times_are_kept_on_request(void **state) {
     int64_t calls;
     double seconds;
@@ -302,16 +161,6 @@ int run_context_tests(void) {
         MATRIX_TEST(a_handle_leads_to_its_context_and_stream),
         MATRIX_TEST(a_chain_stops_at_its_first_failure),
         MATRIX_TEST(strangers_are_refused),
-        MATRIX_TEST(a_loop_takes_no_memory_after_its_first_step),
-        MATRIX_TEST(setting_up_in_the_first_step_costs_no_later_block),
-        MATRIX_TEST(a_small_matrix_leaves_a_large_block_alone),
-        MATRIX_TEST(the_same_shapes_in_another_order_take_no_memory),
-        MATRIX_TEST(a_step_that_took_a_larger_block_repeats_without_memory),
-        MATRIX_TEST(earlier_steps_never_exhaust_a_cap),
-        MATRIX_TEST(keeping_before_freeing_allocates_in_the_second_step_too),
-        MATRIX_TEST(the_pool_reports_its_size),
-        MATRIX_TEST(the_pool_keeps_to_its_cap),
-        MATRIX_TEST(exhaustion_anywhere_is_clean),
         MATRIX_TEST(times_are_kept_on_request),
         MATRIX_TEST(a_description_is_checked),
         MATRIX_TEST(contexts_on_threads_are_independent),

@@ -57,6 +57,22 @@ int close_context(void **state) {
     return 0;
 }
 
+size_t pool(brisk_pool_figure figure) { return brisk_context_pool(context, figure); }
+
+void reopen(size_t cap, int keeps_times) {
+    brisk_context_desc desc = test_desc();
+    desc.pool_cap = cap;
+    desc.keeps_times = keeps_times;
+    brisk_context_destroy(context);
+    assert_int_equal(brisk_context_create(&context, &desc), BRISK_OK);
+}
+
+void expect_expired(brisk_matrix a) {
+    const brisk_matrix successor = REALS(1, 1, 9); /* which may have its memory */
+    brisk_add(successor, a);
+    expect_failure(BRISK_EXPIRED, "): the second operand is past its lifetime");
+}
+
 size_t bytes_of(brisk_dtype type) { return (size_t[]){4, 8, 8, 16, 8}[type]; }
 
 brisk_dtype part_type(brisk_dtype type) {

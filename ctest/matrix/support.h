@@ -24,6 +24,8 @@ brisk_context_desc test_desc(void);
 void require_backend(void);
 int open_context(void **state);
 int close_context(void **state);
+void reopen(size_t cap, int keeps_times);
+size_t pool(brisk_pool_figure figure);
 
 static inline bool is_complex(brisk_dtype type) {
     return type == BRISK_COMPLEX64 || type == BRISK_COMPLEX128;
@@ -65,6 +67,7 @@ void expect_values(const char *what, brisk_matrix a, brisk_dtype type, sample ex
 void expect_same(brisk_matrix a, brisk_matrix expected);
 /* The context has that status, and `text` in its message. Clears it. */
 void expect_failure(brisk_status status, const char *text);
+void expect_expired(brisk_matrix a);
 
 /* The path of a file in memory, which now holds the text. */
 const char *file_with(const void *text, size_t length);
@@ -73,5 +76,6 @@ int run_algebra_tests(void);
 int run_context_tests(void);
 int run_element_tests(void);
 int run_part_tests(void);
+int run_pool_tests(void);
 
 #endif

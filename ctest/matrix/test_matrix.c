@@ -3,5 +3,7 @@
 
 int main(void) {
     require_backend();
-    return run_element_tests() + run_algebra_tests() + run_part_tests() + run_context_tests() != 0;
+    return run_element_tests() + run_algebra_tests() + run_part_tests() + run_pool_tests() +
+               run_context_tests() !=
+           0;
 }

@@ -37,7 +37,7 @@ struct backend_methods {
     int version; /* BACKEND_VERSION */
     brisk_status (*open)(backend *self, void *stream);
     void (*close)(backend *self); /* also after a failed open */
-    void *(*allocate)(backend *self, ptrdiff_t bytes);
+    brisk_status (*allocate)(backend *self, ptrdiff_t bytes, char **block);
     void (*release)(backend *self, void *memory);
     brisk_status (*wait)(backend *self);
     brisk_status (*fill)(backend *self, const array *a, const any_element *element);
@@ -56,7 +56,7 @@ struct backend_methods {
 };
 
 /* Rises with any change to this file or to kernel/matrix.h, so that a stale module is refused. */
-enum { BACKEND_VERSION = 2 };
+enum { BACKEND_VERSION = 3 };
 
 extern const backend_methods brisk_host_backend;
 

@@ -13,8 +13,10 @@ static record *take(brisk_context *context, ptrdiff_t bytes) {
             context, status,
             "the pool is exhausted: %zu of its %zu bytes are in use, and %td more are needed",
             pool->figures[BRISK_BYTES_IN_USE], pool->cap, bytes);
-    else if (status != BRISK_OK)
+    else if (status == BRISK_NO_MEMORY)
         brisk_fail_operation(context, status, "there is no memory for %td more bytes", bytes);
+    else
+        backend_succeeded(context, status);
     return taken;
 }
 
@@ -49,9 +51,7 @@ brisk_status brisk_open_context(brisk_context **context, const brisk_context_des
     }
     c->keeps_times = desc->keeps_times != 0;
     c->failure = (record){.context = c, .serial = 1};
-    c->pool.context = c;
-    c->pool.source = &c->backend;
-    c->pool.cap = desc->pool_cap ? desc->pool_cap : SIZE_MAX;
+    brisk_pool_start(&c->pool, c, &c->backend, desc->pool_cap);
     *context = c;
     return BRISK_OK;
 }

@@ -72,12 +72,12 @@ static void close_device(backend *self) {
     free(d);
 }
 
-static void *allocate(backend *self, ptrdiff_t bytes) {
+static brisk_status allocate(backend *self, ptrdiff_t bytes, char **block) {
     device *d = enter(self);
     void *memory = NULL;
-    const bool has_memory = CUDA(d, cudaMalloc(&memory, (size_t)bytes));
-    leave(d);
-    return has_memory ? memory : NULL;
+    (void)CUDA(d, cudaMalloc(&memory, (size_t)bytes));
+    *block = memory;
+    return leave(d);
 }
 
 static brisk_status wait_for_stream(backend *self) {

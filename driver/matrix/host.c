@@ -39,12 +39,13 @@ static brisk_status open_host(backend *self, void *stream) {
 
 static void close_host(backend *self) { self->state = NULL; }
 
-static void *allocate(backend *self, ptrdiff_t bytes) {
+static brisk_status allocate(backend *self, ptrdiff_t bytes, char **allocated) {
     const ptrdiff_t alignment = bytes < HUGE_BLOCK_BYTES ? CACHE_LINE : HUGE_PAGE_BYTES;
     void *block = aligned_alloc((size_t)alignment, (size_t)round_up(bytes, alignment));
     if (block && alignment == HUGE_PAGE_BYTES)
         madvise(block, (size_t)(bytes - bytes % alignment), MADV_HUGEPAGE);
-    return block;
+    *allocated = block;
+    return block ? BRISK_OK : BRISK_NO_MEMORY;
 }
 
 static void release(backend *self, void *memory) { free(memory); }

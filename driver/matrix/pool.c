@@ -14,6 +14,17 @@ enum { CLASS_BITS = 3, CLASSES_PER_DOUBLING = 1 << CLASS_BITS };
    more allocations, but let a small matrix hold more memory. */
 enum { MOST_OVERSIZE = 4 };
 
+enum {
+    /* The bound, in peaks of living bytes. Less would leave a loop of varying sizes too little to reuse. */
+    MOST_PEAKS = 3,
+    /* A peak counts for the rest of its period and for the next. Longer ones would suit a loop with a rare
+       large step, but keep the memory of a finished task for longer. */
+    PERIOD_STEPS = 32,
+    /* At the bound, a block of up to this many times the size serves sooner than a new one. Living matrices
+       alone must stay below the bound. */
+    OVERSIZE_AT_BOUND = 2,
+};
+
 static int class_of(ptrdiff_t bytes) {
     const uint64_t last_line = (uint64_t)larger(bytes - 1, 0) / CACHE_LINE;
     const int shift = 63 - __builtin_clzll(last_line | CLASSES_PER_DOUBLING) - CLASS_BITS;
@@ -47,54 +58,88 @@ static record *pop(record **stack) {
     return r;
 }
 
-static void join_lifetime(matrix_pool *pool, record *r, int lifetime) {
-    r->link = &pool->living[lifetime];
-    push(r->link, r);
+static void join_list(record **list, record *r) {
+    r->link = list;
+    push(list, r);
     if (r->next)
         r->next->link = &r->next;
 }
 
-static void leave_lifetime(record *r) {
+static void leave_list(record *r) {
     *r->link = r->next;
     if (r->next)
         r->next->link = r->link;
 }
 
-/* Gives idle blocks back, the largest first, until no more than `goal` bytes are reserved. */
-static void shrink(matrix_pool *pool, size_t goal) {
-    for (int size_class = SIZE_CLASSES - 1; size_class >= 0; size_class--)
-        for (record *r; pool->figures[BRISK_BYTES_RESERVED] > goal && (r = pop(&pool->idle[size_class]));) {
-            pool->source->methods->release(pool->source, r->matrix.data);
-            pool->figures[BRISK_BYTES_RESERVED] -= bytes_of_class(size_class);
-            push(&pool->without_block, r);
-        }
+static void end_idleness(matrix_pool *pool, record *r) {
+    leave_list(r);
+    TAILQ_REMOVE(&pool->idle_by_age, r, in_age_order);
 }
 
-static void *allocate_block(matrix_pool *pool, size_t bytes) {
+static void give_back(matrix_pool *pool, record *r) {
+    end_idleness(pool, r);
+    pool->source->methods->release(pool->source, r->matrix.data);
+    pool->figures[BRISK_BYTES_RESERVED] -= bytes_of_class(r->size_class);
+    push(&pool->without_block, r);
+}
+
+/* Gives idle blocks back until no more than `goal` bytes are reserved: those of that class and downwards,
+   and then the others upwards. */
+static void shrink(matrix_pool *pool, size_t goal, int first_class) {
+    for (int i = 0; i < SIZE_CLASSES && pool->figures[BRISK_BYTES_RESERVED] > goal; i++) {
+        record **idle = &pool->idle[i <= first_class ? first_class - i : i];
+        while (pool->figures[BRISK_BYTES_RESERVED] > goal && *idle)
+            give_back(pool, *idle);
+    }
+}
+
+void brisk_pool_trim(matrix_pool *pool) { shrink(pool, 0, 0); }
+
+/* What may be reserved beside a new block, once `asked` more bytes are living. */
+static size_t room_beside(const matrix_pool *pool, size_t block, size_t asked) {
+    const ptrdiff_t peak = larger((ptrdiff_t)pool->living_peaks[0], (ptrdiff_t)pool->living_peaks[1]);
+    return MOST_PEAKS * (size_t)larger(peak, (ptrdiff_t)(pool->living_bytes + asked)) - block;
+}
+
+/* The oldest blocks go first. Of those that this step has used, the ones go next that another block can stand
+   in for, such as a new one of `size_class`. But a step that repeats the last keeps what it needs. */
+static void keep_bound(matrix_pool *pool, size_t room, int size_class) {
+    const size_t *reserved = &pool->figures[BRISK_BYTES_RESERVED];
+    const int64_t first_needed = pool->has_changed ? pool->step : pool->step - 1;
+    for (record *r;
+         *reserved > room && (r = TAILQ_FIRST(&pool->idle_by_age)) && r->returned_in < first_needed;)
+        give_back(pool, r);
+    if (*reserved > room && pool->has_changed) {
+        pool->tight_step = pool->step;
+        shrink(pool, room, size_class);
+    }
+}
+
+static brisk_status allocate_block(matrix_pool *pool, size_t bytes, char **block) {
     backend *source = pool->source;
-    void *block = source->methods->allocate(source, (ptrdiff_t)bytes);
+    const brisk_status status = source->methods->allocate(source, (ptrdiff_t)bytes, block);
     pool->figures[BRISK_ALLOCATIONS]++;
-    if (block)
-        return block;
-    shrink(pool, 0);
-    return source->methods->allocate(source, (ptrdiff_t)bytes);
+    if (status != BRISK_NO_MEMORY)
+        return status;
+    brisk_pool_trim(pool);
+    return source->methods->allocate(source, (ptrdiff_t)bytes, block);
 }
 
-static brisk_status add_block(matrix_pool *pool, int size_class, record **added) {
+static brisk_status add_block(matrix_pool *pool, int size_class, size_t asked, record **added) {
     const size_t bytes = bytes_of_class(size_class);
     size_t *figures = pool->figures;
     if (bytes > pool->cap - figures[BRISK_BYTES_IN_USE])
         return BRISK_POOL_EXHAUSTED;
-    if (bytes > pool->cap - figures[BRISK_BYTES_RESERVED])
-        shrink(pool, pool->cap - bytes);
+    keep_bound(pool, room_beside(pool, bytes, asked), size_class);
+    shrink(pool, pool->cap - bytes, SIZE_CLASSES - 1);
     record *r = pool->without_block ? pop(&pool->without_block) : calloc(1, sizeof *r);
     if (!r)
         return BRISK_NO_MEMORY;
     *r = (record){.context = pool->context, .serial = r->serial + 1, .size_class = size_class};
-    r->matrix.data = allocate_block(pool, bytes);
-    if (!r->matrix.data) {
+    const brisk_status status = allocate_block(pool, bytes, &r->matrix.data);
+    if (status != BRISK_OK) {
         push(&pool->without_block, r);
-        return BRISK_NO_MEMORY;
+        return status;
     }
     figures[BRISK_BYTES_RESERVED] += bytes;
     if (figures[BRISK_BYTES_RESERVED] > figures[BRISK_PEAK_BYTES])
@@ -103,68 +148,125 @@ static brisk_status add_block(matrix_pool *pool, int size_class, record **added)
     return BRISK_OK;
 }
 
-/* Shapes may depend on the data. While a step repeats the operations of the one before, a request that has
-   shrunk takes the class that it had then, sooner than a new block. It keeps that class while its size stays,
-   so that a repeated step makes the same choices. Under a cap, the spare bytes could fail a later request. */
-static int class_for_request(matrix_pool *pool, int own_class, const char *operation) {
-    const request *earlier = &pool->previous_step[pool->requests];
-    pool->has_strayed |= pool->requests == REMEMBERED_REQUESTS || earlier->operation != operation;
-    if (pool->has_strayed || pool->cap != SIZE_MAX)
-        return own_class;
+/* The request that the previous step made at this point, if its operations were the same so far. */
+static const request *compare_with_previous_step(matrix_pool *pool, int own_class, const char *operation) {
+    const request *earlier =
+        pool->requests < REMEMBERED_REQUESTS ? &pool->previous_step[pool->requests] : NULL;
+    pool->has_strayed |= !earlier || earlier->operation != operation;
+    pool->has_changed |= pool->requests >= pool->previous_requests ||
+                         (earlier && (earlier->operation != operation || earlier->own_class != own_class));
+    return pool->has_strayed ? NULL : earlier;
+}
+
+static bool is_still_living(const request *earlier) { return earlier->taken->serial == earlier->serial; }
+
+/* Shapes may depend on the data. A temporary that has shrunk takes the class that it had in the previous
+   step, sooner than a new block. It keeps that class while its size stays, so that a repeated step makes the
+   same choices, unless the pool is over its bound. */
+static bool takes_earlier_class(const matrix_pool *pool, int own_class, const request *earlier) {
     const int earlier_class = earlier->taken->size_class;
-    const bool is_held = earlier->taken->serial == earlier->serial;
-    if (earlier_class <= own_class || is_held || !pool->idle[earlier_class] ||
-        bytes_of_class(earlier_class) > MOST_OVERSIZE * bytes_of_class(own_class))
-        return own_class;
-    return !pool->idle[own_class] || earlier->own_class == own_class ? earlier_class : own_class;
+    return earlier_class > own_class && !is_still_living(earlier) && pool->idle[earlier_class] &&
+           bytes_of_class(earlier_class) <= MOST_OVERSIZE * bytes_of_class(own_class) &&
+           (!pool->idle[own_class] || earlier->own_class == own_class) &&
+           pool->figures[BRISK_BYTES_RESERVED] <= room_beside(pool, 0, 0);
+}
+
+/* NULL if a new block is better. A temporary whose block the bound has taken may use one of any size. Under a
+   cap, spare bytes could fail a later request. */
+static record *idle_block_for(const matrix_pool *pool, int own_class, size_t asked, const request *earlier) {
+    if (earlier && pool->cap == SIZE_MAX && takes_earlier_class(pool, own_class, earlier))
+        return pool->idle[earlier->taken->size_class];
+    if (pool->idle[own_class] || pool->cap != SIZE_MAX)
+        return pool->idle[own_class];
+    const size_t bytes = bytes_of_class(own_class);
+    size_t most =
+        pool->figures[BRISK_BYTES_RESERVED] > room_beside(pool, bytes, asked) ? OVERSIZE_AT_BOUND * bytes : 0;
+    if (earlier && !pool->has_changed && pool->tight_step == pool->changed_step && !is_still_living(earlier))
+        most = SIZE_MAX;
+    for (int size_class = own_class; size_class < SIZE_CLASSES && bytes_of_class(size_class) <= most;
+         size_class++)
+        if (pool->idle[size_class])
+            return pool->idle[size_class];
+    return NULL;
+}
+
+void brisk_pool_start(matrix_pool *pool, brisk_context *context, backend *source, size_t cap) {
+    pool->context = context;
+    pool->source = source;
+    pool->cap = cap ? cap : SIZE_MAX;
+    pool->tight_step = -1;
+    TAILQ_INIT(&pool->idle_by_age);
 }
 
 brisk_status brisk_pool_take(matrix_pool *pool, ptrdiff_t bytes, const char *operation, record **taken) {
     if (bytes > LARGEST_BLOCK_BYTES)
         return pool->cap < (size_t)bytes ? BRISK_POOL_EXHAUSTED : BRISK_NO_MEMORY;
-    const int own_class = class_of(bytes), size_class = class_for_request(pool, own_class, operation);
-    record *r = pop(&pool->idle[size_class]);
-    const brisk_status status = r ? BRISK_OK : add_block(pool, size_class, &r);
+    const int own_class = class_of(bytes);
+    const size_t asked = (size_t)round_up(larger(bytes, 1), CACHE_LINE);
+    record *r =
+        idle_block_for(pool, own_class, asked, compare_with_previous_step(pool, own_class, operation));
+    if (r)
+        end_idleness(pool, r);
+    const brisk_status status = r ? BRISK_OK : add_block(pool, own_class, asked, &r);
     if (status != BRISK_OK)
         return status;
     *taken = r;
     r->serial++;
-    join_lifetime(pool, r, OPERATION_LIFETIME);
+    r->asked_bytes = asked;
+    join_list(&pool->living[OPERATION_LIFETIME], r);
     mark_in_use(pool, r, bytes);
-    pool->figures[BRISK_BYTES_IN_USE] += bytes_of_class(size_class);
+    pool->figures[BRISK_BYTES_IN_USE] += bytes_of_class(r->size_class);
+    pool->living_bytes += asked;
+    if (pool->living_bytes > pool->living_peaks[0])
+        pool->living_peaks[0] = pool->living_bytes;
     if (pool->requests < REMEMBERED_REQUESTS)
-        pool->previous_step[pool->requests++] = (request){operation, own_class, r, r->serial};
+        pool->previous_step[pool->requests] = (request){operation, own_class, r, r->serial};
+    pool->requests++;
     return BRISK_OK;
 }
 
 void brisk_pool_move(matrix_pool *pool, record *r, int lifetime) {
-    leave_lifetime(r);
-    join_lifetime(pool, r, lifetime);
+    leave_list(r);
+    join_list(&pool->living[lifetime], r);
 }
 
 void brisk_pool_return(matrix_pool *pool, record *r) {
-    leave_lifetime(r);
+    leave_list(r);
     r->serial++;
+    r->returned_in = pool->step;
     mark_in_use(pool, r, 0);
-    push(&pool->idle[r->size_class], r);
+    join_list(&pool->idle[r->size_class], r);
+    TAILQ_INSERT_TAIL(&pool->idle_by_age, r, in_age_order);
     pool->figures[BRISK_BYTES_IN_USE] -= bytes_of_class(r->size_class);
+    pool->living_bytes -= r->asked_bytes;
+}
+
+static void end_step(matrix_pool *pool) {
+    if ((pool->step + 1) % PERIOD_STEPS == 0) {
+        pool->living_peaks[1] = pool->living_peaks[0];
+        pool->living_peaks[0] = pool->living_bytes;
+    }
+    keep_bound(pool, room_beside(pool, 0, 0), 0);
+    if (pool->has_changed)
+        pool->changed_step = pool->step;
+    pool->step++;
+    pool->previous_requests = pool->requests;
+    pool->requests = 0;
+    pool->has_strayed = pool->has_changed = false;
 }
 
 void brisk_pool_end_lifetime(matrix_pool *pool, int lifetime) {
     while (pool->living[lifetime])
         brisk_pool_return(pool, pool->living[lifetime]);
-    if (lifetime == BRISK_STEP) {
-        pool->requests = 0;
-        pool->has_strayed = false;
-    }
+    if (lifetime == BRISK_STEP)
+        end_step(pool);
 }
-
-void brisk_pool_trim(matrix_pool *pool) { shrink(pool, 0); }
 
 void brisk_pool_destroy(matrix_pool *pool) {
     for (int lifetime = 0; lifetime < LIFETIME_COUNT; lifetime++)
-        brisk_pool_end_lifetime(pool, lifetime);
-    shrink(pool, 0);
+        while (pool->living[lifetime])
+            brisk_pool_return(pool, pool->living[lifetime]);
+    brisk_pool_trim(pool);
     while (pool->without_block)
         free(pop(&pool->without_block));
 }
