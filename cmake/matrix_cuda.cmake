@@ -4,9 +4,11 @@ if(NOT BRISK_CUDA OR BRISK_SANITIZE OR CMAKE_CROSSCOMPILING)
   return()
 endif()
 
-# The oldest that CUDA 13 supports. Its PTX is included, which the driver compiles for any newer device.
+# Machine code also runs on later devices of its major version. Any other device needs the PTX that comes with 75,
+# which only a driver as new as nvcc can compile.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  set(CMAKE_CUDA_ARCHITECTURES 75)
+  set(CMAKE_CUDA_ARCHITECTURES 75 80-real 90-real)
+  set(builds_for_every_device ON)
 endif()
 include(CheckLanguage)
 check_language(CUDA)
@@ -17,6 +19,13 @@ endif()
 if(NOT TARGET CUDA::cublas OR NOT TARGET CUDA::cusolver)
   message(STATUS "The CUDA back end is left out: it needs nvcc 12 or later, with cuBLAS and cuSOLVER")
   return()
+endif()
+
+if(builds_for_every_device AND CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 13)
+  list(APPEND CMAKE_CUDA_ARCHITECTURES 70-real)
+endif()
+if(builds_for_every_device AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
+  list(APPEND CMAKE_CUDA_ARCHITECTURES 100-real 120-real)
 endif()
 
 add_library(${cuda_module} MODULE driver/matrix/cuda.c driver/matrix/cuda_algebra.c kernel/cuda/move.cu
@@ -34,6 +43,6 @@ foreach(name ${cuda_module} brisk_cuda_c brisk_cuda_z)
   set_target_properties(${name} PROPERTIES CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden)
   target_compile_options(${name} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
 endforeach()
-target_link_libraries(${cuda_module} PRIVATE CUDA::cublas CUDA::cusolver)
+target_link_libraries(${cuda_module} PRIVATE CUDA::cublas CUDA::cusolver ${CMAKE_DL_LIBS})
 set_target_properties(${cuda_module} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON) # CUDA is seldom on the search path
 target_link_options(${cuda_module} PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)

@@ -221,6 +221,17 @@ static void a_power_of_one_half_is_pow_and_no_square_root(void **state) {
                 number_of(cos(M_PI_2), 1));
 }
 
+static void a_power_that_the_type_holds_is_exact(void **state) {
+    FOR_EACH_INEXACT (type)
+        for (int base = 2; base < 24; base++, end_case())
+            for (int y = 1, power = base; y <= 5; y++, power *= base) {
+                const brisk_matrix x = brisk_astype(REALS(1, 1, base), type);
+                const brisk_matrix expected = brisk_astype(REALS(1, 1, power), type);
+                expect_same(brisk_diag_power(x, y), expected);
+                expect_same(brisk_diag_power(brisk_multiply(x, x), y / 2.0), expected);
+            }
+}
+
 static void special_values_are_as_in_numpy(void **state) {
     const brisk_matrix x = REALS(1, 5, NAN, -INFINITY, -0.0, 0, 2);
     expect_same(brisk_sign(x), REALS(1, 5, NAN, -1, 0, 0, 1));
@@ -294,6 +305,7 @@ int run_element_tests(void) {
         MATRIX_TEST(complex_waves_overflow_only_with_their_values),
         MATRIX_TEST(a_complex_sign_is_a_unit_at_any_size),
         MATRIX_TEST(a_power_of_one_half_is_pow_and_no_square_root),
+        MATRIX_TEST(a_power_that_the_type_holds_is_exact),
         MATRIX_TEST(special_values_are_as_in_numpy),
         MATRIX_TEST(integers_are_exact_and_wrap),
         MATRIX_TEST(conversions_keep_values),

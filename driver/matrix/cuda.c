@@ -1,8 +1,16 @@
 /* The CUDA back end: its device, its memory, and the methods that are kernels of ours. */
 #include "driver/matrix/cuda.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    /* Below this, a workspace's size is not worth a block of its own. */
+    SMALLEST_WORKSPACE = 4096,
+    /* Before CUDA 13, CUB may count what it selects from in an int. */
+    NONZERO_BATCH = 1 << 30,
+};
 
 bool brisk_cuda_fail(device *d, brisk_status status, const char *call, const char *reason) {
     if (d->status == BRISK_OK) {
@@ -17,35 +25,64 @@ bool brisk_cuda_fail(device *d, brisk_status status, const char *call, const cha
 void *brisk_cuda_borrow(device *d, size_t bytes) {
     if (d->status != BRISK_OK)
         return NULL;
-    const int callers_ordinal = d->callers_ordinal;
     void *memory = d->owner->borrow(d->owner, (ptrdiff_t)bytes);
-    d->callers_ordinal = callers_ordinal;
+    d->is_pushed = true;
     d->status = memory ? BRISK_OK : BRISK_NO_MEMORY;
     return memory;
 }
 
-static brisk_status find_device(backend *self, int *ordinal) {
+static bool has_device(backend *self) {
     int count = 0;
-    cudaError_t error = cudaGetDeviceCount(&count);
-    if (error == cudaSuccess)
-        error = count > 0 ? cudaGetDevice(ordinal) : cudaErrorNoDevice;
-    if (error == cudaSuccess)
-        return BRISK_OK;
+    const cudaError_t error = cudaGetDeviceCount(&count);
+    if (error == cudaSuccess && count > 0)
+        return true;
     snprintf(self->reason, sizeof self->reason, "there is no CUDA device with a working driver (%s)",
+             cudaGetErrorString(error == cudaSuccess ? cudaErrorNoDevice : error));
+    return false;
+}
+
+/* cudaFree makes a context current if there is none. The runtime has loaded the driver by then; linking to it
+   would keep the module from loading, and from saying what is missing, on a machine without one. */
+static bool find_context(device *d) {
+    if (!CUDA(d, cudaFree(NULL)))
+        return false;
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+    __typeof__(cuCtxGetCurrent) *get_context = NULL;
+    if (driver) {
+        *(void **)&get_context = dlsym(driver, "cuCtxGetCurrent");
+        *(void **)&d->push_context = dlsym(driver, "cuCtxPushCurrent_v2");
+        *(void **)&d->pop_context = dlsym(driver, "cuCtxPopCurrent_v2");
+    }
+    if (!get_context || !d->push_context || !d->pop_context)
+        return brisk_cuda_fail(d, BRISK_NO_DEVICE, "Finding contexts", "libcuda.so.1 is not the driver");
+    return driver_succeeded(d, get_context(&d->context), "cuCtxGetCurrent");
+}
+
+static bool kernels_suit_device(device *d) {
+    const cudaError_t error = brisk_cuda_load_a_kernel();
+    if (error == cudaSuccess || error == cudaErrorMemoryAllocation)
+        return runtime_succeeded(d, error, "Loading a kernel");
+    (void)cudaGetLastError();
+    snprintf(d->owner->reason, sizeof d->owner->reason,
+             "the CUDA module cannot run on this device (%s). Update the driver, or build BriskBLAS with "
+             "-DCMAKE_CUDA_ARCHITECTURES=native",
              cudaGetErrorString(error));
-    return BRISK_NO_DEVICE;
+    d->status = BRISK_NO_DEVICE;
+    return false;
 }
 
 static brisk_status open_device(backend *self, void *stream) {
-    int ordinal = 0;
-    if (find_device(self, &ordinal) != BRISK_OK)
+    device opened = {.owner = self, .stream = stream};
+    if (!has_device(self))
         return BRISK_NO_DEVICE;
+    if (!find_context(&opened) || !kernels_suit_device(&opened))
+        return opened.status;
     device *d = self->state = malloc(sizeof *d);
     if (!d) {
         snprintf(self->reason, sizeof self->reason, "out of memory");
         return BRISK_NO_MEMORY;
     }
-    *d = (device){.owner = self, .ordinal = ordinal, .stream = stream};
+    *d = opened;
     d->owns_stream = !stream && CUDA(d, cudaStreamCreateWithFlags(&d->stream, cudaStreamNonBlocking));
     self->stream = d->stream;
     (void)(CUBLAS(d, cublasCreate(&d->blas)) && CUBLAS(d, cublasSetStream(d->blas, d->stream)) &&
@@ -141,21 +178,35 @@ static brisk_status gather(backend *self, const gather_job *job, ptrdiff_t *good
     return leave(d);
 }
 
-/* CUB is called twice: for the size of its workspace, and with it. */
+/* CUB is called twice: for the size of its workspace, and with it. That size varies with the count, so it is
+   rounded up to a power of two, which a loop's next step is likely to ask for again. */
 static bool needs_second_call(device *d, cuda_workspace *workspace) {
-    return !workspace->memory && (workspace->memory = brisk_cuda_borrow(d, workspace->bytes));
+    if (workspace->memory)
+        return false;
+    size_t bytes = SMALLEST_WORKSPACE;
+    while (bytes < workspace->bytes)
+        bytes *= 2;
+    *workspace = (cuda_workspace){brisk_cuda_borrow(d, bytes), bytes};
+    return workspace->memory != NULL;
 }
 
+/* The first batch is the largest, so its workspace serves all. */
 static brisk_status list_nonzero(backend *self, const array *result, const array *mask, ptrdiff_t *count) {
     device *d = enter(self);
-    int64_t found = 0, *on_device = brisk_cuda_borrow(d, sizeof found);
+    int64_t found = 0;
+    nonzero_job job = {.found = brisk_cuda_borrow(d, sizeof found),
+                       .words = mask->data,
+                       .word_bytes = element_bytes(mask->type)};
     cuda_workspace workspace = {0};
-    while (CUDA(d, brisk_cuda_list_nonzero(d->stream, &workspace, (int64_t *)result->data, on_device,
-                                           mask->data, size_of(mask), element_bytes(mask->type))) &&
-           needs_second_call(d, &workspace))
-        continue;
-    if (read_back(d, &found, on_device, sizeof found))
-        *count = found;
+    for (*count = 0; job.first < size_of(mask) && d->status == BRISK_OK; job.first += job.count) {
+        job.to = (int64_t *)result->data + *count;
+        job.count = (int)smaller(size_of(mask) - job.first, NONZERO_BATCH);
+        while (CUDA(d, brisk_cuda_list_nonzero(d->stream, &workspace, &job)) &&
+               needs_second_call(d, &workspace))
+            continue;
+        if (read_back(d, &found, job.found, sizeof found))
+            *count += found;
+    }
     return leave(d);
 }
 

@@ -11,11 +11,15 @@
 #include "kernel/cuda/launch.h"
 
 #include <cublas_v2.h>
+#include <cuda.h>
 #include <cusolverDn.h>
 
 typedef struct {
     backend *owner;
-    int ordinal, callers_ordinal;
+    CUcontext context; /* the one that was current at the opening */
+    __typeof__(cuCtxPushCurrent) *push_context;
+    __typeof__(cuCtxPopCurrent) *pop_context;
+    bool is_pushed; /* by the running method */
     cudaStream_t stream;
     bool owns_stream;
     cublasHandle_t blas;
@@ -57,19 +61,28 @@ INLINE bool cusolver_succeeded(device *d, cusolverStatus_t status, const char *c
 #define CUBLAS(d, call) ((d)->status == BRISK_OK && cublas_succeeded(d, call, #call))
 #define CUSOLVER(d, call) ((d)->status == BRISK_OK && cusolver_succeeded(d, call, #call))
 
-/* The thread may have another current device, which it gets back. */
+INLINE bool driver_succeeded(device *d, CUresult result, const char *call) {
+    char reason[32];
+    if (result == CUDA_SUCCESS)
+        return true;
+    snprintf(reason, sizeof reason, "driver error %d", (int)result);
+    return brisk_cuda_fail(d, BRISK_DEVICE_ERROR, call, reason);
+}
+
+/* The thread gets back its current context, or its lack of one. The runtime's cudaSetDevice could not do the
+   latter: it would create a context on device 0. */
 INLINE device *enter(backend *self) {
     device *d = self->state;
     d->status = BRISK_OK;
-    d->callers_ordinal = d->ordinal;
-    if (CUDA(d, cudaGetDevice(&d->callers_ordinal)) && d->callers_ordinal != d->ordinal)
-        (void)CUDA(d, cudaSetDevice(d->ordinal));
+    d->is_pushed = driver_succeeded(d, d->push_context(d->context), "cuCtxPushCurrent");
     return d;
 }
 
 INLINE brisk_status leave(device *d) {
-    if (d->callers_ordinal != d->ordinal)
-        runtime_succeeded(d, cudaSetDevice(d->callers_ordinal), "cudaSetDevice");
+    CUcontext popped;
+    if (d->is_pushed)
+        driver_succeeded(d, d->pop_context(&popped), "cuCtxPopCurrent");
+    d->is_pushed = false;
     return d->status;
 }
 

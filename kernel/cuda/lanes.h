@@ -26,7 +26,7 @@ typedef bool flags;
 #define CONVERT(v, type) static_cast<type>(v)
 /* C++ overloads these by precision. */
 #define LIBRARY(name, v) name(v)
-#define LIBRARY_OF_TWO(name, a, b) name(a, b)
+#define POWER(x, y) exact_power_or(x, y, pow(x, y))
 
 #undef UNROLL
 #define UNROLL _Pragma("unroll")
@@ -44,5 +44,7 @@ ELEMENT reals every(real x) { return x; }
 ELEMENT reals pick(flags f, reals a, reals b) { return f ? a : b; }
 ELEMENT bool somewhere(flags f) { return f; }
 ELEMENT reals square_root(reals v) { return sqrt(v); }
+
+#include "kernel/cuda/power.h"
 
 #endif

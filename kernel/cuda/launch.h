@@ -32,6 +32,9 @@ cudaError_t brisk_cuda_z_maximum(cudaStream_t stream, const maximum_job *job);
 
 /* ---- move.cu ---- */
 
+/* Fails if the module has no code that the current device and its driver can run. */
+cudaError_t brisk_cuda_load_a_kernel(void);
+
 cudaError_t brisk_cuda_fill(cudaStream_t stream, char *to, ptrdiff_t count, ptrdiff_t bytes,
                             any_element element);
 cudaError_t brisk_cuda_copy(cudaStream_t stream, const copy_job *job);
@@ -48,8 +51,15 @@ typedef struct {
     size_t bytes;
 } cuda_workspace;
 
-cudaError_t brisk_cuda_list_nonzero(cudaStream_t stream, cuda_workspace *workspace, int64_t *to,
-                                    int64_t *found, const char *words, ptrdiff_t count, ptrdiff_t word_bytes);
+/* Lists the positions, from `first` to `first + count - 1`, of the words that are not 0. */
+typedef struct {
+    int64_t *to, *found;
+    const char *words;
+    ptrdiff_t word_bytes, first;
+    int count;
+} nonzero_job;
+
+cudaError_t brisk_cuda_list_nonzero(cudaStream_t stream, cuda_workspace *workspace, const nonzero_job *job);
 /* Sorts each row. */
 cudaError_t brisk_cuda_sort(cudaStream_t stream, cuda_workspace *workspace, int64_t *to, const int64_t *keys,
                             ptrdiff_t rows, ptrdiff_t cols);

@@ -13,6 +13,11 @@ static __global__ void fill(uint32_t *to, ptrdiff_t count, ptrdiff_t element_wor
         to[i] = element.words[i & (element_words - 1)];
 }
 
+cudaError_t brisk_cuda_load_a_kernel(void) {
+    cudaFuncAttributes attributes;
+    return cudaFuncGetAttributes(&attributes, fill);
+}
+
 cudaError_t brisk_cuda_fill(cudaStream_t stream, char *to, ptrdiff_t count, ptrdiff_t bytes,
                             any_element element) {
     const ptrdiff_t element_words = bytes / WORD_BYTES;

@@ -25,11 +25,10 @@ struct is_nonzero_word {
 };
 
 /* CUB keeps the order of what it selects. */
-cudaError_t brisk_cuda_list_nonzero(cudaStream_t stream, cuda_workspace *workspace, int64_t *to,
-                                    int64_t *found, const char *words, ptrdiff_t count,
-                                    ptrdiff_t word_bytes) {
-    return cub::DeviceSelect::If(workspace->memory, workspace->bytes, thrust::counting_iterator<int64_t>(0),
-                                 to, found, count, is_nonzero_word{words, word_bytes}, stream);
+cudaError_t brisk_cuda_list_nonzero(cudaStream_t stream, cuda_workspace *workspace, const nonzero_job *job) {
+    return cub::DeviceSelect::If(workspace->memory, workspace->bytes,
+                                 thrust::counting_iterator<int64_t>(job->first), job->to, job->found,
+                                 job->count, is_nonzero_word{job->words, job->word_bytes}, stream);
 }
 
 struct start_of_row {

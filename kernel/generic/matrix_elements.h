@@ -28,7 +28,7 @@ FUNCTION(real_add) { return real_of(a.re + b.re); }
 FUNCTION(real_subtract) { return real_of(a.re - b.re); }
 FUNCTION(real_multiply) { return real_of(a.re * b.re); }
 FUNCTION(real_divide) { return real_of(a.re / b.re); }
-FUNCTION(real_power) { return real_of(LIBRARY_OF_TWO(pow, a.re, b.re)); }
+FUNCTION(real_power) { return real_of(POWER(a.re, b.re)); }
 FUNCTION(real_sin) { return real_of(circular(a.re).sine); }
 FUNCTION(real_cos) { return real_of(circular(a.re).cosine); }
 FUNCTION(real_abs) { return real_of(magnitude(a.re)); }
@@ -59,7 +59,7 @@ FUNCTION(complex_divide) {
 }
 
 FUNCTION(complex_power) {
-    const reals size = LIBRARY_OF_TWO(pow, length(a.re, a.im), b.re);
+    const reals size = POWER(length(a.re, a.im), b.re);
     const wave turn = circular(direction(a.re, a.im) * b.re);
     return complex_of(size * turn.cosine, size * turn.sine);
 }

@@ -10,7 +10,7 @@
      somewhere(f)                 whether f holds in some lane
      CONVERT(v, type)             the lanes' values in another type
      square_root(v)
-     LIBRARY(name, v), LIBRARY_OF_TWO(name, a, b)
+     LIBRARY(name, v), POWER(x, y)
                                   the C library's function, a lane at a time */
 #ifndef BRISK_MATRIX_LANES_H
 #define BRISK_MATRIX_LANES_H
@@ -30,7 +30,7 @@ typedef uint64_t word;
 #define ELEMENT INLINE
 #define CONVERT(v, type) __builtin_convertvector(v, type)
 #define LIBRARY(name, v) by_lane(OF_PRECISION(name), v)
-#define LIBRARY_OF_TWO(name, a, b) by_lane_of_two(OF_PRECISION(name), a, b)
+#define POWER(x, y) by_lane_of_two(OF_PRECISION(pow), x, y)
 
 typedef vec reals;
 typedef vec_bits integers, flags;

@@ -1,5 +1,5 @@
 /* A CUDA context in the caller's stream. */
-#include "support.h"
+#include "../support.h"
 
 #include <cuda_runtime_api.h>
 
