@@ -20,10 +20,11 @@ from typing import Any
 Array = Any
 Estimator = Callable[[], tuple[Array, int]]
 
-# As in examples/state_estimation/estimator.c.
+# As in examples/state_estimation.
 MOST_ITERATIONS = 50
 TOLERANCE = 1e-9
 WORST_CONDITION = 1e13
+RARE_DEVIATIONS = 5
 
 SHORTEST_TURN_SECONDS = 0.02
 
@@ -51,12 +52,31 @@ def load_grid(np: Any, name: str) -> tuple[Array, Array]:
     return admittance, np.loadtxt(Path(name, "measurements.csv"), delimiter=",")
 
 
+def no_load_voltages(xp: Any, y: Array) -> Array:
+    """As start_without_load in examples/state_estimation/model.c, for a connected grid."""
+    v, branches, negligible = xp.ones(len(y), complex), y - xp.diag(y.diagonal()), 1e-12 * abs(y).max()
+    branches -= (branches.real + 1j * abs(branches.imag)).T
+    may_shift = abs(branches).sum(axis=1) > negligible
+    if may_shift.any():
+        y = y - xp.diag(y.sum(axis=1) * ~may_shift)
+        v[1:] = xp.linalg.solve(y[1:, 1:], -y[1:, 0])
+    return v
+
+
+def check_fit(errors: Array, unknowns: int) -> None:
+    freedom = max(len(errors) - unknowns, 1)
+    variance = 2 / (9 * freedom)
+    if errors @ errors > freedom * (1 - variance + RARE_DEVIATIONS * variance**0.5) ** 3:
+        raise SystemExit("the measurements fail the chi-squared test")
+
+
 def estimate(xp: Any, solve: Callable[[Array, Array], Array], y: Array, measurements: Array) -> tuple[Array, int]:
     """The estimator for NumPy or CuPy. It fills one Jacobian in place, and h.T @ h goes to the BLAS's syrk."""
     n = len(y)
     measured = xp.flatnonzero(measurements[:, 1])
     values, weights = measurements[measured, 0], 1 / measurements[measured, 1]
-    conj_y, magnitude, angle = y.conj(), xp.ones(n), xp.zeros(n)
+    conj_y, v = y.conj(), no_load_voltages(xp, y)
+    magnitude, angle = abs(v), xp.angle(v)
     flows, jacobian = xp.empty_like(y), xp.zeros((3 * n, 2 * n - 1))
     width = 2 * n - 1
     v_diagonal, p_diagonal, q_diagonal = (jacobian[i * n : (i + 1) * n].ravel()[:: width + 1] for i in range(3))
@@ -82,16 +102,19 @@ def estimate(xp: Any, solve: Callable[[Array, Array], Array], y: Array, measurem
         h *= weights[:, None]
         gradient, gain = residual @ h, h.T @ h
         if iteration == 1:
-            both = solve(gain, xp.column_stack([gradient, gain.diagonal() * xp.cos(xp.arange(width))]))
+            both = solve(gain, xp.column_stack([gradient, gain.diagonal() * (2 + xp.cos(xp.arange(width)))]))
             if abs(both[:, 1]).max() > WORST_CONDITION:
-                raise SystemExit("the grid is unobservable")
+                raise SystemExit("the grid is unobservable, or too ill-conditioned for this benchmark")
             step = both[:, 0]
         else:
             step = solve(gain, gradient)
         magnitude += magnitude * step[:n]
         angle[1:] += step[n:]
         if abs(step).max() <= TOLERANCE:
-            return xp.column_stack([magnitude, xp.degrees(angle)]), iteration
+            v = magnitude * xp.exp(1j * angle)
+            power = v * (conj_y @ v.conj())
+            check_fit((values - xp.concatenate([magnitude, power.real, power.imag])[measured]) * weights, width)
+            return xp.column_stack([magnitude, xp.degrees(xp.angle(v))]), iteration
     raise SystemExit("the estimate does not converge")
 
 

@@ -92,58 +92,194 @@ def weighted_residual(y, measurements, state):
     return ((errors[used] / measurements[used, 1]) ** 2).sum()
 
 
-def test_wild_measurements_give_a_normal_state_and_its_residual(tmp_path):
-    """On some of these, Gauss-Newton alone ends with a negative magnitude, or an angle beyond 180 degrees."""
+def phasors(state):
+    return state[:, 0] * np.exp(1j * np.radians(state[:, 1]))
+
+
+def refusal(folder, y, measurements, *flags):
+    result = attempt(*files(folder, y, measurements), *flags)
+    assert (result.returncode, result.stdout) == (1, "")
+    return result.stderr.splitlines()[-1]
+
+
+def exact_measurements(y, v):
+    power = v * (y @ v).conj()
+    return np.column_stack([np.concatenate([abs(v), power.real, power.imag]), np.repeat([0.004, 0.01, 0.01], len(y))])
+
+
+def feeder(random, n, shifters=0.0, short_lines=0.0, junctions=0.0, junction_sigma=1e-6):
+    """A tree with one voltage meter: Y, exact measurements, and the voltages. The arguments are shares."""
+    y, turn = np.zeros((n, n), complex), np.zeros(n)
+    for bus in range(1, n):
+        parent = random.integers(max(0, bus - 4), bus)
+        line = 1 / (random.uniform(0.002, 0.05) + 1j * random.uniform(0.01, 0.1))
+        line *= 10 ** random.uniform(2, 5) if random.random() < short_lines else 1
+        shift = np.radians(30 * random.integers(1, 12)) if random.random() < shifters else 0
+        ratio = np.exp(1j * shift) * (random.uniform(0.97, 1.03) if shift else 1)
+        y[np.ix_([parent, bus], [parent, bus])] += line * np.outer([1 / ratio.conjugate(), -1], [1 / ratio, -1])
+        turn[bus] = turn[parent] - shift
+    is_junction = random.random(n) < junctions
+    is_junction[0] = False
+    currents = (random.uniform(-1, 0, n) + 1j * random.uniform(0, 0.3, n)) / n * np.exp(1j * turn) * ~is_junction
+    v = np.append(1.02, np.linalg.solve(y[1:, 1:], currents[1:] - 1.02 * y[1:, 0]))
+    measurements = exact_measurements(y, v)
+    measurements[1:n, 1] = 0
+    measurements[n:][np.tile(is_junction, 2)] = 0, junction_sigma
+    return y, measurements, v
+
+
+@BACKENDS
+@pytest.mark.parametrize(
+    "kind",
+    [
+        {"shifters": 0.2},
+        {"junctions": 0.4, "short_lines": 0.2},
+        {"junctions": 0.6, "junction_sigma": 1e-200},
+        {"shifters": 0.2, "junctions": 0.4, "short_lines": 0.2, "junction_sigma": 1e-9},
+    ],
+    ids=["shifted", "zero_injections", "exact_zero_injections", "both"],
+)
+def test_feeders_with_transformers_and_zero_injections_are_solved(tmp_path, kind, flags):
+    for seed in range(3 if flags else 25):
+        random = np.random.default_rng(seed)
+        y, measurements, v = feeder(random, 3 + seed, **kind)
+        estimate = states(attempt(*files(tmp_path, y, measurements), *flags))
+        np.testing.assert_allclose(phasors(estimate), v, rtol=0, atol=1e-6, err_msg=f"seed {seed}")
+        measurements[:, 0] += measurements[:, 1] * random.standard_normal(len(measurements))
+        estimate = states(attempt(*files(tmp_path, y, measurements), *flags))
+        np.testing.assert_allclose(phasors(estimate), v, rtol=0, atol=0.1, err_msg=f"seed {seed}")
+
+
+def test_the_start_is_not_misled_by_resonance_or_a_series_capacitor(tmp_path):
+    """Without its loads, this line would be over a quarter of a wavelength long."""
+    n = 25
+    y = np.zeros((n, n), complex)
+    for bus in range(1, n):
+        line, ratio = 1 / (0.005 + (-0.02j if bus == 9 else 0.05j)), np.exp(1j * np.radians(150 * (bus == 1)))
+        y[bus - 1 : bus + 1, bus - 1 : bus + 1] += line * np.outer([ratio, -1], [1 / ratio, -1]) + 0.1j * np.eye(2)
+    v = np.exp(-1j * (np.radians(150) * (np.arange(n) > 0) + 0.01 * np.arange(n)))
+    assert (np.linalg.solve(y[1:, 1:], -y[1:, 0]) / v[1:]).real.min() < 0
+    estimate = states(attempt(*files(tmp_path, y, exact_measurements(y, v))))
+    np.testing.assert_allclose(phasors(estimate), v, rtol=0, atol=1e-6)
+
+
+QUANTITIES = "voltage magnitude", "active injection", "reactive injection"
+
+
+@pytest.mark.parametrize(
+    ("rows", "mistype"),
+    [(6, lambda x: 10 * x), (6, lambda x: x / 10), (18, lambda x: x + 0.5), (18, lambda x: x + 1000)],
+    ids=["tenfold", "tenth", "digit", "huge"],
+)
+def test_a_typing_error_is_named(tmp_path, rows, mistype):
+    y = benchmark.make_grid(np, 6)[0]
+    clean = exact_measurements(y, np.linspace(1.03, 0.97, 6) * np.exp(-0.02j * np.arange(6) ** 1.5))
+    for row in range(rows):
+        measurements = clean.copy()
+        value = measurements[row, 0] = mistype(clean[row, 0])
+        message = refusal(tmp_path, y, measurements)
+        assert message.endswith(f"that of the {QUANTITIES[row // 6]} at bus {row % 6 + 1} (row {row + 1}, value {value:g})")
+
+
+def test_the_suspect_has_the_largest_residual_once_normalised(tmp_path):
+    """The estimate follows a precise meter, and so the plain residuals point at the others."""
+    y, _, v = feeder(np.random.default_rng(0), 6, junctions=0.3)
+    measurements = exact_measurements(y, v)
+    measurements[3] = abs(v[3]) + 0.05, 1e-5
+    message = refusal(tmp_path, y, measurements)
+    assert "voltage magnitude at bus 4 (row 4," in message
+    # With one bad measurement among exact ones, its normalised residual is the root of the whole sum.
+    total, largest = re.search(r"residual is (\S+),.*residual, (\S+),", message).groups()
+    assert float(largest) == pytest.approx(float(total) ** 0.5, rel=0.01)
+
+
+def test_suspects_that_cannot_be_told_apart_are_all_named(tmp_path):
+    message = refusal(tmp_path, np.zeros((1, 1)) - 1j, np.array([[1, 0.01], [0, 0], [2, 0.01]]))
+    assert re.search(r"magnitude at bus 1 .*, and equally of the reactive injection at bus 1", message)
+
+
+def test_a_typing_error_in_the_only_voltage_is_refused(tmp_path):
+    y, measurements, _ = feeder(np.random.default_rng(0), 4)
+    measurements[0, 0] = 10.2
+    assert "outside 0.15 to 2 per unit at buses 1-4" in refusal(tmp_path, y, measurements)
+
+
+@pytest.mark.parametrize("buses", [2, 3, 10, 60, 300])
+def test_good_data_fail_less_than_once_in_a_million_runs(tmp_path, buses):
+    chi2 = pytest.importorskip("scipy.stats").chi2
+    y, measurements = benchmark.make_grid(np, buses)
+    measurements[0, 0] += 0.1
+    result = attempt(*files(tmp_path, y, measurements))
+    freedom, limit = re.search(r"(?s)with (\d+) degrees.* above (\d+\.?\d*)\.", result.stderr).groups()
+    assert int(freedom) == np.count_nonzero(measurements[:, 1]) - (2 * buses - 1)
+    assert 1e-8 < chi2.sf(float(limit), int(freedom)) < 1e-6
+
+
+def test_wild_measurements_give_a_normal_state_that_fits_or_none(tmp_path):
+    """On some of these, Gauss-Newton ends in a false minimum, or with a negative magnitude, or beyond 180 degrees."""
     y, measurements = benchmark.make_grid(np, 3)
-    random, abnormal = np.random.default_rng(1), np.zeros(3)
+    random, outcomes = np.random.default_rng(1), set()
     for _ in range(150):
         v = random.uniform(0.2, 1.5, 3) * np.exp(1j * random.uniform(-3, 3, 3))
-        power = v * (y @ v).conj()
-        measurements[:, 0] = np.concatenate([abs(v), power.real, power.imag]) + random.normal(0, 0.005, 9)
-        try:
-            raw, iterations = benchmark.estimate(np, np.linalg.solve, y, measurements)
-        except (SystemExit, np.linalg.LinAlgError):
-            continue
-        if iterations > 15:  # where a long path ends depends on rounding
-            continue
+        measurements[:, 0] = exact_measurements(y, v)[:, 0] + measurements[:, 1] * random.standard_normal(9)
         result = attempt(*files(tmp_path, y, measurements))
+        outcomes.add(re.search("converged|chi-squared|does not converge", result.stderr)[0])
+        if result.returncode != 0:
+            assert result.stdout == ""
+            continue
         state = states(result)
         assert state[0, 1] == 0
         assert abs(state[:, 1]).max() <= 180
         printed = re.search(r"weighted residual (\S+), with (\d+) degrees", result.stderr)
         assert float(printed[1]) == pytest.approx(weighted_residual(y, measurements, state), rel=1e-4)
         assert int(printed[2]) == np.count_nonzero(measurements[:, 1]) - 5
-        abnormal += [raw[0, 0] < 0, raw[1:, 0].min() < 0, abs(raw[:, 1]).max() > 180]
-        ours, theirs = (s[:, 0] * np.exp(1j * np.radians(s[:, 1])) for s in (state, raw))
-        np.testing.assert_allclose(ours, theirs * np.sign(raw[0, 0]), rtol=0, atol=1e-6)
-    assert abnormal.all(), abnormal
+        np.testing.assert_allclose(phasors(state), v * abs(v[0]) / v[0], rtol=0, atol=0.05)
+    assert outcomes >= {"converged", "chi-squared"}
 
 
-def island(y, measurements):
-    y[:5, 5:] = y[5:, :5] = 0
-    y -= np.diag(y.sum(axis=1))
-    measurements[:10, 1] = 0.002
+def cut_off(buses):
+    def spoil(y, measurements):
+        inside = np.isin(np.arange(1, 11), buses)
+        y[inside != inside[:, None]] = 0
+        y -= np.diag(y.sum(axis=1))
+        measurements[:10, 1] = 0.002
+
+    return spoil
+
+
+def dead_bus(y, measurements):
+    cut_off([4])(y, measurements)
+    measurements[3::10] = 0
+
+
+def dead_bus_among_hazards(y, measurements):
+    y[0, 1] *= np.exp(0.5j)
+    y[1, 0] /= np.exp(0.5j)
+    dead_bus(y, measurements)
+    measurements[16::10] = 0, 1e-9
 
 
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda y, m: m[:12, 1].fill(0), "too few: 18 for 19 unknowns"),
-        (lambda y, m: m[:, 1].fill(0), "too few: 0 for 19 unknowns"),
-        (lambda y, m: m[:10, 1].fill(0), "unobservable"),
-        (island, "unobservable"),
-        (lambda y, m: m[12:13, 1].fill(1e-13), "orders of magnitude apart"),
+        (lambda y, m: m[:12, 1].fill(0), "too few: 18 for 19 unknowns, so part .* at buses"),
+        (lambda y, m: m[:, 1].fill(0), "too few: 0 for 19 unknowns.* magnitude at buses 1-10, .* buses 2-10$"),
+        (lambda y, m: m[:10, 1].fill(0), "unobservable: nothing determines the magnitude at buses 1-10$"),
+        (cut_off([6, 7, 8]), "unobservable: nothing determines the angle at buses 6-8$"),
+        (lambda y, m: (y.fill(0), m[:10, 1].fill(0), m[2:4, 1].fill(1)), "buses 1-2, 5-10, or"),
+        (dead_bus, "unobservable: nothing determines the magnitude at bus 4, or the angle at bus 4$"),
+        (dead_bus_among_hazards, "nothing determines the magnitude at bus 4, or the angle at bus 4$"),
         (lambda y, m: m[10:, 0].fill(300), "does not converge"),
         (lambda y, m: m[12:13, 1].fill(-1), "a sigma is negative"),
+        (lambda y, m: m[12:13, 1].fill(np.inf), "a sigma is negative, infinite"),
         (lambda y, m: m[12:13, 0].fill(np.nan), "infinite or NaN"),
+        (lambda y, m: y[2:3, 3].fill(np.nan), "an admittance"),
     ],
 )
 def test_a_hopeless_problem_is_explained(tmp_path, spoil, message):
     y, measurements = benchmark.make_grid(np, 10)
     spoil(y, measurements)
-    result = attempt(*files(tmp_path, y, measurements))
-    assert (result.returncode, result.stdout) == (1, "")
-    assert message in result.stderr
+    assert re.search(message, refusal(tmp_path, y, measurements))
 
 
 def test_bad_files_and_arguments_are_explained(tmp_path):

@@ -59,16 +59,19 @@ static record *pop(record **stack) {
 }
 
 static void join_list(record **list, record *r) {
+    record *next = *list;
     r->link = list;
-    push(list, r);
-    if (r->next)
-        r->next->link = &r->next;
+    r->next = next;
+    *list = r;
+    if (next)
+        next->link = &r->next;
 }
 
-static void leave_list(record *r) {
-    *r->link = r->next;
-    if (r->next)
-        r->next->link = r->link;
+static void leave_list(const record *r) {
+    record *next = r->next, **link = r->link;
+    *link = next;
+    if (next)
+        next->link = link;
 }
 
 static void end_idleness(matrix_pool *pool, record *r) {
@@ -230,15 +233,24 @@ void brisk_pool_move(matrix_pool *pool, record *r, int lifetime) {
     join_list(&pool->living[lifetime], r);
 }
 
-void brisk_pool_return(matrix_pool *pool, record *r) {
-    leave_list(r);
+static inline void make_idle(matrix_pool *pool, record *r) {
     r->serial++;
     r->returned_in = pool->step;
     mark_in_use(pool, r, 0);
-    join_list(&pool->idle[r->size_class], r);
-    TAILQ_INSERT_TAIL(&pool->idle_by_age, r, in_age_order);
     pool->figures[BRISK_BYTES_IN_USE] -= bytes_of_class(r->size_class);
     pool->living_bytes -= r->asked_bytes;
+    join_list(&pool->idle[r->size_class], r);
+    TAILQ_INSERT_TAIL(&pool->idle_by_age, r, in_age_order);
+}
+
+void brisk_pool_return(matrix_pool *pool, record *r) {
+    leave_list(r);
+    make_idle(pool, r);
+}
+
+static void return_all(matrix_pool *pool, int lifetime) {
+    for (record *r; (r = pop(&pool->living[lifetime]));)
+        make_idle(pool, r);
 }
 
 static void end_step(matrix_pool *pool) {
@@ -256,16 +268,14 @@ static void end_step(matrix_pool *pool) {
 }
 
 void brisk_pool_end_lifetime(matrix_pool *pool, int lifetime) {
-    while (pool->living[lifetime])
-        brisk_pool_return(pool, pool->living[lifetime]);
+    return_all(pool, lifetime);
     if (lifetime == BRISK_STEP)
         end_step(pool);
 }
 
 void brisk_pool_destroy(matrix_pool *pool) {
     for (int lifetime = 0; lifetime < LIFETIME_COUNT; lifetime++)
-        while (pool->living[lifetime])
-            brisk_pool_return(pool, pool->living[lifetime]);
+        return_all(pool, lifetime);
     brisk_pool_trim(pool);
     while (pool->without_block)
         free(pop(&pool->without_block));

@@ -1,5 +1,5 @@
-add_library(estimator OBJECT estimator.c)
-target_link_libraries(estimator PUBLIC briskblas_matrix)
+add_library(estimator OBJECT checks.c estimator.c least_squares.c model.c)
+target_link_libraries(estimator PUBLIC briskblas_matrix m)
 target_include_directories(estimator PUBLIC .)
 
 add_executable(state_estimation main.c grid.c)
