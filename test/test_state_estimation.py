@@ -150,6 +150,17 @@ def test_feeders_with_transformers_and_zero_injections_are_solved(tmp_path, kind
         np.testing.assert_allclose(phasors(estimate), v, rtol=0, atol=0.1, err_msg=f"seed {seed}")
 
 
+@pytest.mark.parametrize("seed", [1355, 1393])
+def test_rounding_among_exact_zero_injections_ends_the_iterations(tmp_path, seed):
+    """In these, the steps stop shrinking above the tolerance."""
+    random = np.random.default_rng(seed)
+    y, measurements, v = feeder(random, 12, junctions=0.6, short_lines=0.3, junction_sigma=1e-30)
+    measurements[:, 0] += measurements[:, 1] * random.standard_normal(len(measurements))
+    result = attempt(*files(tmp_path, y, measurements))
+    np.testing.assert_allclose(phasors(states(result)), v, rtol=0, atol=0.05)
+    assert "iteration 20" not in result.stderr
+
+
 def test_the_start_is_not_misled_by_resonance_or_a_series_capacitor(tmp_path):
     """Without its loads, this line would be over a quarter of a wavelength long."""
     n = 25

@@ -7,6 +7,8 @@
 
 enum { MOST_ITERATIONS = 50 };
 static const double tolerance = 1e-9;
+/* Among very heavy weights, steps below this that have stopped shrinking are rounding errors. */
+static const double noise = 1e-6;
 /* Beyond this, the gain matrix has lost too much to rounding, or is singular but for rounding. */
 static const double worst_condition = 1e13;
 
@@ -32,8 +34,8 @@ static bool find_first_step(estimate *result, const model *m, brisk_matrix *step
 }
 
 static bool iterate(estimate *result, const model *m, FILE *progress) {
-    bool needs_care = false;
-    double change;
+    bool needs_care = false, has_converged;
+    double change = INFINITY;
     start_without_load(m);
     if (!ends_well(result, m->context))
         return false;
@@ -44,13 +46,15 @@ static bool iterate(estimate *result, const model *m, FILE *progress) {
         else if (!find_first_step(result, m, &step, &needs_care))
             return false;
         take_step(m, step);
+        const double last_change = change;
         change = largest(step); /* NaN after a failure */
+        has_converged = change <= tolerance || (needs_care && change <= noise && change >= last_change);
         if (!was_singular(m->context) && !ends_well(result, m->context))
             return false;
         if (progress)
             fprintf(progress, "iteration %d: largest step %.3e\n", result->iterations, change);
-    } while (change > tolerance && result->iterations < MOST_ITERATIONS);
-    if (change <= tolerance)
+    } while (!has_converged && isfinite(change) && result->iterations < MOST_ITERATIONS);
+    if (has_converged)
         return true;
     explain(result, "the estimate does not converge: the step of iteration %d is %.3e", result->iterations,
             change);
