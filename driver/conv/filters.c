@@ -5,7 +5,7 @@
 
 /* A whole filter is in multiples of one over this. That covers the usual scales of Sobel's, Scharr's and the
    binomial filter. A finer unit would also slow quantised networks down. */
-enum { FINEST_UNIT = 32 };
+static const double finest_unit = 32;
 
 static double magnitude_at(const conv_problem *p, const char *weights, ptrdiff_t i) {
     return __builtin_fabs(p->type == TYPE_S ? ((const float *)weights)[i] : ((const double *)weights)[i]);
@@ -25,8 +25,8 @@ static double units_in(const conv_problem *p, const char *filter, double most) {
     uint64_t bits = 0;
     double sum = 0;
     for (ptrdiff_t i = 0; i < p->channels * taps_of(p); i++) {
-        const double units = magnitude_at(p, filter, i) * FINEST_UNIT;
-        if (!(units <= most * FINEST_UNIT) || units != (double)(int64_t)units)
+        const double units = magnitude_at(p, filter, i) * finest_unit;
+        if (!(units <= most * finest_unit) || units != (double)(int64_t)units)
             return 0;
         bits |= (uint64_t)(int64_t)units;
         sum += units;
@@ -38,13 +38,12 @@ static double units_in(const conv_problem *p, const char *filter, double most) {
 /* F(2x2) counts in quarters of the unit. Its input transform can multiply a magnitude by 4, and so can its
    filter and output transforms together. */
 double brisk_exact_ceiling(const conv_problem *p, const char *weights) {
-    enum { GROWTH = 4 * 4 * 4 };
-    const double last_exact = p->type == TYPE_S ? 0x1p24 : 0x1p53;
+    const double growth = 4 * 4 * 4, last_exact = p->type == TYPE_S ? 0x1p24 : 0x1p53;
     const ptrdiff_t filter_bytes = p->channels * taps_of(p) * bytes_of(p->type);
     double heaviest = 0;
     for (ptrdiff_t f = 0; f < p->groups * p->filters; f++) {
         const double units = units_in(p, weights + f * filter_bytes, last_exact);
         heaviest = units > heaviest ? units : heaviest;
     }
-    return heaviest > 0 ? last_exact / GROWTH / heaviest : INFINITY;
+    return heaviest > 0 ? last_exact / growth / heaviest : INFINITY;
 }

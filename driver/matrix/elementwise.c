@@ -155,7 +155,7 @@ static array multiplied_out(brisk_context *context, const array *a, int power) {
 
 array brisk_array_power(brisk_context *context, const array *a, double power) {
     const brisk_dtype type = inexact_type(a->type);
-    if (is_complex(type) && fabs(power) <= MULTIPLIED_POWER && power == (int)power)
+    if (is_complex(type) && fabs(power) <= (double)MULTIPLIED_POWER && power == (int)power)
         return multiplied_out(context, a, (int)power);
     const array base = brisk_array_as(context, a, type),
                 result = brisk_new_array(context, type, a->rows, a->cols);

@@ -21,7 +21,7 @@ ELEMENT bool multiplies_exactly(real *product, real a, real b) {
 ELEMENT real exact_power_or(real x, real y, real rounded) {
     if (x == 1)
         return 1;
-    if (x == 0 || !(fabs(y) <= LARGEST_EXACT_EXPONENT))
+    if (x == 0 || !(fabs(y) <= (real)LARGEST_EXACT_EXPONENT))
         return rounded;
     for (; y != trunc(y); y *= 2) {
         const real root = sqrt(x);

@@ -120,7 +120,7 @@ static bool is_fit(const winograd_band *b, ptrdiff_t first, ptrdiff_t end) {
         lowest.bits = low.bits < lowest.bits ? low.bits : lowest.bits;
     }
     return highest.value <= b->ceiling &&
-           (b->size == WINOGRAD_2 || highest.value <= WINOGRAD_CONTRAST * lowest.value);
+           (b->size == WINOGRAD_2 || highest.value <= (real)WINOGRAD_CONTRAST * lowest.value);
 }
 
 void KERNEL(winograd_judge)(bool *verdicts, const winograd_band *band) {
