@@ -233,7 +233,8 @@ def test_an_interrupted_tune_keeps_its_verdicts_and_the_earlier_ones(tmp_path):
                 time.sleep(0.02)
             process.kill()
         assert process.returncode == -signal.SIGKILL
-        return [int(bits) for bits in re.search(r"type=s route=skinny .* known=(\d+) wins=(\d+)", wisdom.read_text()).groups()]
+        record = re.search(r"type=s route=skinny .* known=(\d+) wins=(\d+)", wisdom.read_text())
+        return [int(bits) for bits in record.groups()]
 
     assert interrupt_tune(lambda text: "known=" in text)[0] & 1
     assert "has not finished" in command("info", **settings).stdout

@@ -189,7 +189,9 @@ def test_a_typing_error_is_named(tmp_path, rows, mistype):
         measurements = clean.copy()
         value = measurements[row, 0] = mistype(clean[row, 0])
         message = refusal(tmp_path, y, measurements)
-        assert message.endswith(f"that of the {QUANTITIES[row // 6]} at bus {row % 6 + 1} (row {row + 1}, value {value:g})")
+        assert message.endswith(
+            f"that of the {QUANTITIES[row // 6]} at bus {row % 6 + 1} (row {row + 1}, value {value:g})"
+        )
 
 
 def test_the_suspect_has_the_largest_residual_once_normalised(tmp_path):
