@@ -23,11 +23,12 @@ ELEMENT real exact_power_or(real x, real y, real rounded) {
         return 1;
     if (x == 0 || !(fabs(y) <= (real)LARGEST_EXACT_EXPONENT))
         return rounded;
-    for (; y != trunc(y); y *= 2) {
+    while (y != trunc(y)) {
         const real root = sqrt(x);
         if (fma(root, root, -x) != 0)
             return rounded;
         x = root;
+        y *= 2;
     }
     if (y < 0 && fma(1 / x, x, (real)-1) == 0) {
         x = 1 / x;

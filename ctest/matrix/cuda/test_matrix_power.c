@@ -18,8 +18,8 @@ static void expect_power(real x, real y, real expected) {
 
 static void a_power_that_the_type_holds_is_exact(void **state) {
     for (int base = 2; base < 200; base++) {
-        real power = base;
-        for (int y = 1; power < (is_single ? 0x1p24 : 0x1p53); y++, power *= base) {
+        for (int64_t y = 1, whole = base; whole < INT64_C(1) << (is_single ? 24 : 53); y++, whole *= base) {
+            const real power = whole;
             expect_power(base, y, power);
             expect_power(-base, y, y % 2 ? -power : power);
             expect_power(base, -y, 1 / power);

@@ -64,11 +64,11 @@ array brisk_csv_load(brisk_context *context, const char *path, brisk_dtype type,
         return (array){0};
     file_contents all = read_all(context, file, path);
     fclose(file);
-    const locale_t previous = brisk_enter_locale(context);
+    const locale_t previous = all.bytes ? brisk_enter_locale(context) : (locale_t)0;
     if (previous && (strncmp(all.bytes, "\xff\xfe", 2) == 0 || strncmp(all.bytes, "\xfe\xff", 2) == 0))
         all = from_utf16(context, all);
     array table = {0};
-    if (is_sound(context)) {
+    if (all.bytes && is_sound(context)) {
         const char *start = all.bytes + (strncmp(all.bytes, u8"\ufeff", 3) == 0 ? 3 : 0);
         table = brisk_csv_table(context, (text_span){start, all.bytes + all.length}, path, type, desc);
     }

@@ -76,7 +76,9 @@ static bool read_parts(char *p, part parts[2], bool in_single, unsigned *marks) 
     return p && strcmp(after_blanks(p), has_parentheses ? ")" : "") == 0;
 }
 
-static bool has_overflowed(part x) { return isinf(x.value) && !isalpha((unsigned char)*x.digits); }
+static bool has_overflowed(part x) {
+    return x.digits && isinf(x.value) && !isalpha((unsigned char)*x.digits);
+}
 
 /* Digits alone are read exactly. But whole numbers are often saved as 3.0e+00. */
 static const char *read_integer(part x, int64_t *value) {
