@@ -25,6 +25,7 @@ MOST_ITERATIONS = 50
 TOLERANCE = 1e-9
 WORST_CONDITION = 1e13
 RARE_DEVIATIONS = 5
+STIFFNESS = 100
 
 SHORTEST_TURN_SECONDS = 0.02
 
@@ -53,14 +54,17 @@ def load_grid(np: Any, name: str) -> tuple[Array, Array]:
 
 
 def no_load_voltages(xp: Any, y: Array) -> Array:
-    """As start_without_load in examples/state_estimation/model.c, for a connected grid."""
-    v, branches, negligible = xp.ones(len(y), complex), y - xp.diag(y.diagonal()), 1e-12 * abs(y).max()
-    branches -= (branches.real + 1j * abs(branches.imag)).T
-    may_shift = abs(branches).sum(axis=1) > negligible
-    if may_shift.any():
-        y = y - xp.diag(y.sum(axis=1) * ~may_shift)
-        v[1:] = xp.linalg.solve(y[1:, 1:], -y[1:, 0])
-    return v
+    """As examples/state_estimation/start.c, for a connected grid without series capacitors."""
+    v, turned = xp.ones(len(y), complex), y * (0.5 + 0.866j)
+    branches = turned + turned.T.conj()
+    xp.fill_diagonal(branches, 0)
+    weights = abs(branches)
+    if not (weights + branches.real).any():
+        return v
+    resistive = branches + xp.diag(weights.sum(axis=1))
+    v[1:] = xp.linalg.solve(resistive[1:, 1:], -resistive[1:, 0])
+    v /= abs(v)
+    return v * abs(xp.linalg.solve(turned + STIFFNESS * xp.eye(len(y)), STIFFNESS * v))
 
 
 def check_fit(errors: Array, unknowns: int) -> None:

@@ -1,5 +1,6 @@
 """The state estimator and its benchmark. BRISK_TEST_GRIDS may name a folder of grids with expected states."""
 
+import math
 import os
 import re
 import subprocess
@@ -174,6 +175,25 @@ def test_the_start_is_not_misled_by_resonance_or_a_series_capacitor(tmp_path):
     np.testing.assert_allclose(phasors(estimate), v, rtol=0, atol=1e-6)
 
 
+@pytest.mark.parametrize("turn", [0, 5, 30, 180])
+def test_shunts_and_rounding_do_not_spoil_the_start(tmp_path, turn):
+    """Every bus has a capacitor, every third branch a transformer, and Y is never quite symmetric."""
+    for seed in range(15):
+        random, n = np.random.default_rng(seed), 40
+        y, angles = np.diag(1j * random.uniform(0, 0.3, n)), np.zeros(n)
+        for bus in range(1, n):
+            parent, shift = random.integers(max(0, bus - 3), bus), np.radians(turn) * random.choice([-1, 1, 0, 0, 0, 0])
+            line, ratio = 1 / (0.01 + 1j * random.uniform(0.02, 0.1)), np.exp(1j * shift)
+            y[np.ix_([parent, bus], [parent, bus])] += line * np.outer([ratio, -1], [1 / ratio, -1])
+            angles[bus] = angles[parent] - shift - random.uniform(0, 0.01)
+        y *= 1 + 1e-7 * random.standard_normal((n, n))
+        v = random.uniform(1.01, 1.02, n) * np.exp(1j * angles)
+        measurements = exact_measurements(y, v)
+        measurements[1:n, 1] = 0
+        estimate = states(attempt(*files(tmp_path, y, measurements)))
+        np.testing.assert_allclose(phasors(estimate), v, rtol=0, atol=1e-6, err_msg=f"seed {seed}")
+
+
 QUANTITIES = "voltage magnitude", "active injection", "reactive injection"
 
 
@@ -217,15 +237,20 @@ def test_a_typing_error_in_the_only_voltage_is_refused(tmp_path):
     assert "outside 0.15 to 2 per unit at buses 1-4" in refusal(tmp_path, y, measurements)
 
 
+def chi_squared_tail(x, freedom):
+    powers = np.arange(freedom % 2, freedom, 2) / 2
+    terms = (math.exp(k * math.log(x / 2) - x / 2 - math.lgamma(k + 1)) for k in powers)
+    return freedom % 2 * math.erfc(math.sqrt(x / 2)) + sum(terms)
+
+
 @pytest.mark.parametrize("buses", [2, 3, 10, 60, 300])
 def test_good_data_fail_less_than_once_in_a_million_runs(tmp_path, buses):
-    chi2 = pytest.importorskip("scipy.stats").chi2
     y, measurements = benchmark.make_grid(np, buses)
     measurements[0, 0] += 0.1
     result = attempt(*files(tmp_path, y, measurements))
     freedom, limit = re.search(r"(?s)with (\d+) degrees.* above (\d+\.?\d*)\.", result.stderr).groups()
     assert int(freedom) == np.count_nonzero(measurements[:, 1]) - (2 * buses - 1)
-    assert 1e-8 < chi2.sf(float(limit), int(freedom)) < 1e-6
+    assert 1e-8 < chi_squared_tail(float(limit), int(freedom)) < 1e-6
 
 
 def test_wild_measurements_give_a_normal_state_that_fits_or_none(tmp_path):

@@ -1,4 +1,4 @@
-add_library(estimator OBJECT checks.c estimator.c least_squares.c model.c)
+add_library(estimator OBJECT checks.c estimator.c least_squares.c model.c start.c)
 target_link_libraries(estimator PUBLIC briskblas_matrix m)
 target_include_directories(estimator PUBLIC .)
 

@@ -5,8 +5,6 @@
 /* Injections cannot be computed more exactly than this part of the largest admittance, so no sigma is less.
  */
 static const double finest_sigma = 1e-13;
-/* Less than this part of the largest admittance counts as none. */
-static const double negligible = 1e-12;
 
 model make_model(brisk_context *context, grid g) {
     const int64_t n = brisk_rows(g.admittance);
@@ -26,40 +24,6 @@ model make_model(brisk_context *context, grid g) {
         .angle = held(brisk_zeros(context, BRISK_FLOAT64, n, 1)),
         .jacobian = held(brisk_zeros(context, BRISK_FLOAT64, 3 * n, 2 * n - 1)),
     };
-}
-
-/* 0 but for a branch that may turn the phase. Any other is inductive, and the same both ways:
-   Y[i][j] = Re Y[j][i] + j |Im Y[j][i]|. */
-static brisk_matrix shifters(const model *m, brisk_matrix y) {
-    const brisk_matrix plain = brisk_complex(brisk_real(y), brisk_abs(brisk_imag(y)));
-    const brisk_matrix off_diagonal =
-        brisk_subtract(brisk_scalar(m->context, 1), brisk_identity(m->context, BRISK_FLOAT64, m->n));
-    return brisk_multiply(brisk_abs(brisk_subtract(y, brisk_matrix_transpose(plain))), off_diagonal);
-}
-
-/* No current enters the grid but at the first bus: Y V = 0 in the other rows. Unloaded lines can resonate
-   with their shunts, so those are left out where a row's sum is nothing else. A leak to earth gives an island
-   a voltage of 0, in place of which it starts at 1. */
-void start_without_load(const model *m) {
-    brisk_context *context = m->context;
-    const int64_t n = m->n;
-    const double leak = negligible * m->largest_admittance;
-    const brisk_matrix y = brisk_conj(m->conj_admittance), shifts = shifters(m, y);
-    const brisk_matrix one = brisk_scalar(context, 1);
-    if (largest(shifts) <= leak) {
-        brisk_update(m->magnitude, BRISK_ASSIGN, one);
-        brisk_update(m->angle, BRISK_ASSIGN, brisk_scalar(context, 0));
-        return;
-    }
-    const brisk_matrix is_plain = brisk_subtract(one, above(context, row_sums(context, shifts), leak));
-    const brisk_matrix shunts = brisk_multiply(row_sums(context, y), is_plain);
-    brisk_update(y, BRISK_ADD, brisk_diag(brisk_subtract(brisk_scalar(context, leak), shunts)));
-    const brisk_matrix feed = brisk_multiply(brisk_slice(y, 1, n, 0, 1), brisk_scalar(context, -1));
-    const brisk_matrix v = brisk_concatenate(one, brisk_solve(brisk_slice(y, 1, n, 1, n), feed), 0);
-    const brisk_matrix is_fed = above(context, brisk_abs(v), 0.5);
-    brisk_update(m->angle, BRISK_ASSIGN, brisk_angle(v));
-    brisk_update(m->magnitude, BRISK_ASSIGN,
-                 brisk_add(brisk_multiply(is_fed, brisk_abs(v)), brisk_subtract(one, is_fed)));
 }
 
 void take_step(const model *m, brisk_matrix step) {

@@ -19,7 +19,7 @@ typedef struct {
 
 model make_model(brisk_context *context, grid g);
 
-/* The voltages of the grid without load, if it has phase shifters; and else 1 everywhere. */
+/* Without phase shifters, that is 1 everywhere. */
 void start_without_load(const model *m);
 void take_step(const model *m, brisk_matrix step);
 /* Makes the magnitudes positive, brings the angles within half a turn of 0, and returns the residuals in
