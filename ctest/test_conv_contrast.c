@@ -13,12 +13,19 @@ enum { METHODS = 6 };
 
 static int rounds = IS_SANITIZED || IS_EMULATED ? 2 : 10;
 
-/* The manual's bounds, in epsilons times the sum of the filter's magnitudes times the window's largest. */
-static const double bounds[] = {
+/* In epsilons times the sum of the filter's magnitudes times the window's largest. The manual's bounds are
+   for the worst case. Channels that differ stay within tighter ones. */
+typedef double error_table[BRISK_CONV_WINOGRAD_6X6 + 1];
+static const error_table manual_bounds = {
+    [BRISK_CONV_DIRECT] = 256,         [BRISK_CONV_IMPLICIT_GEMM] = 256,   [BRISK_CONV_WINOGRAD_2X2] = 256,
+    [BRISK_CONV_WINOGRAD_4X4] = 10000, [BRISK_CONV_WINOGRAD_6X6] = 200000,
+};
+static const error_table usual_bounds = {
     [BRISK_CONV_DIRECT] = 128,        [BRISK_CONV_IMPLICIT_GEMM] = 128,  [BRISK_CONV_WINOGRAD_2X2] = 128,
     [BRISK_CONV_WINOGRAD_4X4] = 1000, [BRISK_CONV_WINOGRAD_6X6] = 20000,
 };
-static double largest_errors[COUNT_OF(bounds)];
+static const double *bounds = usual_bounds;
+static error_table largest_errors;
 
 static double uniform(void) { return random_between(1, 999999) * 1.000001e-6; }
 static bool one_in(int n) { return random_between(1, n) == 1; }
@@ -64,7 +71,7 @@ static void sparse_counts(convolution *c) {
         fill_box(c, any_channel(c), 1, scale * random_between(1, 9));
 }
 
-/* The worst case: windows that are as dim beside their tile as Winograd's algorithm will take. */
+/* Windows that are as dim beside their tile as Winograd's algorithm will take. */
 static void dim_patches(convolution *c) {
     const double dim = 1 / (one_in(2) ? 31.9 : 1000 * uniform());
     for (size_t i = 0; i < c->inputs; i++)
@@ -190,6 +197,34 @@ static void an_error_follows_the_outputs_own_window(void **state) {
             check_image(&c);
         }
     }
+}
+
+/* The worst case. A filter has one tap, the contrast is just under the limit, and the channels are copies, so
+   that their rounding errors add up. */
+static void equal_channels_keep_the_manuals_bounds(void **state) {
+    char type;
+    restart_random(8);
+    bounds = manual_bounds;
+    for (int i = 0; i < (rounds + 4) / 5; i++) {
+        FOR_EACH_REAL_TYPE (type) {
+            const int channels = 64 << i % 2, side = IS_SANITIZED || IS_EMULATED ? 8 : 24, filters = 9;
+            convolution c =
+                make_convolution(type, square_desc(i % 2, channels, side, filters, 3), ZERO_MEAN, false);
+            const double scale = 1 + uniform();
+            for (int pixel = 0; pixel < side * side; pixel++) {
+                const double value = scale * (one_in(6) ? 31.9 : 1) * (1 - uniform() / 500);
+                for (int k = 0; k < channels; k++)
+                    put(type, c.input, input_index(&c, 0, k, pixel / side, pixel % side), (number){value, 0});
+            }
+            for (int f = 0; f < filters; f++) {
+                const double weight = uniform();
+                for (int w = 0; w < channels * 9; w++)
+                    put(type, c.weights, (size_t)f * channels * 9 + w, (number){w % 9 == f ? weight : 0, 0});
+            }
+            check_image(&c);
+        }
+    }
+    bounds = usual_bounds;
 }
 
 /* Many of each, so that the tiles that are computed plainly need several windows, and several passes. */
@@ -332,6 +367,7 @@ static void what_whole_filters_measure_serves_no_others(void **state) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_error_follows_the_outputs_own_window),
+        cmocka_unit_test(equal_channels_keep_the_manuals_bounds),
         cmocka_unit_test(plain_tiles_of_a_wide_layer_add_up),
         cmocka_unit_test(a_no_data_value_spoils_no_other_output_at_any_effort),
         cmocka_unit_test(only_tiles_of_high_contrast_leave_winograds_algorithm),
@@ -343,7 +379,7 @@ int main(int argc, char **argv) {
     rounds = is_large ? 1000 : rounds;
     require_requested_isa();
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    for (size_t i = 0; is_large && i < COUNT_OF(bounds); i++)
+    for (size_t i = 0; is_large && i < COUNT_OF(largest_errors); i++)
         if (bounds[i] > 0)
             printf("%s: %.1f\n", brisk_conv_algorithm_string((brisk_conv_algorithm)i), largest_errors[i]);
     return failures;

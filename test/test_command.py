@@ -255,6 +255,30 @@ def test_the_old_report_stays_until_the_new_one_is_whole(tmp_path, action):
     assert list(tmp_path.iterdir()) == [report]
 
 
+def test_the_old_report_stays_if_the_loader_fails(tmp_path):
+    report, source = tmp_path / "report", tmp_path / "main.c"
+    report.write_text("old")
+    source.write_text("int main(void) { return 0; }")
+    library = compile_to(tmp_path / "libgone.so", "cc", "-shared", source)
+    program = compile_to(tmp_path / "main", "cc", source, "-Wl,--no-as-needed", library)
+    library.unlink()
+    result = command("profile", "--output", report, "--", program)
+    assert (result.returncode, report.read_text()) == (127, "old")
+    assert "did not start" in result.stderr
+
+
+@pytest.mark.parametrize(("mode", "kept"), [("a", "old"), ("r+", "")])
+def test_a_descriptor_is_written_only_after_a_run(tmp_path, mode, kept):
+    report = tmp_path / "report"
+    report.write_text("old")
+    with report.open(mode) as file:
+        arguments = [COMMAND, "profile", "--json", "--output", f"/dev/fd/{file.fileno()}", "--"]
+        subprocess.run([*arguments, "no-such-program"], pass_fds=[file.fileno()], check=False)
+        assert report.read_text() == "old"
+        subprocess.run([*arguments, "true"], pass_fds=[file.fileno()], check=True)
+    assert report.read_text().startswith(kept + "{")
+
+
 def test_a_report_on_standard_output_follows_the_programs_output(tmp_path):
     arguments = ["profile", "--json", "--output", "/dev/stdout", "--", "echo", "first"]
     with (tmp_path / "log").open("w") as log:

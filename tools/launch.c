@@ -148,24 +148,27 @@ static _Noreturn void cannot_write(const char *path) {
     stop(EXIT_OWN_ERROR, "cannot write %s: %s", path, strerror(errno));
 }
 
-/* A file that cannot be written should not cost a run. But no draft lies about while the program runs. */
-static replacement try_output(const char *path) {
-    replacement file;
-    if (!brisk_begin_replacement(&file, path))
-        cannot_write(path);
-    if (file.draft)
-        brisk_abandon_replacement(&file);
-    return file;
+/* The loader, a shell and env end so when they cannot start a program. */
+static bool has_not_started(const tally *table, int status) {
+    for (const tally_row *row = table->rows; row < table->rows + COUNT_OF(table->rows); row++)
+        if (row->is_described)
+            return false;
+    return WIFEXITED(status) &&
+           (WEXITSTATUS(status) == EXIT_NOT_FOUND || WEXITSTATUS(status) == EXIT_CANNOT_RUN);
 }
 
 static int observe(const options *o, bool verifies) {
-    replacement report = o->output ? try_output(o->output) : (replacement){.stream = stderr};
+    replacement report = {.stream = stderr};
+    if (o->output && !brisk_try_replacement(&report, o->output)) /* which should not cost a run */
+        cannot_write(o->output);
     observation run = {make_table(verifies), o->program[0], 0, false};
     preload();
     const int64_t start = brisk_nanoseconds();
     const int status = run_to_the_end(o->program);
     run.nanoseconds = brisk_nanoseconds() - start;
     run.was_killed = WIFSIGNALED(status);
+    if (!report.stream && has_not_started(run.table, status))
+        stop(WEXITSTATUS(status), "%s did not start, so %s is not written", run.program, o->output);
     if (!report.stream && !brisk_begin_replacement(&report, o->output))
         cannot_write(o->output);
     const int finding = verifies ? report_verification(report.stream, &run, o->as_json) : EXIT_SUCCESS;

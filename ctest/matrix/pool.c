@@ -157,6 +157,18 @@ static void a_loop_over_many_sizes_shares_its_blocks(void **state) {
     }
 }
 
+static void a_long_step_keeps_the_bound_too(void **state) {
+    size_t allocations = 0;
+    for (size_t step = 0; step < 4; step++) {
+        allocations = pool(BRISK_ALLOCATIONS);
+        for (size_t i = 0; i < 5000; i++)
+            brisk_free(of_bytes(step == 0 || i < 4900 ? 64 : 1024 * (5000 - i)));
+        end_case();
+        assert_in_range(pool(BRISK_PEAK_BYTES), 0, 3 * 100 * 1024);
+        assert_true(step < 2 || pool(BRISK_ALLOCATIONS) == allocations);
+    }
+}
+
 /* Blocks are never split, so these need more than three peaks. */
 static void a_loop_that_needs_more_than_the_bound_settles(void **state) {
     size_t allocations = 0;
@@ -229,6 +241,7 @@ int run_pool_tests(void) {
         MATRIX_TEST(steps_of_any_sizes_stay_within_three_peaks),
         MATRIX_TEST(an_old_peak_is_forgotten),
         MATRIX_TEST(a_loop_over_many_sizes_shares_its_blocks),
+        MATRIX_TEST(a_long_step_keeps_the_bound_too),
         MATRIX_TEST(a_loop_that_needs_more_than_the_bound_settles),
         MATRIX_TEST(trimming_gives_back_all_that_is_idle),
         MATRIX_TEST(the_pool_keeps_to_its_cap),

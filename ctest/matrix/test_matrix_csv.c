@@ -33,6 +33,8 @@ static void files_are_read_as_people_save_them(void **state) {
         "\"Unclosed title\n\n\"1.5\",-2\n300,4\n",
         "\"1,5\",-2\n300,4\n",
         "(1.5+0j),-2+0i\n.3e+3,4\n",
+        "Size (w,h)\n1.5,-2\n300,4\n",
+        "id,x\n,mm\n1.5,-2\n300,4\n",
         /* Titles */
         "Grid report,\n,\n1.5,-2\n300,4\n",
         "Grid report;;;\n;;;\nU;I\n1,5;-2\n300;4\n",
@@ -48,6 +50,7 @@ static void files_are_read_as_people_save_them(void **state) {
         ",0,1\n0,1.5,-2.0\n1,300.0,4.0\n",
         ",0,1\r\r\n7,1.5,-2.0\r\r\n9,300.0,4.0\r\r\n",
         "\ta\tb\n2026-01-01\t1.5\t-2\n2026-01-02\t300\t4\n",
+        "Title,,\n,A,A\n,x,y\n# a note\n\"# of cars\",1.5,-2\n1,300,4\n",
         ",2025,2026\nnorth,1.5,-2\nsouth,300,4\n",
         "\"\",\"a\",\"b\"\n\"x, y\",1.5,-2\n\"2\",300,4\n",
         "\"\";\"V1\";\"V2\"\n\"1\";1,5;-2\n\"2\";300;4\n",
@@ -101,6 +104,8 @@ static void complex_numbers_are_read_in_every_spelling(void **state) {
         {" (  1.500D+00    , -0.125-100 )", 1.5, -0.125e-100},
         {"1.0 - 2.0im", 1, -2},
         {"1.0f0 + Inf*im", 1, INFINITY},
+        {"(nan,-inf)", NAN, -INFINITY},
+        {"\"(1,5+2,5i )\"", 1.5, 2.5},
         {"1.000+100j", 1, 100},
         {"\"(1,5-0,5j)\"", 1.5, -0.5},
     };
@@ -122,6 +127,8 @@ static void a_row_like_the_header_of_pandas_loads_with_a_doubt(void **state) {
     const brisk_matrix doubted = load("0,1,2\n0.5,1.5,2\n", BRISK_FLOAT64);
     assert_non_null(
         strstr(brisk_context_message(context), "line 1, was loaded as a row, but may be the header"));
+    load("0,1\n1e-05,2e-05\n", BRISK_FLOAT64);
+    assert_non_null(strstr(brisk_context_message(context), "may be the header"));
     static const char *const plain[] = {"0,1,3\n0.5,1,2\n", "0.0,1.0\n0.5,1\n", "0,1\n2,3\n",
                                         "a,b\n0,1\n0.5,1\n"};
     for (size_t i = 0; i < COUNT_OF(plain); i++) {
@@ -180,7 +187,13 @@ static void bad_files_get_a_line_and_a_column(void **state) {
         {",2,3\n4,5,6\n", "line 1, column 1: \"\" is empty"},
         {",0,1\n,5,6\n", "line 1, column 1: \"\" is empty"},
         {",a,b\nx,1,2\ny,3\n", "line 3, column 3: the row has 2 fields, and the first row of numbers has 3"},
-        {",a,b\nx,NA,NA\ny,1,2\n", "line 3, column 1"},
+        {",a,b\nx,NA,NA\ny,1,2\n", "line 2, column 2: \"NA\""},
+        {",A,A\n,x,y\nk,,\n0,1,2\n", "line 2"},
+        {",a,b\nx,1,2\n# of cars,3,4\n", "line 3, column 1: \"# of cars\" may start a comment"},
+        {",a,b\n# of cars,3,4\nx,1,2\n", "line 2, column 1: \"# of cars\" may start a comment"},
+        {"5;(1.234,00)\n", "may mean a negative number"},
+        {"Total sales\n12 345\n23 456\n", "spaces may part thousands"},
+        {"Title\n\n1 234 567\n", "spaces may part thousands"},
         {"\"Title\"\n\"1\";\"2\"\n", "the header has 1"},
         {"NA 1 2\n3 4 5\n", "line 1, column 1: \"NA\""},
         {"NA NA\n3 4\n", "line 1, column 1: \"NA\""},

@@ -1,6 +1,7 @@
 #include "driver/matrix/pool.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #ifdef BRISK_MARKS_BLOCKS
 #include <sanitizer/asan_interface.h>
@@ -24,6 +25,10 @@ enum {
        alone must stay below the bound. */
     OVERSIZE_AT_BOUND = 2,
 };
+
+/* Of a step's requests, this many are remembered for the next. More would cost a program that never ends a
+   step more memory. A longer step counts as changed. */
+enum { FIRST_REMEMBERED = 1 << 10, MOST_REMEMBERED = 1 << 18 };
 
 static int class_of(ptrdiff_t bytes) {
     const uint64_t last_line = (uint64_t)larger(bytes - 1, 0) / CACHE_LINE;
@@ -153,12 +158,26 @@ static brisk_status add_block(matrix_pool *pool, int size_class, size_t asked, r
 
 /* The request that the previous step made at this point, if its operations were the same so far. */
 static const request *compare_with_previous_step(matrix_pool *pool, int own_class, const char *operation) {
-    const request *earlier =
-        pool->requests < REMEMBERED_REQUESTS ? &pool->previous_step[pool->requests] : NULL;
+    const request *earlier = pool->requests < pool->remembered ? &pool->previous_step[pool->requests] : NULL;
     pool->has_strayed |= !earlier || earlier->operation != operation;
-    pool->has_changed |= pool->requests >= pool->previous_requests ||
-                         (earlier && (earlier->operation != operation || earlier->own_class != own_class));
+    pool->has_changed |=
+        pool->has_strayed || pool->requests >= pool->previous_requests || earlier->own_class != own_class;
     return pool->has_strayed ? NULL : earlier;
+}
+
+static void remember(matrix_pool *pool, request made) {
+    if (pool->requests == pool->remembered && pool->remembered < MOST_REMEMBERED) {
+        const int64_t added = pool->remembered ? pool->remembered : FIRST_REMEMBERED;
+        request *grown = realloc(pool->previous_step, (size_t)(pool->remembered + added) * sizeof *grown);
+        if (grown) {
+            memset(grown + pool->remembered, 0, (size_t)added * sizeof *grown);
+            pool->previous_step = grown;
+            pool->remembered += added;
+        }
+    }
+    if (pool->requests < pool->remembered)
+        pool->previous_step[pool->requests] = made;
+    pool->requests++;
 }
 
 static bool is_still_living(const request *earlier) { return earlier->taken->serial == earlier->serial; }
@@ -222,9 +241,7 @@ brisk_status brisk_pool_take(matrix_pool *pool, ptrdiff_t bytes, const char *ope
     pool->living_bytes += asked;
     if (pool->living_bytes > pool->living_peaks[0])
         pool->living_peaks[0] = pool->living_bytes;
-    if (pool->requests < REMEMBERED_REQUESTS)
-        pool->previous_step[pool->requests] = (request){operation, own_class, r, r->serial};
-    pool->requests++;
+    remember(pool, (request){operation, own_class, r, r->serial});
     return BRISK_OK;
 }
 
@@ -279,4 +296,5 @@ void brisk_pool_destroy(matrix_pool *pool) {
     brisk_pool_trim(pool);
     while (pool->without_block)
         free(pop(&pool->without_block));
+    free(pool->previous_step);
 }

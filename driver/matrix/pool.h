@@ -16,8 +16,6 @@ enum {
     OPERATION_LIFETIME = BRISK_UNTIL_FREED + 1,
     LIFETIME_COUNT,
     SIZE_CLASSES = 400,
-    /* The requests of a step that are remembered for the next. */
-    REMEMBERED_REQUESTS = 1024,
 };
 
 /* The last class holds this. */
@@ -50,7 +48,8 @@ typedef struct {
     record *without_block;
     size_t living_bytes, living_peaks[2]; /* as asked for; in this period of steps, and in the last */
     int64_t step, requests, previous_requests;
-    request previous_step[REMEMBERED_REQUESTS];
+    request *previous_step;
+    int64_t remembered;               /* the requests that it has room for */
     bool has_strayed;                 /* from the previous step's operations */
     bool has_changed;                 /* those, or their sizes */
     int64_t changed_step, tight_step; /* the last that did so; the last that lost a block to the bound */

@@ -40,16 +40,20 @@ char *brisk_link_target(const char *path) {
     return target;
 }
 
-/* Standard output and error are continued: opening them anew would overwrite what is in their file. */
-static int open_in_place(const char *path, const struct stat *facts) {
+/* Standard output and error are continued, and so is a descriptor that appends: opening them anew would
+   overwrite what is in their file. */
+static int open_in_place(const char *path, const struct stat *facts, int flags) {
+    const int candidates[] = {STDOUT_FILENO, STDERR_FILENO,
+                              (int)strtol(path + folder_length(path), NULL, 10)};
     struct stat held;
-    for (int standard = STDOUT_FILENO; standard <= STDERR_FILENO; standard++)
-        if (S_ISREG(facts->st_mode) && fstat(standard, &held) == 0 && held.st_dev == facts->st_dev &&
-            held.st_ino == facts->st_ino) {
-            fflush(standard == STDOUT_FILENO ? stdout : stderr);
-            return fcntl(standard, F_DUPFD_CLOEXEC, 0);
+    for (int i = 0; i < 3; i++)
+        if (S_ISREG(facts->st_mode) && fstat(candidates[i], &held) == 0 && held.st_dev == facts->st_dev &&
+            held.st_ino == facts->st_ino && (i < 2 || fcntl(candidates[i], F_GETFL) & O_APPEND)) {
+            if (i < 2)
+                fflush(i == 0 ? stdout : stderr);
+            return fcntl(candidates[i], F_DUPFD_CLOEXEC, 0);
         }
-    return open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+    return open(path, O_WRONLY | O_CLOEXEC | flags);
 }
 
 /* `old` is NULL if there is no such file. Else the draft is private until it has the old file's rights. */
@@ -77,17 +81,18 @@ static int open_draft(replacement *file, const struct stat *old) {
     return descriptor;
 }
 
-static int open_target(replacement *file) {
+static int open_target(replacement *file, int flags) {
     struct stat facts;
     if (stat(file->target, &facts) != 0)
         return errno == ENOENT && *file->target ? open_draft(file, NULL) : -1;
-    return S_ISREG(facts.st_mode) && !names_a_descriptor(file->target) ? open_draft(file, &facts)
-                                                                       : open_in_place(file->target, &facts);
+    return S_ISREG(facts.st_mode) && !names_a_descriptor(file->target)
+               ? open_draft(file, &facts)
+               : open_in_place(file->target, &facts, flags);
 }
 
-bool brisk_begin_replacement(replacement *file, const char *path) {
+static bool begin(replacement *file, const char *path, int flags) {
     *file = (replacement){.target = brisk_link_target(path)};
-    const int descriptor = file->target ? open_target(file) : -1;
+    const int descriptor = file->target ? open_target(file, flags) : -1;
     file->stream = descriptor < 0 ? NULL : fdopen(descriptor, "w");
     if (file->stream)
         return true;
@@ -95,6 +100,17 @@ bool brisk_begin_replacement(replacement *file, const char *path) {
         close(descriptor);
     brisk_abandon_replacement(file);
     return false;
+}
+
+bool brisk_begin_replacement(replacement *file, const char *path) { return begin(file, path, O_TRUNC); }
+
+bool brisk_try_replacement(replacement *file, const char *path) {
+    struct stat facts;
+    if (!begin(file, path, 0))
+        return false;
+    if (fstat(fileno(file->stream), &facts) == 0 && S_ISREG(facts.st_mode))
+        brisk_abandon_replacement(file);
+    return true;
 }
 
 bool brisk_finish_replacement(replacement *file) {

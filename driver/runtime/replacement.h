@@ -8,8 +8,7 @@
 typedef struct {
     FILE *stream;
     char *target;
-    char
-        *draft; /* beside the target; NULL for a pipe, a device or a descriptor, which are written in place */
+    char *draft; /* beside the target; NULL for a pipe, a device or a descriptor, written in place */
 } replacement;
 
 /* Where a path's symbolic links lead, even if nothing is there yet. The caller frees it. */
@@ -17,6 +16,10 @@ char *brisk_link_target(const char *path);
 
 /* On success, one of the two calls below must follow. */
 bool brisk_begin_replacement(replacement *file, const char *path);
+
+/* Tells whether one could begin, and changes no file. A pipe or a device may not open twice, so its
+   replacement has begun, as the stream shows. */
+bool brisk_try_replacement(replacement *file, const char *path);
 
 /* Fails if any write to the stream has. */
 bool brisk_finish_replacement(replacement *file);

@@ -33,8 +33,7 @@ INLINE size_t count_digits(const char *p) { return strspn(p, "0123456789"); }
 array brisk_csv_table(brisk_context *context, text_span text, const char *path, brisk_dtype type,
                       const brisk_csv_desc *desc);
 
-/* What a field shows of the file's decimal mark. A doubtful comma, as in 1,234, may as well part thousands.
- */
+/* What a field shows of the file's decimal mark. A doubtful comma, as in 1,234, may part thousands. */
 enum { HAS_POINT = 1, HAS_COMMA = 2, HAS_DOUBTFUL_COMMA = 4 };
 
 /* Reads a whole field as a number of that type, and adds to `marks`. Returns NULL, or what is wrong. */

@@ -60,12 +60,12 @@ static char *read_real(char *p, part *x, bool in_single, unsigned *marks) {
 /* A line break stands for the comma of a pair, which is no decimal mark. */
 static bool read_parts(char *p, part parts[2], bool in_single, unsigned *marks) {
     const bool has_parentheses = *p == '(';
-    if (has_parentheses && strchr(p, ',') && !strcasestr(p, "i)") && !strcasestr(p, "j)"))
+    if (has_parentheses && strchr(p, ',') && !strpbrk(p, "jJ") && !strcasestr(p, "i)") &&
+        !strcasestr(p, "i )"))
         *strchr(p, ',') = '\n';
     p = read_real(after_blanks(p + has_parentheses), &parts[0], in_single, marks);
     if (p && after_unit(p)) {
-        parts[1] = parts[0];
-        parts[0] = (part){0};
+        parts[1] = parts[0], parts[0] = (part){0};
         p = after_unit(p);
     } else if (p && *after_blanks(p) == '\n') {
         p = read_real(after_blanks(after_blanks(p) + 1), &parts[1], in_single, marks);
@@ -110,8 +110,9 @@ const char *brisk_csv_number(text_span field, brisk_dtype type, any_element *val
     if (!read_parts(text, parts, is_single(type), marks))
         return "is not a number";
     const double re = parts[0].value, im = parts[1].value;
-    const bool is_like_amount = !is_complex(type) && text[1 + count_digits(text + 1)] == '\n'; /* (1,000) */
-    if (*text == '(' && (!parts[1].digits || is_like_amount))
+    const bool may_be_amount = *text == '(' && !is_complex(type); /* such as (1,000) or (1.234,00) */
+    if ((*text == '(' && !parts[1].digits) ||
+        (may_be_amount && (text[1 + count_digits(text + 1)] == '\n' || strstr(text, "\n00"))))
         return "is ambiguous, since parentheses may mean a negative number; write it without them";
     if (has_overflowed(parts[0]) || has_overflowed(parts[1]))
         return "is too large for the type";

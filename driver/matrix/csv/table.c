@@ -94,24 +94,15 @@ static text_line take_line(const reader *r, text_span *rest, ptrdiff_t number) {
     return line;
 }
 
-/* Takes the next line that is no comment off `rest`. */
-static bool next_line(const reader *r, text_span *rest, text_line *line) {
-    while (!is_empty(*rest)) {
-        *line = take_line(r, rest, line->last_number + 1);
-        if (!is_comment(r, line->text))
-            return true;
-    }
-    return false;
-}
-
-/* The first of the set that is not in quotes, or in parentheses that start a field; else the end. */
+/* The first of the set that is not in quotes, or in parentheses that start a number; else the end. */
 static const char *find(text_span s, const char *set) {
     char closer = 0;
     const char *p = s.start;
     for (; p < s.end && (closer || !is_among(*p, set)); p++)
         if (closer)
             closer = (char)(*p == closer ? 0 : closer);
-        else if (*p == '"' || (*p == '(' && (p == s.start || is_among(p[-1], " \t,;"))))
+        else if (*p == '"' || (*p == '(' && (p == s.start || is_among(p[-1], " \t,;")) &&
+                               (!isalpha((unsigned char)p[1]) || strtod(p + 1, NULL) != 0)))
             closer = *p == '"' ? '"' : ')';
     return p;
 }
@@ -166,6 +157,19 @@ static census census_of(text_line line, char delimiter) {
     return c;
 }
 
+/* Takes the next line that is no comment off `rest`. */
+static bool next_line(const reader *r, text_span *rest, text_line *line) {
+    while (!is_empty(*rest)) {
+        *line = take_line(r, rest, line->last_number + 1);
+        if (!is_comment(r, line->text))
+            return true;
+        const census c = r->labels ? census_of(*line, delimiter_of(r, line->text)) : (census){0};
+        if (c.numbers > 0)
+            complain(r, c.first, "may start a comment or be a row's label; quote it, or delete the line");
+    }
+    return false;
+}
+
 static void check_width(const reader *r, const char *what, ptrdiff_t line, ptrdiff_t count) {
     const ptrdiff_t width = r->labels + r->table.cols;
     (void)REQUIRE(
@@ -174,9 +178,9 @@ static void check_width(const reader *r, const char *what, ptrdiff_t line, ptrdi
         line, smaller(count, width) + 1, what, count, count == 1 ? "" : "s", width);
 }
 
-/* One name with a gap below it is a title. The first column holds labels if its name is empty, or is left out
-   as R's write.table does, which quotes them. */
-static void read_header(reader *r, text_line header, text_line row) {
+/* One name with a gap below it is a title. The first column holds labels if its name is empty, also in a full
+   line of names above, or is left out as R's write.table does, which quotes them. */
+static void read_header(reader *r, text_line above, text_line header, text_line row) {
     const char own = delimiter_of(r, header.text);
     census c = census_of(header, (char)(own == ' ' ? r->delimiter : own));
     const bool is_stated = r->desc->header_lines > 0;
@@ -185,24 +189,16 @@ static void read_header(reader *r, text_line header, text_line row) {
     const bool is_short = c.fields == r->table.cols - 1, is_padded = header.text.end[-1] == r->delimiter;
     const bool is_from_r = is_short && r->delimiter != ',' && *header.text.start == '"' &&
                            *row.text.start == '"' && row.text.end[-1] != '"';
-    r->labels = r->table.cols > 1 && (is_empty(c.first.text) || (is_from_r && !is_title));
+    const bool is_named = above.number && census_of(above, r->delimiter).names == r->table.cols;
+    r->labels = r->table.cols > 1 && !is_named && (is_empty(c.first.text) || (is_from_r && !is_title));
     r->table.cols -= r->labels;
-    if (is_empty(c.first.text) && (is_title || c.empty > 1 || (is_short && is_padded)))
+    if (is_empty(c.first.text) && !is_named && (is_title || c.empty > 1 || (is_short && is_padded)))
         complain(r, c.first, "names no column, but it is unclear whether this one holds row labels");
     else if (!is_stated && r->delimiter == ' ' && (c.numbers || c.missing == c.fields) &&
              !(is_title && brisk_csv_is_name(c.first.text)))
         complain(r, c.first, "starts a line of both names and numbers, or of missing values");
     else if (!is_title && !is_from_r && !(is_short && is_padded) && !(is_stated && r->stated))
         check_width(r, "header", header.number, c.fields);
-}
-
-static void store(reader *r, const any_element *value) {
-    const ptrdiff_t bytes = element_bytes(r->table.type);
-    char *data = r->count < r->room ? r->table.data
-                                    : realloc(r->table.data, (size_t)((r->room += r->room + 1) * bytes));
-    r->table.data = data ? data : r->table.data;
-    if (REQUIRE(r->context, data, BRISK_NO_MEMORY, "%.400s: out of memory", r->path))
-        memcpy(data + r->count++ * bytes, value, (size_t)bytes);
 }
 
 static void read_field(reader *r, text_field field) {
@@ -214,8 +210,12 @@ static void read_field(reader *r, text_field field) {
         problem = "is empty; write nan for a missing value, or state that this line is a header";
     if (problem || (r->marks & HAS_POINT && r->marks & commas))
         complain(r, field, problem ? problem : "mixes decimal points and commas in one file");
-    else
-        store(r, &value);
+    const ptrdiff_t bytes = element_bytes(r->table.type);
+    char *data = r->count < r->room ? r->table.data
+                                    : realloc(r->table.data, (size_t)((r->room += r->room + 1) * bytes));
+    r->table.data = data ? data : r->table.data;
+    if (REQUIRE(r->context, data, BRISK_NO_MEMORY, "%.400s: out of memory", r->path))
+        memcpy(data + r->count++ * bytes, &value, (size_t)bytes);
 }
 
 /* Whether a row could be one number below 100 million, with spaces between its thousands. */
@@ -263,7 +263,7 @@ static char named_delimiter(text_span line) {
 static bool is_header(const reader *r, text_line line, text_span rest) {
     const char delimiter = delimiter_of(r, line.text);
     const census c = census_of(line, delimiter);
-    if (c.names && !c.numbers)
+    if (c.names > (r->labels && !is_empty(c.first.text)) && !c.numbers) /* a label alone makes no header */
         return true;
     if (!is_empty(c.first.text) || c.empty > 1)
         return false;
@@ -273,13 +273,14 @@ static bool is_header(const reader *r, text_line line, text_span rest) {
     return !is_empty(label) && (c.indices == c.fields - 1 || brisk_csv_is_name(label));
 }
 
-/* What a header would have settled. */
-static void check_doubts(const reader *r, text_line first_row) {
+static void check_doubts(const reader *r, text_line first_row, bool may_be_header) {
     const census c = census_of(first_row, r->delimiter);
+    if (r->marks == HAS_DOUBTFUL_COMMA)
+        complain(r, r->first_comma, "is ambiguous: its comma may part thousands; save with decimal points");
     if (r->grouped_rows == r->table.rows && !r->stated)
-        complain(r, (text_field){first_row.text, first_row.number, 1},
-                 "is ambiguous, since its spaces may part thousands; state the delimiter");
-    if (is_sound(r->context) && r->desc->header_lines < 0 && c.indices == c.fields && r->marks)
+        complain(r, c.first, "is ambiguous, since the spaces may part thousands; state the delimiter");
+    if (is_sound(r->context) && may_be_header && c.indices == c.fields &&
+        (r->marks || strchr(first_row.text.end, 'e')))
         snprintf(r->context->message, MESSAGE_BYTES,
                  "%s: %.400s, line %td, was loaded as a row, but may be the header that pandas writes; "
                  "brisk_load_csv_as can state which it is",
@@ -289,7 +290,7 @@ static void check_doubts(const reader *r, text_line first_row) {
 array brisk_csv_table(brisk_context *context, text_span text, const char *path, brisk_dtype type,
                       const brisk_csv_desc *desc) {
     reader r = {context, path, desc, (char)desc->delimiter, .table.type = type};
-    text_line line = {0}, header = {0}, rule = {0};
+    text_line line = {0}, above = {0}, header = {0}, rule = {0};
     bool has_row = false;
     for (int headers = 0; !has_row && next_line(&r, &text, &line);) {
         if (named_delimiter(line.text))
@@ -299,7 +300,7 @@ array brisk_csv_table(brisk_context *context, text_span text, const char *path, 
         else if (has_no_content(&r, line.text))
             continue;
         else if (desc->header_lines < 0 ? is_header(&r, line, text) : headers++ < desc->header_lines)
-            header = line;
+            above = header, header = line, r.labels = is_among(*trimmed(line.text, "\"").start, ",;\t");
         else
             has_row = true;
     }
@@ -310,14 +311,11 @@ array brisk_csv_table(brisk_context *context, text_span text, const char *path, 
     r.delimiter = delimiter_of(&r, line.text);
     r.table.cols = census_of(line, r.delimiter).fields;
     if (header.number)
-        read_header(&r, header, line);
+        read_header(&r, above, header, line);
     if (r.labels + r.table.cols == 1 && rule.number > header.number)
         read_row(&r, rule);
     read_row(&r, line);
     read_later_rows(&r, text, line);
-    if (r.marks == HAS_DOUBTFUL_COMMA)
-        complain(&r, r.first_comma, "is ambiguous: its comma may part thousands; save with decimal points");
-    if (!header.number)
-        check_doubts(&r, line);
+    check_doubts(&r, line, !header.number && desc->header_lines < 0);
     return r.table;
 }
