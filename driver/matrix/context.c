@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-static record *take(brisk_context *context, ptrdiff_t bytes) {
+INLINE record *take(brisk_context *context, ptrdiff_t bytes) {
     const matrix_pool *pool = &context->pool;
     record *taken = NULL;
     const brisk_status status = brisk_pool_take(&context->pool, bytes, context->operation, &taken);

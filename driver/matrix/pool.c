@@ -32,7 +32,9 @@ enum { FIRST_REMEMBERED = 1 << 10, MOST_REMEMBERED = 1 << 18 };
 
 static int class_of(ptrdiff_t bytes) {
     const uint64_t last_line = (uint64_t)larger(bytes - 1, 0) / CACHE_LINE;
-    const int shift = 63 - __builtin_clzll(last_line | CLASSES_PER_DOUBLING) - CLASS_BITS;
+    if (last_line < 2 * CLASSES_PER_DOUBLING)
+        return (int)last_line;
+    const int shift = 63 - __builtin_clzll(last_line) - CLASS_BITS;
     return shift * CLASSES_PER_DOUBLING + (int)(last_line >> shift);
 }
 
@@ -45,7 +47,7 @@ static size_t bytes_of_class(int size_class) {
 static void mark_in_use(const matrix_pool *pool, const record *r, ptrdiff_t bytes) {
 #ifdef BRISK_MARKS_BLOCKS
     if (pool->source->methods == &brisk_host_backend) {
-        __asan_poison_memory_region(r->matrix.data, bytes_of_class(r->size_class));
+        __asan_poison_memory_region(r->matrix.data, r->block_bytes);
         __asan_unpoison_memory_region(r->matrix.data, (size_t)bytes);
     }
 #endif
@@ -87,7 +89,7 @@ static void end_idleness(matrix_pool *pool, record *r) {
 static void give_back(matrix_pool *pool, record *r) {
     end_idleness(pool, r);
     pool->source->methods->release(pool->source, r->matrix.data);
-    pool->figures[BRISK_BYTES_RESERVED] -= bytes_of_class(r->size_class);
+    pool->figures[BRISK_BYTES_RESERVED] -= r->block_bytes;
     push(&pool->without_block, r);
 }
 
@@ -133,7 +135,7 @@ static brisk_status allocate_block(matrix_pool *pool, size_t bytes, char **block
     return source->methods->allocate(source, (ptrdiff_t)bytes, block);
 }
 
-static brisk_status add_block(matrix_pool *pool, int size_class, size_t asked, record **added) {
+static NOINLINE brisk_status add_block(matrix_pool *pool, int size_class, size_t asked, record **added) {
     const size_t bytes = bytes_of_class(size_class);
     size_t *figures = pool->figures;
     if (bytes > pool->cap - figures[BRISK_BYTES_IN_USE])
@@ -143,7 +145,8 @@ static brisk_status add_block(matrix_pool *pool, int size_class, size_t asked, r
     record *r = pool->without_block ? pop(&pool->without_block) : calloc(1, sizeof *r);
     if (!r)
         return BRISK_NO_MEMORY;
-    *r = (record){.context = pool->context, .serial = r->serial + 1, .size_class = size_class};
+    *r = (record){
+        .context = pool->context, .serial = r->serial + 1, .size_class = size_class, .block_bytes = bytes};
     const brisk_status status = allocate_block(pool, bytes, &r->matrix.data);
     if (status != BRISK_OK) {
         push(&pool->without_block, r);
@@ -193,13 +196,10 @@ static bool takes_earlier_class(const matrix_pool *pool, int own_class, const re
            pool->figures[BRISK_BYTES_RESERVED] <= room_beside(pool, 0, 0);
 }
 
-/* NULL if a new block is better. A temporary whose block the bound has taken may use one of any size. Under a
-   cap, spare bytes could fail a later request. */
-static record *idle_block_for(const matrix_pool *pool, int own_class, size_t asked, const request *earlier) {
-    if (earlier && pool->cap == SIZE_MAX && takes_earlier_class(pool, own_class, earlier))
-        return pool->idle[earlier->taken->size_class];
-    if (pool->idle[own_class] || pool->cap != SIZE_MAX)
-        return pool->idle[own_class];
+/* For a class without an idle block; NULL if a new one is better. A temporary whose block the bound has taken
+   may use one of any size. */
+static NOINLINE record *larger_block_for(const matrix_pool *pool, int own_class, size_t asked,
+                                         const request *earlier) {
     const size_t bytes = bytes_of_class(own_class);
     size_t most =
         pool->figures[BRISK_BYTES_RESERVED] > room_beside(pool, bytes, asked) ? OVERSIZE_AT_BOUND * bytes : 0;
@@ -210,6 +210,15 @@ static record *idle_block_for(const matrix_pool *pool, int own_class, size_t ask
         if (pool->idle[size_class])
             return pool->idle[size_class];
     return NULL;
+}
+
+/* Under a cap, spare bytes could fail a later request. */
+static record *idle_block_for(const matrix_pool *pool, int own_class, size_t asked, const request *earlier) {
+    if (earlier && pool->cap == SIZE_MAX && takes_earlier_class(pool, own_class, earlier))
+        return pool->idle[earlier->taken->size_class];
+    if (pool->idle[own_class] || pool->cap != SIZE_MAX)
+        return pool->idle[own_class];
+    return larger_block_for(pool, own_class, asked, earlier);
 }
 
 void brisk_pool_start(matrix_pool *pool, brisk_context *context, backend *source, size_t cap) {
@@ -237,7 +246,7 @@ brisk_status brisk_pool_take(matrix_pool *pool, ptrdiff_t bytes, const char *ope
     r->asked_bytes = asked;
     join_list(&pool->living[OPERATION_LIFETIME], r);
     mark_in_use(pool, r, bytes);
-    pool->figures[BRISK_BYTES_IN_USE] += bytes_of_class(r->size_class);
+    pool->figures[BRISK_BYTES_IN_USE] += r->block_bytes;
     pool->living_bytes += asked;
     if (pool->living_bytes > pool->living_peaks[0])
         pool->living_peaks[0] = pool->living_bytes;
@@ -254,7 +263,7 @@ static inline void make_idle(matrix_pool *pool, record *r) {
     r->serial++;
     r->returned_in = pool->step;
     mark_in_use(pool, r, 0);
-    pool->figures[BRISK_BYTES_IN_USE] -= bytes_of_class(r->size_class);
+    pool->figures[BRISK_BYTES_IN_USE] -= r->block_bytes;
     pool->living_bytes -= r->asked_bytes;
     join_list(&pool->idle[r->size_class], r);
     TAILQ_INSERT_TAIL(&pool->idle_by_age, r, in_age_order);

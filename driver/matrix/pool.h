@@ -26,7 +26,7 @@ typedef struct brisk_matrix_record {
     uint64_t serial; /* rises by one when it is taken, and when it is returned */
     array matrix;
     int size_class;
-    size_t asked_bytes;
+    size_t block_bytes, asked_bytes;
     int64_t returned_in;                      /* which step */
     struct brisk_matrix_record *next, **link; /* `link` points to it in the list of its lifetime or class */
     TAILQ_ENTRY(brisk_matrix_record) in_age_order;

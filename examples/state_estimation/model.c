@@ -33,8 +33,8 @@ void take_step(const model *m, brisk_matrix step) {
 }
 
 static brisk_matrix voltages(const model *m) {
-    return brisk_complex(brisk_multiply(m->magnitude, brisk_cos(m->angle)),
-                         brisk_multiply(m->magnitude, brisk_sin(m->angle)));
+    return brisk_complex(brisk_update(brisk_cos(m->angle), BRISK_MULTIPLY, m->magnitude),
+                         brisk_update(brisk_sin(m->angle), BRISK_MULTIPLY, m->magnitude));
 }
 
 /* What follows from the state. The residuals are in sigmas. */

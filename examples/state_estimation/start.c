@@ -51,9 +51,10 @@ static brisk_matrix find_magnitudes(const model *m, brisk_matrix turned) {
 void start_without_load(const model *m) {
     brisk_context *context = m->context;
     const brisk_matrix one = brisk_scalar(context, 1);
-    const brisk_matrix turned =
-        brisk_multiply(brisk_conj(m->conj_admittance), brisk_complex_scalar(context, turn_re, turn_im));
-    const brisk_matrix h = brisk_add(turned, brisk_matrix_transpose(brisk_conj(turned)));
+    const brisk_matrix conj_turned =
+        brisk_multiply(m->conj_admittance, brisk_complex_scalar(context, turn_re, -turn_im));
+    const brisk_matrix turned = brisk_conj(conj_turned),
+                       h = brisk_add(turned, brisk_matrix_transpose(conj_turned));
     const brisk_matrix branches =
         brisk_multiply(h, brisk_subtract(one, brisk_identity(context, BRISK_FLOAT64, m->n)));
     const brisk_matrix weights = brisk_abs(branches);
