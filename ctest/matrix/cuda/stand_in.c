@@ -78,7 +78,7 @@ cudaError_t brisk_cuda_fill(cudaStream_t s, char *to, ptrdiff_t count, ptrdiff_t
 
 /* Like CUB's, the workspace grows with the count. */
 cudaError_t brisk_cuda_list_nonzero(cudaStream_t s, cuda_workspace *workspace, const nonzero_job *job) {
-    const size_t needed = 767 + (size_t)job->count / 16;
+    const size_t needed = 767 + (size_t)job->count / 8;
     if (!workspace->memory) {
         workspace->bytes = needed;
         return cudaSuccess;
