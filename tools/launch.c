@@ -150,11 +150,13 @@ static _Noreturn void cannot_write(const char *path) {
 
 /* The loader, a shell and env end so when they cannot start a program. */
 static bool has_not_started(const tally *table, int status) {
-    for (const tally_row *row = table->rows; row < table->rows + COUNT_OF(table->rows); row++)
-        if (row->is_described)
+    if (!WIFEXITED(status) ||
+        (WEXITSTATUS(status) != EXIT_NOT_FOUND && WEXITSTATUS(status) != EXIT_CANNOT_RUN))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(table->rows); i++)
+        if (table->rows[i].is_described)
             return false;
-    return WIFEXITED(status) &&
-           (WEXITSTATUS(status) == EXIT_NOT_FOUND || WEXITSTATUS(status) == EXIT_CANNOT_RUN);
+    return true;
 }
 
 static int observe(const options *o, bool verifies) {

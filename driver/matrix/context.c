@@ -15,7 +15,7 @@ INLINE record *take(brisk_context *context, ptrdiff_t bytes) {
             pool->figures[BRISK_BYTES_IN_USE], pool->cap, bytes);
     else if (status == BRISK_NO_MEMORY)
         brisk_fail_operation(context, status, "there is no memory for %td more bytes", bytes);
-    else
+    else if (status != BRISK_OK)
         backend_succeeded(context, status);
     return taken;
 }

@@ -47,27 +47,27 @@ INLINE bool cublas_succeeded(device *d, cublasStatus_t status, const char *call)
                            call, cublasGetStatusString(status));
 }
 
-INLINE bool cusolver_succeeded(device *d, cusolverStatus_t status, const char *call) {
+/* For a failure that has only a number, of that `kind`. */
+INLINE bool fail_with_code(device *d, brisk_status status, const char *call, const char *kind, int code) {
     char reason[32];
-    if (status == CUSOLVER_STATUS_SUCCESS)
-        return true;
-    snprintf(reason, sizeof reason, "cuSOLVER status %d", (int)status);
-    return brisk_cuda_fail(d, status == CUSOLVER_STATUS_ALLOC_FAILED ? BRISK_NO_MEMORY : BRISK_DEVICE_ERROR,
-                           call, reason);
+    snprintf(reason, sizeof reason, "%s %d", kind, code);
+    return brisk_cuda_fail(d, status, call, reason);
+}
+
+INLINE bool cusolver_succeeded(device *d, cusolverStatus_t status, const char *call) {
+    return status == CUSOLVER_STATUS_SUCCESS ||
+           fail_with_code(d, status == CUSOLVER_STATUS_ALLOC_FAILED ? BRISK_NO_MEMORY : BRISK_DEVICE_ERROR,
+                          call, "cuSOLVER status", (int)status);
+}
+
+INLINE bool driver_succeeded(device *d, CUresult result, const char *call) {
+    return result == CUDA_SUCCESS || fail_with_code(d, BRISK_DEVICE_ERROR, call, "driver error", (int)result);
 }
 
 /* Each makes its call unless the method has failed, and tells whether it may go on. */
 #define CUDA(d, call) ((d)->status == BRISK_OK && runtime_succeeded(d, call, #call))
 #define CUBLAS(d, call) ((d)->status == BRISK_OK && cublas_succeeded(d, call, #call))
 #define CUSOLVER(d, call) ((d)->status == BRISK_OK && cusolver_succeeded(d, call, #call))
-
-INLINE bool driver_succeeded(device *d, CUresult result, const char *call) {
-    char reason[32];
-    if (result == CUDA_SUCCESS)
-        return true;
-    snprintf(reason, sizeof reason, "driver error %d", (int)result);
-    return brisk_cuda_fail(d, BRISK_DEVICE_ERROR, call, reason);
-}
 
 /* The thread gets back its current context, or its lack of one. The runtime's cudaSetDevice could not do the
    latter: it would create a context on device 0. */

@@ -40,19 +40,23 @@ char *brisk_link_target(const char *path) {
     return target;
 }
 
+static bool holds(int descriptor, const struct stat *file) {
+    struct stat held;
+    return S_ISREG(file->st_mode) && fstat(descriptor, &held) == 0 && held.st_dev == file->st_dev &&
+           held.st_ino == file->st_ino;
+}
+
 /* Standard output and error are continued, and so is a descriptor that appends: opening them anew would
    overwrite what is in their file. */
 static int open_in_place(const char *path, const struct stat *facts, int flags) {
-    const int candidates[] = {STDOUT_FILENO, STDERR_FILENO,
-                              (int)strtol(path + folder_length(path), NULL, 10)};
-    struct stat held;
-    for (int i = 0; i < 3; i++)
-        if (S_ISREG(facts->st_mode) && fstat(candidates[i], &held) == 0 && held.st_dev == facts->st_dev &&
-            held.st_ino == facts->st_ino && (i < 2 || fcntl(candidates[i], F_GETFL) & O_APPEND)) {
-            if (i < 2)
-                fflush(i == 0 ? stdout : stderr);
-            return fcntl(candidates[i], F_DUPFD_CLOEXEC, 0);
+    for (int standard = STDOUT_FILENO; standard <= STDERR_FILENO; standard++)
+        if (holds(standard, facts)) {
+            fflush(standard == STDOUT_FILENO ? stdout : stderr);
+            return fcntl(standard, F_DUPFD_CLOEXEC, 0);
         }
+    const int named = (int)strtol(path + folder_length(path), NULL, 10);
+    if (holds(named, facts) && fcntl(named, F_GETFL) & O_APPEND)
+        return fcntl(named, F_DUPFD_CLOEXEC, 0);
     return open(path, O_WRONLY | O_CLOEXEC | flags);
 }
 

@@ -18,9 +18,9 @@ static const double stiffness = 100;
 
 /* 1 for a branch with a negative weight. It looks like a turn of 180 degrees, but the diagonal falls short of
    the weights' magnitudes at both its ends. */
-static brisk_matrix series_capacitors(brisk_context *context, brisk_matrix h, brisk_matrix weights) {
-    const brisk_matrix shortfall =
-        brisk_subtract(row_sums(context, weights), brisk_real(diagonal(context, h)));
+static brisk_matrix series_capacitors(brisk_context *context, brisk_matrix h, brisk_matrix weights,
+                                      brisk_matrix sums) {
+    const brisk_matrix shortfall = brisk_subtract(sums, brisk_real(diagonal(context, h)));
     const brisk_matrix at_one_end = above(context, brisk_subtract(shortfall, weights), 0);
     return brisk_multiply(brisk_multiply(at_one_end, brisk_matrix_transpose(at_one_end)),
                           above(context, brisk_real(h), 0));
@@ -30,15 +30,14 @@ static brisk_matrix series_capacitors(brisk_context *context, brisk_matrix h, br
 static brisk_matrix find_angles(const model *m, brisk_matrix h, brisk_matrix branches, brisk_matrix weights) {
     brisk_context *context = m->context;
     const int64_t n = m->n;
-    const brisk_matrix twice =
-        brisk_multiply(series_capacitors(context, h, weights), brisk_scalar(context, 2));
-    const brisk_matrix sums =
-        brisk_add(row_sums(context, weights), brisk_scalar(context, leak * m->largest_admittance));
-    const brisk_matrix negated = brisk_subtract(
-        brisk_multiply(branches, brisk_subtract(twice, brisk_scalar(context, 1))), brisk_diag(sums));
-    const brisk_matrix feed = brisk_subtract(brisk_scalar(context, 0), brisk_slice(negated, 1, n, 0, 1));
-    const brisk_matrix v = brisk_solve(brisk_slice(negated, 1, n, 1, n), feed);
-    return brisk_angle(brisk_concatenate(brisk_scalar(context, 1), v, 0));
+    const brisk_matrix one = brisk_scalar(context, 1), sums = row_sums(context, weights);
+    const brisk_matrix capacitors = series_capacitors(context, h, weights, sums);
+    const brisk_matrix signs = brisk_subtract(one, brisk_add(capacitors, capacitors));
+    const brisk_matrix to_earth = brisk_scalar(context, leak * m->largest_admittance);
+    const brisk_matrix resistive =
+        brisk_add(brisk_multiply(branches, signs), brisk_diag(brisk_add(sums, to_earth)));
+    const brisk_matrix feed = brisk_subtract(brisk_scalar(context, 0), brisk_slice(resistive, 1, n, 0, 1));
+    return brisk_angle(brisk_concatenate(one, brisk_solve(brisk_slice(resistive, 1, n, 1, n), feed), 0));
 }
 
 /* Each bus is tied to a magnitude of 1 by a branch of that stiffness. */
