@@ -39,27 +39,7 @@ find_library(LAPACKE_LIBRARY lapacke)
 include(cmake/kernels.cmake)
 
 brisk_add_objects(brisk_common
-  driver/conv/choice.c
-  driver/conv/cost.c
-  driver/conv/filters.c
-  driver/conv/measure.c
-  driver/conv/plan.c
-  driver/conv/remember.c
-  driver/conv/run.c
-  driver/conv/window.c
-  driver/conv/windowed.c
-  driver/conv/windowed_schedule.c
-  driver/conv/winograd.c
-  driver/conv/winograd_guard.c
-  driver/conv/winograd_plain.c
-  driver/conv/winograd_tiles.c
-  driver/gemm/batch.c
-  driver/gemm/gemm.c
-  driver/gemm/packed.c
-  driver/gemm/shortcuts.c
-  driver/gemm/skinny.c
-  driver/gemm/tuned.c
-  driver/real/real.c
+  ${BRISK_DRIVERS}
   driver/runtime/caller.c
   driver/runtime/error.c
   driver/runtime/linkage.c
@@ -78,16 +58,6 @@ brisk_add_objects(brisk_common
   driver/runtime/wisdom.c
   driver/runtime/wisdom_file.c
   driver/runtime/wisdom_line.c
-  driver/transpose/choice.c
-  driver/transpose/in_place.c
-  driver/transpose/measure.c
-  driver/transpose/plan.c
-  driver/transpose/problem.c
-  driver/transpose/recurring.c
-  driver/transpose/remember.c
-  driver/transpose/run.c
-  driver/transpose/schedule.c
-  driver/transpose/transpose.c
   driver/verify/verify.c
   interface/conv.c
   interface/conv_desc.c

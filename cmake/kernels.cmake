@@ -1,33 +1,16 @@
 # Compiles the generic kernels once per instruction set and element type. Only these objects get -m flags.
 
-# Compiled for every vector width of an instruction set.
-set(BRISK_KERNELS_PER_WIDTH kernel/generic/gemm_tiles.c kernel/generic/gemm_transposers.c
-  kernel/generic/transpose_tiles.c)
-# Compiled for its widest vectors.
-set(BRISK_KERNELS
-  kernel/generic/gemm_direct.c
-  kernel/generic/gemm_dots.c
-  kernel/generic/gemm_narrow.c
-  kernel/generic/gemm_pack.c
-  kernel/generic/gemm_packed.c
-  kernel/generic/gemm_stream.c
-  kernel/generic/gemm_table.c
-  kernel/generic/transpose_lines.c
-  kernel/generic/transpose_move.c
-  kernel/generic/transpose_table.c)
-# Likewise, for the real types alone.
-set(BRISK_REAL_KERNELS_PER_WIDTH kernel/generic/gemv_tiles.c kernel/generic/trsm_tiles.c)
-set(BRISK_REAL_KERNELS
-  kernel/generic/conv_move.c
-  kernel/generic/conv_passes.c
-  kernel/generic/conv_slide.c
-  kernel/generic/conv_table.c
-  kernel/generic/gemv.c
-  kernel/generic/syrk.c
-  kernel/generic/trsm.c
-  kernel/generic/winograd_guard.c
-  kernel/generic/winograd_multiply.c
-  kernel/generic/winograd_transforms.c)
+# Each family adds its files to these lists:
+#   BRISK_DRIVERS                                       compiled once
+#   BRISK_KERNELS                                       for the widest vectors of each instruction set
+#   BRISK_KERNELS_PER_WIDTH                             for every vector width
+#   BRISK_REAL_KERNELS, BRISK_REAL_KERNELS_PER_WIDTH    likewise, for the real types alone
+foreach(list DRIVERS KERNELS KERNELS_PER_WIDTH REAL_KERNELS REAL_KERNELS_PER_WIDTH)
+  set(BRISK_${list} "") # a parent project's variables are visible here
+endforeach()
+foreach(family blas conv transpose)
+  include(cmake/sources/${family}.cmake)
+endforeach()
 
 # brisk_add_isa(NAME FOLDER WIDTHS narrowest..widest [FLAGS ...]); FOLDER holds simd.h and shapes.h.
 function(brisk_add_isa isa folder)
