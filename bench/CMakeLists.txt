@@ -1,5 +1,5 @@
 # The benchmark loads every library with dlopen, ours too, so that none captures another's calls.
-add_executable(briskblas-bench main.c conv.c gemm.c real.c transpose.c)
+add_executable(briskblas-bench main.c case.c sweep.c table.c timing.c conv.c gemm.c real.c transpose.c)
 add_dependencies(briskblas-bench briskblas)
 target_compile_definitions(briskblas-bench PRIVATE BRISKBLAS_PATH="$<TARGET_SONAME_FILE:briskblas>")
 target_include_directories(briskblas-bench PRIVATE "${PROJECT_SOURCE_DIR}/include")

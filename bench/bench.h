@@ -5,25 +5,45 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { MAX_SIZES = 32 };
+enum { MAX_SIZES = 32, MAX_FLAGS = 4, CASE_BYTES = 256 };
+
+typedef struct bench_kind bench_kind;
+
+/* Column-major, in elements. */
+typedef struct {
+    size_t rows, cols, ld;
+} bench_matrix;
 
 /* Parsed from "dgemm:NT:35x9x20:beta=1". */
 typedef struct {
+    const char *text;
+    const bench_kind *kind;
     char type;     /* s, d, c or z */
     char form[96]; /* "NT" */
     int sizes[MAX_SIZES], size_count;
-    int beta, pad, ld, offset, count, effort, stride, groups, algorithm, whole, spikes;
+    int alpha, beta, inc, unit, pad, ld, offset, count, effort, stride, groups, algorithm, whole, spikes;
     /* Set by the kind's prepare function. */
-    size_t lengths[3]; /* of the two inputs and the output, in elements */
-    double work;       /* flops, or bytes moved */
-    int identity_size; /* makes the first input that identity, so that repeated solving changes nothing */
+    size_t lengths[3];   /* of the two inputs and the output, in elements */
+    double work;         /* flops, or bytes moved */
+    bench_matrix output; /* the part of it that the libraries must agree on, if not all */
+    size_t identity_ld;  /* makes the first input an identity, so that repeated solving changes nothing */
     /* Set by the benchmark. */
     void *a, *b, *c;
     int threads;
     void *plan; /* made by the kind's bind function */
 } bench_case;
 
+/* What a BLAS routine's cases look like. The sweep draws from it. */
 typedef struct {
+    const char *types;            /* NULL for a kind whose cases have another form */
+    const char *flags[MAX_FLAGS]; /* the letters that each may be; a repeated one is drawn more often */
+    int size_count;
+    int largest_size; /* if the sweep's own limit is too large */
+    bool has_beta, has_increments, has_diagonal;
+    bool is_only_by_name; /* a sweep of all routines leaves it out, since some OpenBLAS releases fail on it */
+} bench_signature;
+
+struct bench_kind {
     const char *name;   /* as it follows the type in a case */
     const char *symbol; /* with %c for the type */
     const char *unit;
@@ -31,7 +51,16 @@ typedef struct {
     /* Optional: makes c->plan from BriskBLAS, which then runs alone; with a NULL library destroys it. */
     void (*bind)(bench_case *c, void *library);
     void (*run)(const bench_case *c, void *function, long calls);
-} bench_kind;
+    bench_signature signature;
+};
+
+/* Ends with NULL. */
+extern const bench_kind *const bench_kinds[];
+
+/* False if the text is not a case. The case points to the text. */
+bool read_case(bench_case *c, const char *text);
+int whole_number(const char *text, int least);
+_Noreturn void stop(const char *problem, const char *subject);
 
 extern const bench_kind gemm_kind, gemm_batch_kind, omatcopy_kind, imatcopy_kind, tensor_kind, plan_kind,
     conv_kind, gemv_kind, syrk_kind, trsm_kind;
@@ -40,15 +69,27 @@ static inline bool is_complex(char type) { return type == 'c' || type == 'z'; }
 static inline bool is_double(char type) { return type == 'd' || type == 'z'; }
 static inline size_t element_bytes(char type) { return (size_t)4 << (is_complex(type) + is_double(type)); }
 
+enum { COLUMN_MAJOR = 102 };
+
+/* CBLAS's value for N, T, C or R. */
+static inline int cblas_op(char letter) {
+    return letter == 'N' ? 111 : letter == 'T' ? 112 : letter == 'C' ? 113 : 114;
+}
+static inline bool turns(char letter) { return letter == 'T' || letter == 'C'; }
+
+static inline int leading(const bench_case *c, int rows) {
+    return (c->ld ? (rows + c->ld - 1) / c->ld * c->ld : rows) + c->pad;
+}
+
 /* Expands CALL(scalar type, alpha, beta) for the case's element type. */
 #define FOR_TYPE(CALL)                                                                                       \
     do {                                                                                                     \
-        const float single[] = {1, 0, (float)c->beta, 0};                                                    \
-        const double twice[] = {1, 0, c->beta, 0};                                                           \
+        const float single[] = {(float)c->alpha, 0, (float)c->beta, 0};                                      \
+        const double twice[] = {c->alpha, 0, c->beta, 0};                                                    \
         if (c->type == 's')                                                                                  \
-            CALL(float, 1, single[2]);                                                                       \
+            CALL(float, single[0], single[2]);                                                               \
         else if (c->type == 'd')                                                                             \
-            CALL(double, 1, twice[2]);                                                                       \
+            CALL(double, twice[0], twice[2]);                                                                \
         else if (c->type == 'c')                                                                             \
             CALL(const void *, single, single + 2);                                                          \
         else                                                                                                 \

@@ -2,23 +2,19 @@
 #include "bench.h"
 
 #include <limits.h>
-#include <string.h>
-
-enum { COLUMN_MAJOR = 102, NO_TRANS = 111, TRANS = 112 };
 
 typedef struct {
     int trans_a, trans_b, m, n, k, lda, ldb, ldc;
     size_t a_length, b_length, c_length;
 } shape;
 
-static int leading(const bench_case *c, int rows) { return (c->ld > rows ? c->ld : rows) + c->pad; }
-
 static shape shape_of(const bench_case *c) {
-    const bool is_cube = c->size_count == 1, a_turned = c->form[0] == 'T', b_turned = c->form[1] == 'T';
-    shape s = {.trans_a = a_turned ? TRANS : NO_TRANS, .trans_b = b_turned ? TRANS : NO_TRANS};
-    s.m = c->sizes[0];
-    s.n = c->sizes[is_cube ? 0 : 1];
-    s.k = c->sizes[is_cube ? 0 : 2];
+    const bool a_turned = turns(c->form[0]), b_turned = turns(c->form[1]);
+    shape s = {.trans_a = cblas_op(c->form[0]),
+               .trans_b = cblas_op(c->form[1]),
+               .m = c->sizes[0],
+               .n = c->sizes[1],
+               .k = c->sizes[2]};
     s.lda = leading(c, a_turned ? s.k : s.m);
     s.ldb = leading(c, b_turned ? s.n : s.k);
     s.ldc = leading(c, s.m);
@@ -29,12 +25,11 @@ static shape shape_of(const bench_case *c) {
 }
 
 static bool prepare(bench_case *c) {
-    if (strlen(c->form) != 2 || strspn(c->form, "NT") != 2 || (c->size_count != 1 && c->size_count != 3))
-        return false;
     const shape s = shape_of(c);
     c->lengths[0] = s.a_length * c->count;
     c->lengths[1] = s.b_length * c->count;
     c->lengths[2] = s.c_length * c->count;
+    c->output = (bench_matrix){s.m, (size_t)s.n * c->count, s.ldc};
     c->work = (is_complex(c->type) ? 8.0 : 2.0) * s.m * s.n * s.k * c->count;
     return s.a_length <= INT_MAX && s.b_length <= INT_MAX && s.c_length <= INT_MAX;
 }
@@ -64,6 +59,19 @@ static void run_batch(const bench_case *c, void *function, long calls) {
     FOR_TYPE(BATCH);
 }
 
-const bench_kind gemm_kind = {"gemm", "cblas_%cgemm", "GFLOP/s", prepare, NULL, run_gemm};
-const bench_kind gemm_batch_kind = {"gemm_batch", "cblas_%cgemm_batch_strided", "GFLOP/s", prepare, NULL,
-                                    run_batch};
+const bench_kind gemm_kind = {
+    "gemm",
+    "cblas_%cgemm",
+    "GFLOP/s",
+    prepare,
+    NULL,
+    run_gemm,
+    {.types = "sdcz", .flags = {"NNTC", "NNTC"}, .size_count = 3, .has_beta = true}};
+const bench_kind gemm_batch_kind = {
+    "gemm_batch",
+    "cblas_%cgemm_batch_strided",
+    "GFLOP/s",
+    prepare,
+    NULL,
+    run_batch,
+    {.types = "sdcz", .flags = {"NNTC", "NNTC"}, .size_count = 3, .has_beta = true, .is_only_by_name = true}};

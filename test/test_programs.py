@@ -30,6 +30,26 @@ def test_the_benchmark_agrees_with_openblas_on_the_other_routines():
     assert [line.split()[0] for line in lines[1:4]] == cases
 
 
+def swept(*arguments):
+    """Every call of a sweep, which stops if a result differs from OpenBLAS's."""
+    output = run(BENCH, "--csv", "--seconds", "0.0001", "--under", "1e9", "--sweep", *arguments, preload=False).stdout
+    return [line.split(",") for line in output.splitlines()[1:]]
+
+
+def test_a_sweep_draws_every_routine_and_lists_the_slowest_call_first():
+    rows = swept("80")
+    assert len(rows) == 80
+    assert {row[0].split(":")[0][1:] for row in rows} == {"gemm", "gemv", "syrk", "trsm", "omatcopy"}
+    ratios = [float(row[-1]) for row in rows]
+    assert ratios == sorted(ratios)
+
+
+def test_a_sweep_follows_its_seed_and_the_routines_named():
+    first, again, other = ({row[0] for row in swept("8", "--seed", seed, "dgemv")} for seed in ("5", "5", "6"))
+    assert first == again != other
+    assert all(case.startswith("dgemv:") for case in first)
+
+
 def test_the_benchmark_times_a_convolution():
     lines = run(BENCH, "--csv", "--seconds", "0.001", "sconv:nhwc:8x9x4x3:stride=2:groups=2", preload=False).stdout
     assert float(lines.splitlines()[1].split(",")[2]) > 0
