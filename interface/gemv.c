@@ -141,7 +141,7 @@ static NOINLINE void fortran_general(FORTRAN_PARAMETERS, const void *caller) {
 /* The short path. Returns false, having done nothing, if the call needs the general one. */
 INLINE bool ran_small(gemv_call g) {
     gemm_problem p;
-    if (!LIKELY(is_small_call(ELEMENT_TYPE, g.m, g.n) && first_bad_argument(&g) == ARGUMENTS_OK &&
+    if (!LIKELY(is_direct_call(ELEMENT_TYPE, g.m, g.n) && first_bad_argument(&g) == ARGUMENTS_OK &&
                 g.alpha != 0))
         return false;
     describe_problem(&p, &g);

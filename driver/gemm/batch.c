@@ -87,11 +87,11 @@ route_id brisk_gemm_batch(element_type type, const gemm_batch *batch) {
                        .prefetches = is_scattered(kernels, batch),
                        .threads_each = 1};
     if (plan.route == ROUTE_DIRECT && gemm_is_small(type, p->m, p->n, p->terms.k)) {
-        gemm_tile *tile = gemm_single_tile(type, p->m, p->n);
+        const bool a_by_columns = p->terms.a_down == kernels->element_bytes;
+        gemm_tile *tile = gemm_single_tile(type, a_by_columns, p->m, p->n, p->terms.k);
         if (!tile)
-            plan.method =
-                gemm_several_tiles(type, p->terms.a_down == kernels->element_bytes, p->terms.k, p->m);
-        else if (p->terms.a_down == kernels->element_bytes)
+            plan.method = gemm_several_tiles(type, a_by_columns, p->m, p->n, p->terms.k);
+        else if (a_by_columns)
             plan.tile = tile;
     }
     const ptrdiff_t cycles = larger(brisk_gemm_cycles(kernels, p), CALL_CYCLES);

@@ -6,8 +6,6 @@
 #include "driver/runtime/threads.h"
 
 enum {
-    /* Operands that together stay under this need no blocking, whatever their shape. */
-    CACHED_BYTES = 96 << 10,
     /* An operand that is used fewer times than this is not worth packing. */
     SKINNY_SIZE = 40,
     /* Below this k, the time goes to writing C. */

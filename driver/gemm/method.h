@@ -1,51 +1,125 @@
-/* Chooses how to compute a block from operands as they lie. Inline, because the smallest calls pass here. */
+/* Chooses how to compute a block from operands as they lie. Inline, because small calls pass here. */
 #ifndef BRISK_GEMM_METHOD_H
 #define BRISK_GEMM_METHOD_H
 
 #include "kernel/kernel.h"
 
-/* Costs, in vector multiply-adds. */
+/* Costs, fitted to the times of every method on random shapes, with AVX2 and with AVX-512. */
 enum {
-    TRANSPOSE_COST = 5, /* to bring one vector into the other order */
-    REDUCE_COST = 10,   /* to sum one real across the lanes, and update C with it */
-    SCATTER_COST = 5,   /* to update one real of C by itself */
-    SETUP_COST = 150,   /* to start any method but the tiles */
+    FMA_COST = 4,        /* one multiply-add of vectors */
+    LOAD_COST = 4,       /* a tile's vector of A */
+    WAIT_COST = 24,      /* a step of a tile that has too few sums to hide their latency */
+    UPDATE_COST = 5,     /* a tile's vector of C */
+    TRANSPOSE_COST = 20, /* to bring one vector into the other order */
+    DOT_LOAD_COST = 3,   /* a vector of either operand of the dot products */
+    REDUCE_COST = 26,    /* to sum one real across the lanes, and update C with it */
+    MERGE_COST = 7,      /* to turn one block into C */
+    SCATTER_COST = 4,    /* to update one element of C by itself */
+    GATHER_COST = 2,     /* to copy one element by itself */
+    GEMV_COST = 6,       /* one vector of gemv's matrix */
+    GEMV_ROW_COST = 9,   /* to sum one of its rows across the lanes */
+    /* To start a method, and for that start to wait on a buffer that it has just written. */
+    SETUP_COST = 50,
+    BUFFER_COST = 240,
     /* Sizes count up to here, where the choice no longer depends on them, so that no product overflows. */
     COST_SIZE_LIMIT = 1 << 16,
 };
+
+typedef struct {
+    gemm_method method;
+    ptrdiff_t cost;
+} method_choice;
+
+typedef struct {
+    ptrdiff_t m, n, k;
+} product_size;
 
 INLINE ptrdiff_t vectors_for(const gemm_kernels *kernels, ptrdiff_t elements) {
     return (elements + kernels->lanes - 1) >> __builtin_ctz((unsigned)kernels->lanes);
 }
 
-INLINE gemm_method choose_method(const gemm_kernels *kernels, const gemm_terms *t, ptrdiff_t rows,
-                                 ptrdiff_t cols) {
-    const ptrdiff_t element = kernels->element_bytes, parts = kernels->parts;
-    const gemm_method by_tiles = t->a_down == element ? METHOD_TILES : METHOD_COPIED;
-    if (rows > GEMM_THIN && by_tiles == METHOD_TILES)
-        return by_tiles;
-    const ptrdiff_t m = smaller(rows, COST_SIZE_LIMIT), n = smaller(cols, COST_SIZE_LIMIT);
-    const ptrdiff_t k = smaller(t->k, COST_SIZE_LIMIT);
-    ptrdiff_t least =
-        vectors_for(kernels, m) * k * (n * parts + (by_tiles == METHOD_COPIED ? TRANSPOSE_COST : 0));
-    gemm_method best = by_tiles;
-    if (least <= SETUP_COST)
-        return best;
+INLINE ptrdiff_t cost_of_tiles(const gemm_kernels *kernels, product_size s) {
+    const ptrdiff_t vectors = vectors_for(kernels, s.m);
+    return s.k * larger(vectors * (s.n * kernels->parts * FMA_COST + LOAD_COST), WAIT_COST) +
+           vectors * s.n * UPDATE_COST;
+}
+
+/* Of gemm_transpose. Lines that are shorter than a block and have gaps go element by element. */
+INLINE ptrdiff_t cost_of_turning(const gemm_kernels *kernels, ptrdiff_t lines, ptrdiff_t depth,
+                                 ptrdiff_t step) {
+    const ptrdiff_t bytes = depth * kernels->element_bytes;
+    return depth * (bytes < GEMM_BLOCK_BYTES && step != bytes ? lines * GATHER_COST
+                                                              : vectors_for(kernels, lines) * TRANSPOSE_COST);
+}
+
+INLINE ptrdiff_t cost_of_dots(const gemm_kernels *kernels, product_size s) {
+    const ptrdiff_t reals = s.m * s.n * kernels->parts;
+    return SETUP_COST + vectors_for(kernels, s.k) * (reals * FMA_COST + (s.m + s.n) * DOT_LOAD_COST) +
+           reals * REDUCE_COST;
+}
+
+INLINE ptrdiff_t cost_of_flipped(const gemm_kernels *kernels, product_size s) {
+    const size_t bytes = (size_t)(s.m * kernels->element_bytes);
+    const ptrdiff_t odd_rows =
+        (ptrdiff_t)(bytes % GEMM_BLOCK_BYTES >> __builtin_ctz((unsigned)kernels->element_bytes));
+    return BUFFER_COST + cost_of_tiles(kernels, (product_size){s.n, s.m, s.k}) +
+           s.n * ((ptrdiff_t)(bytes / GEMM_BLOCK_BYTES) * MERGE_COST + odd_rows * SCATTER_COST);
+}
+
+INLINE ptrdiff_t cost_of_gemv(const gemm_kernels *kernels, const gemm_terms *t, product_size s) {
+    const ptrdiff_t element = kernels->element_bytes;
+    const bool is_column = s.n == 1;
+    const ptrdiff_t rows = is_column ? s.m : s.n, down = is_column ? t->a_down : t->b_across,
+                    x_step = is_column ? t->b_down : t->a_across;
+    ptrdiff_t cost =
+        SETUP_COST + (is_column || t->c_across == element ? 0 : BUFFER_COST + rows * SCATTER_COST);
+    if (down == element)
+        return cost + vectors_for(kernels, rows) * s.k * GEMV_COST;
+    cost += x_step == element ? 0 : BUFFER_COST + s.k * GATHER_COST;
+    if (gemv_turns_rows(kernels->lanes, element, rows, s.k, down))
+        return cost + vectors_for(kernels, rows) * s.k * (TRANSPOSE_COST - UPDATE_COST);
+    return cost + rows * (vectors_for(kernels, s.k) * GEMV_COST + GEMV_ROW_COST);
+}
+
+/* Whether B's rows crowd one another out of the caches, and enough tiles read them to repay a copy. With tall
+   tiles, the stack would hold too few columns of B beside a strip of A. */
+INLINE bool repays_respacing(const gemm_kernels *kernels, const gemm_terms *t, ptrdiff_t m, ptrdiff_t n) {
+    enum { LEAST_STRIPS = 3, LEAST_TILES = 4, MOST_STRIP_BYTES = 128, CROWDING = 4 };
+    return t->b_across == kernels->element_bytes && t->k > CROWDING * lines_that_stay(t->b_down) &&
+           m >= (ptrdiff_t)LEAST_STRIPS * kernels->panel_rows &&
+           n >= (ptrdiff_t)LEAST_TILES * kernels->panel_cols &&
+           kernels->panel_rows * kernels->element_bytes <= MOST_STRIP_BYTES;
+}
+
+INLINE void consider(method_choice *best, gemm_method method, ptrdiff_t cost) {
+    if (cost < best->cost)
+        *best = (method_choice){method, cost};
+}
+
+INLINE method_choice choose_method(const gemm_kernels *kernels, const gemm_terms *t, ptrdiff_t m,
+                                   ptrdiff_t n) {
+    const ptrdiff_t element = kernels->element_bytes;
+    const product_size s = {smaller(m, COST_SIZE_LIMIT), smaller(n, COST_SIZE_LIMIT),
+                            smaller(t->k, COST_SIZE_LIMIT)};
+    method_choice best = {METHOD_TILES, cost_of_tiles(kernels, s)};
+    if (t->a_down != element)
+        best = (method_choice){METHOD_COPIED,
+                               best.cost + BUFFER_COST + cost_of_turning(kernels, s.m, s.k, t->a_down)};
 
     const bool copies_a = t->a_across != element, copies_b = t->b_down != element;
-    const ptrdiff_t copied_lines = (copies_a ? m : 0) + (copies_b ? n : 0);
-    if (k >= kernels->lanes && !(copies_a && copies_b) && copied_lines <= GEMM_THIN) {
-        const ptrdiff_t steps = vectors_for(kernels, k);
-        const ptrdiff_t cost = SETUP_COST + m * n * parts * (steps + steps / 4 + REDUCE_COST) +
-                               (copied_lines ? larger(steps * copied_lines * TRANSPOSE_COST, k * 2) : 0);
-        if (cost < least) {
-            least = cost;
-            best = METHOD_DOTS;
-        }
+    const ptrdiff_t copied_lines = (copies_a ? s.m : 0) + (copies_b ? s.n : 0);
+    if (s.k >= kernels->lanes && !(copies_a && copies_b) && copied_lines <= GEMM_THIN) {
+        const ptrdiff_t copying =
+            BUFFER_COST + SETUP_COST +
+            cost_of_turning(kernels, s.k, copied_lines, copies_a ? t->a_across : t->b_down);
+        consider(&best, METHOD_DOTS, cost_of_dots(kernels, s) + (copied_lines ? copying : 0));
     }
-    if (t->b_across == element && m <= GEMM_THIN &&
-        SETUP_COST + m * parts * (vectors_for(kernels, n) * k + n * SCATTER_COST) < least)
-        best = METHOD_FLIPPED;
+    if (t->b_across == element)
+        consider(&best, METHOD_FLIPPED, cost_of_flipped(kernels, s));
+    if (kernels->parts == 1 && (m == 1 || n == 1))
+        consider(&best, METHOD_VECTOR, cost_of_gemv(kernels, t, s));
+    if (best.method <= METHOD_COPIED && repays_respacing(kernels, t, m, n))
+        best.method = METHOD_RESPACED;
     return best;
 }
 

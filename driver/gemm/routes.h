@@ -6,6 +6,8 @@
 
 /* Up to here, packing would cost more than it saves. */
 enum { SMALL_SIZE = 128 };
+/* Operands that together stay under this need no blocking, whatever their shape. */
+enum { CACHED_BYTES = 96 << 10 };
 
 /* The route of our own that suits the shape, or that BRISK_ROUTE asks for. */
 route_id brisk_gemm_own_route(const gemm_kernels *kernels, const gemm_problem *p);

@@ -8,7 +8,7 @@ enum {
     /* Up to here, the portable kernels are done before another library has checked its arguments. */
     PORTABLE_SMALL_SIZE = 8,
     /* The multiply-adds of one vector of rows that repay a second kernel call. */
-    PEELED_WORK = 2048,
+    PEELED_WORK = 1024,
 };
 
 gemm_shortcuts brisk_gemm_shortcuts[TYPE_COUNT];
@@ -16,18 +16,17 @@ gemm_shortcuts brisk_gemm_shortcuts[TYPE_COUNT];
 /* A few rows beyond whole vectors cost the tiles another vector, and may be cheaper by themselves. */
 INLINE void by_best_method(const gemm_kernels *kernels, const gemm_terms *t, const char *a, const char *b,
                            char *c, ptrdiff_t m, ptrdiff_t n) {
-    const gemm_method method = choose_method(kernels, t, m, n);
+    const method_choice whole = choose_method(kernels, t, m, n);
     const ptrdiff_t left_over = m & (kernels->lanes - 1), rows = m - left_over;
-    if (method == METHOD_TILES && rows > 0 && left_over > 0 && left_over <= kernels->lanes / 4 &&
-        n * t->k >= PEELED_WORK) {
-        const gemm_method for_the_rest = choose_method(kernels, t, left_over, n);
-        if (for_the_rest != METHOD_TILES) {
-            kernels->methods[for_the_rest](t, a + rows * t->a_down, b, c + rows * kernels->element_bytes,
-                                           left_over, n);
+    if (whole.method == METHOD_TILES && rows > 0 && left_over > 0 && n * t->k >= PEELED_WORK) {
+        const method_choice rest = choose_method(kernels, t, left_over, n);
+        if (rest.cost + SETUP_COST + cost_of_tiles(kernels, (product_size){rows, n, t->k}) < whole.cost) {
+            kernels->methods[rest.method](t, a + rows * t->a_down, b, c + rows * kernels->element_bytes,
+                                          left_over, n);
             m = rows;
         }
     }
-    kernels->methods[method](t, a, b, c, m, n);
+    kernels->methods[whole.method](t, a, b, c, m, n);
 }
 
 /* One function for each type, since a kernel's arguments already fill the registers. */
@@ -50,6 +49,8 @@ static void fill_shortcuts(void) {
         shortcuts->kernels = s->kernels->gemm[type];
         shortcuts->by_best_method = by_type[type];
         shortcuts->small_size = s->kernels->is_vector || s->isa_is_forced ? SMALL_SIZE : PORTABLE_SMALL_SIZE;
+        shortcuts->cached_elements =
+            s->kernels->is_vector ? CACHED_BYTES / shortcuts->kernels->element_bytes : 0;
         for (int m = 1; m <= SHORTCUT_ROWS; m++)
             for (int n = 1; n <= SHORTCUT_COLS; n++)
                 shortcuts->tiles[m - 1][n - 1] = shortcuts->kernels->tile_for(m, n);

@@ -17,8 +17,6 @@ enum {
     LONG_SIDE = 8 * BLOCK_STEP,
     /* With short vectors, this many tiles down a column are worth streaming along too. */
     STREAMED_TILES = 8,
-    /* Up to this many rows of C, a pass over it costs so little that fewer streams of B are faster. */
-    FEW_ROWS = 4,
     /* The share of L2 for the operand that stays. The rest is for what passes by. */
     L2_EIGHTHS = 2,
     /* More shares of k would occupy more threads, and each adds a C to sum up. */
@@ -67,27 +65,54 @@ static block_size blocks_for_stream(const gemm_kernels *kernels, const gemm_prob
 static block_size blocks_for_tiles(const gemm_kernels *kernels, const gemm_problem *p, ptrdiff_t room) {
     const bool b_by_rows = p->terms.b_down != kernels->element_bytes && p->n >= LONG_SIDE;
     const ptrdiff_t rows = cut(p->m, LONG_SIDE);
-    const ptrdiff_t depth =
-        even_piece(p->terms.k, b_by_rows ? (p->m <= FEW_ROWS ? 1 : 2) * STREAMS : room / rows, 1);
+    const ptrdiff_t depth = even_piece(p->terms.k, b_by_rows ? 2 * STREAMS : room / rows, 1);
     return (block_size){rows, cut(p->n, room / (depth + rows)), depth};
+}
+
+/* The thinner operand stays in L2. C is written once for each piece of k. */
+static block_size blocks_for_flipped(const gemm_problem *p, ptrdiff_t room) {
+    return (block_size){cut(p->m, room / LONG_SIDE), cut(p->n, room / 4),
+                        even_piece(p->terms.k, larger(room / smaller(p->m, p->n), LONG_SIDE), 1)};
+}
+
+/* x stays in L2, while the matrix passes by once. */
+static block_size blocks_for_gemv(const gemm_problem *p, ptrdiff_t room) {
+    const ptrdiff_t depth = even_piece(p->terms.k, room, 1);
+    return (block_size){cut(p->m, room / depth), cut(p->n, room / depth), depth};
+}
+
+/* The cost model knows nothing of memory, which is fastest when read or written down long contiguous lines.
+ */
+static gemm_method method_for(const gemm_kernels *kernels, const gemm_problem *p) {
+    const gemm_method method = choose_method(kernels, &p->terms, p->m, p->n).method;
+    const ptrdiff_t long_line = smaller(LONG_SIDE, STREAMED_TILES * kernels->panel_rows);
+    const bool a_by_columns = p->terms.a_down == kernels->element_bytes;
+    if (p->m >= long_line &&
+        (a_by_columns ? method != METHOD_DOTS : method == METHOD_COPIED && p->terms.k <= GEMM_THIN))
+        return METHOD_STREAM;
+    if (method == METHOD_VECTOR && p->n >= long_line && p->terms.b_across == kernels->element_bytes)
+        return METHOD_FLIPPED;
+    return method;
 }
 
 static void choose_blocks(skinny_plan *plan, int threads) {
     const gemm_kernels *kernels = plan->kernels;
     const gemm_problem *p = plan->problem;
     const ptrdiff_t room = brisk_settings()->l2_bytes * L2_EIGHTHS / 8 / kernels->element_bytes;
-    gemm_method method = choose_method(kernels, &p->terms, p->m, p->n);
-    if ((method == METHOD_TILES || (method == METHOD_COPIED && p->terms.k <= GEMM_THIN)) &&
-        p->m >= smaller(LONG_SIDE, STREAMED_TILES * kernels->panel_rows))
-        method = METHOD_STREAM;
+    const gemm_method method = method_for(kernels, p);
     plan->method = kernels->methods[method];
-    plan->block = method == METHOD_DOTS     ? blocks_for_dots(kernels, p, room)
-                  : method == METHOD_STREAM ? blocks_for_stream(kernels, p, room)
-                                            : blocks_for_tiles(kernels, p, room);
-    /* A method that copies an operand cuts k to fit, so its blocks keep their size on that side. */
-    if (p->m > p->n && (method == METHOD_TILES || method == METHOD_STREAM))
+    plan->block = method == METHOD_DOTS      ? blocks_for_dots(kernels, p, room)
+                  : method == METHOD_VECTOR  ? blocks_for_gemv(p, room)
+                  : method == METHOD_STREAM  ? blocks_for_stream(kernels, p, room)
+                  : method == METHOD_FLIPPED ? blocks_for_flipped(p, room)
+                                             : blocks_for_tiles(kernels, p, room);
+    /* Where a block's size can change its sums, it does not follow the threads: the methods that run along k
+       have other kernels for odd rows, and those that copy A cut k to fit. */
+    if (method == METHOD_DOTS || method == METHOD_VECTOR)
+        return;
+    if (p->m > p->n && method != METHOD_COPIED)
         plan->block.rows = smaller(plan->block.rows, cut(p->m, divide_up(p->m, threads)));
-    else if (method != METHOD_DOTS)
+    else
         plan->block.cols = smaller(plan->block.cols, cut(p->n, divide_up(p->n, threads)));
 }
 

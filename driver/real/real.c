@@ -4,17 +4,9 @@
 
 #include "driver/runtime/caller.h"
 
-/* A larger call stays direct while its operands are about as small as those of the largest small one. */
-enum { DIRECT_ELEMENTS = TRIANGLE_MOST_SIZE * TRIANGLE_MOST_SIZE };
-
-static bool is_direct(element_type type, ptrdiff_t m, ptrdiff_t n) {
-    return is_small_call(type, m, n) ||
-           (brisk_active_kernels->is_timed_large && capped_product(m, n) <= DIRECT_ELEMENTS);
-}
-
-static bool is_forwarded(bool is_direct_call, forwarding *forward) {
+static bool is_forwarded(bool is_direct, forwarding *forward) {
     const route_id forced = brisk_settings()->route;
-    if (forced != ROUTE_FALLBACK && (forced != ROUTE_AUTO || is_direct_call))
+    if (forced != ROUTE_FALLBACK && (forced != ROUTE_AUTO || is_direct))
         return false;
     const blas_library *library = brisk_fallback_for(forward, true);
     if (library && (library->grade != GRADE_PLAIN || forced == ROUTE_FALLBACK))
@@ -25,18 +17,17 @@ static bool is_forwarded(bool is_direct_call, forwarding *forward) {
 route_id brisk_gemv(element_type type, const gemm_problem *p, forwarding *forward) {
     /* The processor's prefetcher follows about so many columns at once. */
     enum { STREAMS = 16 };
-    const bool is_direct_call = is_direct(type, p->m, p->terms.k);
-    if (is_forwarded(is_direct_call, forward))
+    const bool is_direct = is_direct_call(type, p->m, p->terms.k);
+    if (is_forwarded(is_direct, forward))
         return ROUTE_FALLBACK;
-    const ptrdiff_t depth = !is_direct_call && p->terms.a_down == bytes_of(type) && p->m > TRIANGLE_MOST_SIZE
-                                ? STREAMS
-                                : p->terms.k;
+    const ptrdiff_t depth =
+        !is_direct && p->terms.a_down == bytes_of(type) && p->m > TRIANGLE_MOST_SIZE ? STREAMS : p->terms.k;
     gemm_terms piece = p->terms;
     for (ptrdiff_t l = 0; l < p->terms.k; l += depth, piece.beta = one_of(type)) {
         piece.k = smaller(depth, p->terms.k - l);
         real_kernels_of(type)->gemv(&piece, p->a + l * piece.a_across, p->b + l * piece.b_down, p->c, p->m);
     }
-    return is_direct_call ? ROUTE_DIRECT : ROUTE_BLOCKED;
+    return is_direct ? ROUTE_DIRECT : ROUTE_BLOCKED;
 }
 
 /* Halves the triangle, which leaves a rectangle beside the two halves. */
@@ -66,11 +57,11 @@ static void syrk_by_halves(element_type type, const gemm_problem *p, bool is_low
 }
 
 route_id brisk_syrk(element_type type, const gemm_problem *p, bool is_lower, forwarding *forward) {
-    const bool is_direct_call = p->n <= TRIANGLE_MOST_SIZE && is_direct(type, p->n, p->terms.k);
-    if (is_forwarded(is_direct_call, forward))
+    const bool is_direct = p->n <= TRIANGLE_MOST_SIZE && is_direct_call(type, p->n, p->terms.k);
+    if (is_forwarded(is_direct, forward))
         return ROUTE_FALLBACK;
     syrk_by_halves(type, p, is_lower);
-    return is_direct_call ? ROUTE_DIRECT : ROUTE_BLOCKED;
+    return is_direct ? ROUTE_DIRECT : ROUTE_BLOCKED;
 }
 
 /* The unknowns from `done` on become alpha times themselves, less what the first `done` contribute. A product
@@ -113,9 +104,9 @@ static void trsm_by_halves(element_type type, const trsm_problem *p) {
 }
 
 route_id brisk_trsm(element_type type, const trsm_problem *p, forwarding *forward) {
-    const bool is_direct_call = p->t.size <= TRIANGLE_MOST_SIZE && is_direct(type, p->t.size, p->systems);
-    if (is_forwarded(is_direct_call, forward))
+    const bool is_direct = p->t.size <= TRIANGLE_MOST_SIZE && is_direct_call(type, p->t.size, p->systems);
+    if (is_forwarded(is_direct, forward))
         return ROUTE_FALLBACK;
     trsm_by_halves(type, p);
-    return is_direct_call ? ROUTE_DIRECT : ROUTE_BLOCKED;
+    return is_direct ? ROUTE_DIRECT : ROUTE_BLOCKED;
 }

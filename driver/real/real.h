@@ -7,7 +7,16 @@
 
 /* With no size above this, a call is direct. */
 INLINE bool is_small_call(element_type type, ptrdiff_t m, ptrdiff_t n) {
-    return gemm_is_small(type, m, n, 1);
+    return has_small_sides(type, m, n, 1);
+}
+
+/* A larger call stays direct while its matrix is about as small as that of the largest small one. False for a
+ * size below 1. */
+INLINE bool is_direct_call(element_type type, ptrdiff_t m, ptrdiff_t n) {
+    enum { DIRECT_ELEMENTS = TRIANGLE_MOST_SIZE * TRIANGLE_MOST_SIZE };
+    return LIKELY(is_small_call(type, m, n)) ||
+           (((size_t)(m - 1) | (size_t)(n - 1)) < DIRECT_ELEMENTS && m * n <= DIRECT_ELEMENTS &&
+            brisk_active_kernels->is_timed_large);
 }
 
 INLINE const real_kernels *real_kernels_of(element_type type) { return &brisk_active_kernels->real[type]; }

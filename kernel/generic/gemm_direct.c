@@ -53,32 +53,59 @@ INLINE ptrdiff_t strip_rows(ptrdiff_t left) {
     return left <= TALLEST_TILE + (TILE_MAX_VECTORS - 2) * LANES ? TALLEST_TILE - LANES : TALLEST_TILE;
 }
 
-/* A strip that is too deep for L1 is read from L2 by every tile, and there a misaligned load costs double. A
-   strip of two vectors fits the stack whole, so the copy changes no sum. */
-enum { ALIGNED_VECTORS = 2, ALIGNED_LEAST_COLS = 40, NEAR_STRIP_BYTES = 20 << 10 };
+/* A strip of A that does not stay in L1 is read from L2 by every tile. That costs double if the loads are
+   misaligned, and more if the strip's columns crowd into a few sets of the caches. So a strip is copied if it
+   fits the stack whole, and then the copy changes no sum. */
+enum {
+    LEAST_COPIED_VECTORS = 2,
+    ALIGNED_LEAST_COLS = 40,
+    CROWDED_LEAST_COLS = 12,
+    NEAR_STRIP_BYTES = 20 << 10
+};
 
-INLINE bool repays_aligning(const gemm_terms *t, const char *a, ptrdiff_t m, ptrdiff_t n) {
+INLINE bool repays_copying(const gemm_terms *t, const char *a, ptrdiff_t m, ptrdiff_t n) {
+    if (n < CROWDED_LEAST_COLS || m < LANES ||
+        t->k > GEMM_STACK_BYTES / (LEAST_COPIED_VECTORS * VECTOR_BYTES))
+        return false;
+    if (t->k > lines_that_stay(t->a_across) && t->a_across > TALLEST_TILE * ELEMENT_BYTES &&
+        t->k * TALLEST_TILE * ELEMENT_BYTES <= GEMM_STACK_BYTES)
+        return true;
     return n >= ALIGNED_LEAST_COLS && m > TALLEST_TILE &&
-           t->k <= GEMM_STACK_BYTES / (ALIGNED_VECTORS * VECTOR_BYTES) &&
            t->k * strip_rows(m) * ELEMENT_BYTES > NEAR_STRIP_BYTES &&
            ((uintptr_t)a | (uintptr_t)t->a_across) % VECTOR_BYTES != 0;
 }
 
-/* Returns the rows done, which leave none, or more than a vector. */
-static NOINLINE ptrdiff_t multiply_aligned(const gemm_terms *t, const char *a, const char *b, char *c,
-                                           ptrdiff_t m, ptrdiff_t n) {
+/* The last vector moves up to end with the rows. */
+INLINE void copy_strip(int vectors, char *to, const char *a, ptrdiff_t across, ptrdiff_t rows, ptrdiff_t k) {
+    const tile_shape s = tile_shape_of(vectors, 1, rows);
+    for (; k > 0; k--, a += across, to += vectors * VECTOR_BYTES) {
+        vec column[TILE_MAX_VECTORS];
+        tile_load_column(s, column, a);
+        UNROLL
+        for (int v = 0; v < vectors; v++)
+            vec_store(to + vector_offset(s, v), column[v]);
+    }
+}
+
+/* For LANES to TALLEST_TILE rows. The copy's columns are a whole number of vectors apart. */
+static void copy_rows(char *to, const char *a, ptrdiff_t across, ptrdiff_t rows, ptrdiff_t k) {
+    UNROLL
+    for (int vectors = 1; vectors <= TILE_MAX_VECTORS; vectors++)
+        if (vectors == divide_up(rows, LANES))
+            copy_strip(vectors, to, a, across, rows, k);
+}
+
+/* Returns the rows done, which leave less than a vector. */
+static NOINLINE ptrdiff_t multiply_copies(const gemm_terms *t, const char *a, const char *b, char *c,
+                                          ptrdiff_t m, ptrdiff_t n) {
     _Alignas(CACHE_LINE) char buffer[GEMM_STACK_BYTES];
-    const ptrdiff_t rows = ALIGNED_VECTORS * LANES;
+    const ptrdiff_t most = divide_down(GEMM_STACK_BYTES / VECTOR_BYTES, t->k) * LANES;
     gemm_terms copy = *t;
-    copy.a_across = rows * ELEMENT_BYTES;
     ptrdiff_t i = 0;
-    for (; m - i == rows || m - i > rows + LANES; i += rows) {
-        for (ptrdiff_t l = 0; l < t->k; l++) {
-            UNROLL
-            for (ptrdiff_t at = 0; at < ALIGNED_VECTORS * VECTOR_BYTES; at += VECTOR_BYTES)
-                vec_store(buffer + l * copy.a_across + at,
-                          vec_load(a + i * ELEMENT_BYTES + l * t->a_across + at));
-        }
+    for (ptrdiff_t rows; m - i >= LANES; i += rows) {
+        rows = smaller(strip_rows(m - i), most);
+        copy.a_across = round_up(rows, LANES) * ELEMENT_BYTES;
+        copy_rows(buffer, a + i * ELEMENT_BYTES, t->a_across, rows, t->k);
         multiply_strip(&copy, buffer, b, c + i * ELEMENT_BYTES, rows, n);
     }
     return i;
@@ -95,16 +122,25 @@ INLINE void multiply_in_place(const gemm_terms *t, const char *a, const char *b,
     }
 }
 
+void KERNEL(gemm_tiles_in_place)(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
+                                 ptrdiff_t n) {
+    multiply_in_place(t, a, b, c, m, n);
+}
+
 void KERNEL(gemm_tiles)(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
                         ptrdiff_t n) {
-    const ptrdiff_t done = repays_aligning(t, a, m, n) ? multiply_aligned(t, a, b, c, m, n) : 0;
+    if (is_shallow(t, m)) {
+        KERNEL(gemm_shallow)(t, a, b, c, m, n);
+        return;
+    }
+    const ptrdiff_t done = repays_copying(t, a, m, n) ? multiply_copies(t, a, b, c, m, n) : 0;
     multiply_in_place(t, a + done * ELEMENT_BYTES, b, c + done * ELEMENT_BYTES, m - done, n);
 }
 
 void KERNEL(gemm_turned)(gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m, gemm_tile *tile) {
     _Alignas(CACHE_LINE) char buffer[GEMM_TURNED_DEPTH * TALLEST_TILE * ELEMENT_BYTES];
     t->a_across = TALLEST_TILE * ELEMENT_BYTES;
-    if (m <= LANES)
+    if (m <= LANES && t->k >= BLOCK_ELEMENTS)
         transposer_for(m)(buffer, t->a_across, a, t->a_down, t->k);
     else
         KERNEL(gemm_transpose)(buffer, t->a_across, a, t->a_down, m, t->k);
@@ -133,31 +169,42 @@ void KERNEL(gemm_copied)(const gemm_terms *t, const char *a, const char *b, char
     }
 }
 
-/* Computes pieces of the transpose of C on the stack, as B' A'. */
-void KERNEL(gemm_flipped)(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
-                          ptrdiff_t n) {
-    _Alignas(CACHE_LINE) real sums[GEMM_STACK_BYTES / REAL_BYTES];
-    const ptrdiff_t piece = even_piece(n, GEMM_STACK_BYTES / VECTOR_BYTES / m * LANES, LANES);
-    const gemm_terms flipped = {
-        .k = t->k,
-        .a_down = t->b_across,
-        .a_across = t->b_down,
-        .b_down = t->a_across,
-        .b_across = t->a_down,
-        .c_across = piece * ELEMENT_BYTES,
-        .alpha = scalar_of(1),
-        .beta = scalar_of(0),
-        .conjugate = IS_COMPLEX ? swapped_conjugation(t->conjugate) : 0,
+/* The stack holds a strip of A and, beside it, as many columns of B as fit. A deeper piece of k would pass
+   over C less often, but copy A more often. */
+void KERNEL(gemm_respaced)(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
+                           ptrdiff_t n) {
+    enum {
+        DEPTH = 32,
+        STRIP_BYTES = DEPTH * TALLEST_TILE * ELEMENT_BYTES,
+        MOST_COLS = (GEMM_STACK_BYTES - STRIP_BYTES) / DEPTH / VECTOR_BYTES * LANES,
     };
-    gemm_terms own; /* which the stores to C cannot alias */
-    copy_terms(&own, t);
-    for (ptrdiff_t first = 0; first < n; first += piece) {
-        const ptrdiff_t cols = smaller(piece, n - first);
-        multiply_in_place(&flipped, b + first * ELEMENT_BYTES, a, (char *)sums, cols, m);
-        for (ptrdiff_t i = 0; i < m; i++)
-            for (ptrdiff_t j = 0; j < cols; j++)
-                update_element(&own, c + i * ELEMENT_BYTES + (first + j) * own.c_across,
-                               &sums[(i * piece + j) * PARTS]);
+    _Alignas(CACHE_LINE) char strip[STRIP_BYTES], piece_of_b[GEMM_STACK_BYTES - STRIP_BYTES];
+    const ptrdiff_t depth = even_piece(t->k, DEPTH, 1), most_cols = even_piece(n, MOST_COLS, LANES);
+    gemm_terms copy;
+    copy_terms(&copy, t);
+    copy.b_down = round_up(most_cols * ELEMENT_BYTES, VECTOR_BYTES);
+    for (ptrdiff_t j = 0; j < n; j += most_cols) {
+        const ptrdiff_t cols = smaller(most_cols, n - j);
+        copy_scalar(&copy.beta, &t->beta);
+        for (ptrdiff_t l = 0; l < t->k; l += depth, copy.beta = scalar_of(1)) {
+            copy.k = smaller(depth, t->k - l);
+            for (ptrdiff_t row = 0; row < copy.k; row++)
+                memcpy(piece_of_b + row * copy.b_down, b + (l + row) * t->b_down + j * ELEMENT_BYTES,
+                       (size_t)(cols * ELEMENT_BYTES));
+            for (ptrdiff_t i = 0, rows; i < m; i += rows) {
+                const char *from = a + i * t->a_down + l * t->a_across;
+                rows = strip_rows(m - i);
+                copy.a_across = round_up(rows * ELEMENT_BYTES, VECTOR_BYTES);
+                if (t->a_down != ELEMENT_BYTES)
+                    KERNEL(gemm_transpose)(strip, copy.a_across, from, t->a_down, rows, copy.k);
+                else if (rows >= LANES)
+                    copy_rows(strip, from, t->a_across, rows, copy.k);
+                else
+                    copy.a_across = t->a_across;
+                multiply_strip(&copy, t->a_down == ELEMENT_BYTES && rows < LANES ? from : strip, piece_of_b,
+                               c + i * ELEMENT_BYTES + j * t->c_across, rows, cols);
+            }
+        }
     }
 }
 

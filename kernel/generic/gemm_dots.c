@@ -1,6 +1,7 @@
 /* Products as tiles of dot products, for a long k: no lane idles however few the rows, and a transposed A is
    read as it lies. The price is a sum across the lanes for each element of C. */
 #include "kernel/generic/gemm_tile.h"
+#include "kernel/generic/gemm_turn.h"
 
 /* A complex row is two real ones: it meets B as it is, and with its parts exchanged. */
 enum { DOT_ROWS = 4 / PARTS, DOT_COLS = DOT_SUMS / 4 };
@@ -37,28 +38,36 @@ INLINE void dot_step(int rows, int cols, vec sums[DOT_COLS][4], const gemm_terms
         keep_until_here(from_a[i]);
 }
 
-/* Reduces the four sums of a column to its reals. A complex row has (Ar Br, Ai Bi) and (Ai Br, Ar Bi). */
-INLINE void reduce_column(int rows, vec sums[4], unsigned conjugate, real totals[4]) {
-    if (IS_COMPLEX) {
-        const real a_sign = conjugate & CONJUGATE_A ? -0.0F : 0, b_sign = conjugate & CONJUGATE_B ? -0.0F : 0;
-        const vec re_signs =
-            vec_alternate(0, conjugate == CONJUGATE_A || conjugate == CONJUGATE_B ? 0 : -0.0F);
-        UNROLL
-        for (int i = 0; i < rows * PARTS; i++)
-            sums[i] = vec_flip(sums[i], i % 2 ? vec_alternate(a_sign, b_sign) : re_signs);
-    }
+/* A complex row has (Ar Br, Ai Bi) and (Ai Br, Ar Bi). This gives those products their signs. */
+INLINE void sign_column(int rows, vec *sums, unsigned conjugate) {
+    const real a_sign = conjugate & CONJUGATE_A ? -0.0F : 0, b_sign = conjugate & CONJUGATE_B ? -0.0F : 0;
+    const vec re_signs = vec_alternate(0, conjugate == CONJUGATE_A || conjugate == CONJUGATE_B ? 0 : -0.0F);
     UNROLL
-    for (int first = 0; first < rows * PARTS; first += BLOCK_REALS) {
-        vec *v = sums + first;
-        vec_transpose_blocks(v, BLOCK_REALS);
-        const block total = vec_sum_blocks(
-            BLOCK_REALS == 2 ? v[0] + v[1] : (v[0] + v[1]) + (v[BLOCK_REALS - 2] + v[BLOCK_REALS - 1]));
-        memcpy(totals + first, &total, sizeof total);
+    for (int i = 0; i < rows * PARTS; i++)
+        sums[i] = vec_flip(sums[i], i % 2 ? vec_alternate(a_sign, b_sign) : re_signs);
+}
+
+/* The reals of a tile of C, column after column. Spare ones repeat the last, so that they raise no flag. */
+typedef union {
+    block blocks[DOT_SUMS / BLOCK_REALS];
+    real reals[DOT_SUMS];
+} dot_totals;
+
+INLINE void reduce(int height, int cols, vec sums[DOT_COLS][4], dot_totals *totals) {
+    UNROLL
+    for (int first = 0; first < height * cols; first += BLOCK_REALS) {
+        vec group[BLOCK_REALS];
+        UNROLL
+        for (int i = 0; i < BLOCK_REALS; i++) {
+            const ptrdiff_t index = smaller(first + i, height * cols - 1);
+            group[i] = sums[index / height][index % height];
+        }
+        totals->blocks[first / BLOCK_REALS] = totals_of(group);
     }
 }
 
 INLINE void dot_tile(int rows, int cols, const gemm_terms *t, const char *a, const char *b,
-                     real totals[DOT_COLS][4]) {
+                     dot_totals *totals) {
     const tile_shape s = {.cols = cols};
     const ptrdiff_t bytes = t->k * ELEMENT_BYTES, tail = bytes % VECTOR_BYTES;
     vec sums[DOT_COLS][4];
@@ -77,24 +86,58 @@ INLINE void dot_tile(int rows, int cols, const gemm_terms *t, const char *a, con
         tile_row_advance(s, &row, tail - VECTOR_BYTES);
         dot_step(rows, cols, sums, t, a + tail - VECTOR_BYTES, &row, last_lanes(tail / REAL_BYTES));
     }
-    UNROLL
-    for (int j = 0; j < cols; j++)
-        reduce_column(rows, sums[j], t->conjugate, totals[j]);
+    if (IS_COMPLEX) {
+        UNROLL
+        for (int j = 0; j < cols; j++)
+            sign_column(rows, sums[j], t->conjugate);
+    }
+    reduce(rows * PARTS, cols, sums, totals);
 }
 
-INLINE void dot_and_update(int rows, int cols, const gemm_terms *t, const char *a, const char *b, char *c) {
-    real totals[DOT_COLS][4];
-    dot_tile(rows, cols, t, a, b, totals);
-    /* Through memory: GCC 12 on arm64 would scale a total in its vector, and an idle lane would compute
-       0 * Inf. */
+/* As update_element does, to the bit. */
+INLINE void update_reals(use_of_c use, int rows, int cols, const gemm_terms *t, dot_totals *totals, char *c) {
+    const real alpha = REALS_OF(t->alpha)[0], beta = REALS_OF(t->beta)[0];
+    const ptrdiff_t across = t->c_across;
+    UNROLL
+    for (int i = 0; i * BLOCK_REALS < rows * cols; i++)
+        totals->blocks[i] *= alpha;
+    UNROLL
+    for (int j = 0; j < cols; j++, c = (char *)opaque(c + across)) {
+        UNROLL
+        for (int i = 0; i < rows; i += rows % BLOCK_REALS ? 1 : BLOCK_REALS) {
+            if (rows % BLOCK_REALS) {
+                const real product = totals->reals[j * rows + i];
+                ((unaligned_real *)c)[i] =
+                    use == C_UNREAD ? product : product + beta * ((unaligned_real *)c)[i];
+            } else {
+                const block product = totals->blocks[(j * rows + i) / BLOCK_REALS];
+                unaligned_block *const out = (unaligned_block *)(c + i * REAL_BYTES);
+                *out = use == C_UNREAD ? product : product + beta * *out;
+            }
+        }
+    }
+}
+
+INLINE void update_complex(int rows, int cols, const gemm_terms *t, const dot_totals *totals, char *c) {
+    /* Through memory: GCC 12 on arm64 would scale a total in its vector, whose other lanes might then raise a
+     * flag. */
     const real *stored = (const real *)opaque((const char *)totals);
     gemm_terms own; /* which the stores to C cannot alias */
     copy_terms(&own, t);
     for (int j = 0; j < cols; j++, c += own.c_across) {
         UNROLL
         for (int i = 0; i < rows; i++)
-            update_element(&own, c + i * ELEMENT_BYTES, stored + j * 4 + i * PARTS);
+            update_element(&own, c + i * ELEMENT_BYTES, stored + (j * rows + i) * PARTS);
     }
+}
+
+INLINE void dot_and_update(int rows, int cols, const gemm_terms *t, const char *a, const char *b, char *c) {
+    dot_totals totals;
+    dot_tile(rows, cols, t, a, b, &totals);
+    if (IS_COMPLEX)
+        update_complex(rows, cols, t, &totals, c);
+    else
+        FOR_USE_OF_C(t, update_reals, rows, cols, t, &totals, c);
 }
 
 typedef void dot_function(const gemm_terms *t, const char *a, const char *b, char *c);

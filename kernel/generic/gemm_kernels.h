@@ -3,8 +3,8 @@
 #define BRISK_GEMM_KERNELS_H
 
 #include "kernel/generic/variants.h"
+#include "kernel/generic/vector_ops.h"
 #include "shapes.h"
-#include "simd.h"
 
 /* The tiles of one height, by number of columns. */
 typedef struct {
@@ -18,7 +18,10 @@ typedef struct {
 extern INTERNAL const tile_family KERNEL(gemm_tiles_16)[], KERNEL(gemm_tiles_32)[], KERNEL(gemm_tiles_64)[];
 
 INTERNAL gemm_block KERNEL(gemm_tiles), KERNEL(gemm_copied), KERNEL(gemm_dots), KERNEL(gemm_flipped),
-    KERNEL(gemm_stream), KERNEL(gemm_scale), KERNEL(gemm_packed_ab), KERNEL(gemm_packed_a);
+    KERNEL(gemm_vector), KERNEL(gemm_respaced), KERNEL(gemm_stream), KERNEL(gemm_scale),
+    KERNEL(gemm_packed_ab), KERNEL(gemm_packed_a);
+/* gemm_tiles for callers that have a buffer on the stack already: it never makes one. */
+INTERNAL gemm_block KERNEL(gemm_tiles_in_place);
 INTERNAL gemm_turned_tile KERNEL(gemm_turned);
 INTERNAL gemm_pack_and_multiply KERNEL(gemm_pack_a_and_multiply);
 INTERNAL gemm_pack KERNEL(gemm_pack_a), KERNEL(gemm_pack_b);
@@ -29,12 +32,20 @@ INTERNAL ptrdiff_t KERNEL(gemm_narrow)(const gemm_terms *t, const char *a, const
                                        ptrdiff_t m, ptrdiff_t n);
 enum { NARROW_COLS = 192 }; /* fewer would not repay spreading A over the lanes */
 
+/* gemm_tiles for k up to SHALLOW_DEPTH, and at least a vector of rows. */
+INTERNAL gemm_block KERNEL(gemm_shallow);
+enum { SHALLOW_DEPTH = 4 / PARTS };
+
+/* Shorter columns would be mostly their two ends. */
+INLINE bool is_shallow(const gemm_terms *t, ptrdiff_t m) { return t->k <= SHALLOW_DEPTH && m >= 6 * LANES; }
+
 /* Makes `count` lines of `depth` elements, each contiguous and `line_step` apart, into `depth` lines that are
    `to_step` apart. Those are written in whole vectors, so `to_step` must leave room for that. */
 INTERNAL void KERNEL(gemm_transpose)(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t line_step,
                                      ptrdiff_t count, ptrdiff_t depth);
 
-/* gemm_transpose for a fixed count of at most one vector, by vector width and count. */
+/* gemm_transpose for a fixed count of at most one vector and a depth of at least a block, by vector width and
+ * count. */
 typedef void line_transposer(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t line_step,
                              ptrdiff_t depth);
 extern INTERNAL line_transposer *const KERNEL(gemm_transposers_16)[],
@@ -42,6 +53,27 @@ extern INTERNAL line_transposer *const KERNEL(gemm_transposers_16)[],
 
 INLINE line_transposer *transposer_for(ptrdiff_t count) {
     return NARROWEST(gemm_transposers, count * ELEMENT_BYTES)[count];
+}
+
+/* C = the transpose of `rows` + beta C, for an m x n block of C. The rows are read in whole blocks. */
+INTERNAL void KERNEL(gemm_merge)(const gemm_terms *t, const char *rows, ptrdiff_t row_step, char *c,
+                                 ptrdiff_t m, ptrdiff_t n);
+
+/* gemm_merge for one vector of rows, by vector width. */
+typedef void row_merger(const gemm_terms *t, const char *rows, ptrdiff_t row_step, char *c, ptrdiff_t n);
+INTERNAL row_merger KERNEL(gemm_merge_16), KERNEL(gemm_merge_32), KERNEL(gemm_merge_64);
+
+/* What beta asks for. A complex 1 is no factor, since it would turn Inf to NaN. */
+typedef enum { C_UNREAD, C_ADDED, C_SCALED } use_of_c;
+
+/* Calls an inline function with the use of C as a constant first argument, so that its loops have no test. */
+#define FOR_USE_OF_C(t, function, ...)                                                                       \
+    (equals(&(t)->beta, 0)                 ? function(C_UNREAD, __VA_ARGS__)                                 \
+     : IS_COMPLEX && equals(&(t)->beta, 1) ? function(C_ADDED, __VA_ARGS__)                                  \
+                                           : function(C_SCALED, __VA_ARGS__))
+
+INLINE vec with_c(use_of_c use, vec sum, const char *c, vec_factor beta) {
+    return use == C_UNREAD ? sum : use == C_ADDED ? sum + vec_load(c) : vec_scale_add(vec_load(c), beta, sum);
 }
 
 enum {

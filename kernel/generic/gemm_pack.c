@@ -1,12 +1,6 @@
 /* Copies operands into the layout that the tiles read fastest. */
 #include "kernel/generic/gemm_kernels.h"
 
-void KERNEL(gemm_transpose)(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t line_step,
-                            ptrdiff_t count, ptrdiff_t depth) {
-    for (; count > 0; count -= LANES, to += VECTOR_BYTES, from += LANES * line_step)
-        transposer_for(smaller(count, LANES))(to, to_step, from, line_step, depth);
-}
-
 /* The source's columns that are read side by side, and prefetched that far ahead. More columns write longer
    runs of each panel, but make more streams than the hardware follows. */
 enum { PACK_DEPTH = 4 };

@@ -56,6 +56,10 @@ enum {
 
 static void stream_in_place(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
                             ptrdiff_t n) {
+    if (is_shallow(t, m)) {
+        KERNEL(gemm_shallow)(t, a, b, c, m, n);
+        return;
+    }
     const bool is_wide = n > FEW_TILES * PANEL_COLS;
     /* Where writing C is all the work, fewer columns at once suit memory better. */
     const ptrdiff_t piece = even_piece(n, is_wide ? smaller(PANEL_COLS, larger(t->k, 2)) : PANEL_COLS, 1);

@@ -12,8 +12,10 @@ const gemm_kernels KERNEL(gemm) = {
         {
             [METHOD_TILES] = KERNEL(gemm_tiles),
             [METHOD_COPIED] = KERNEL(gemm_copied),
+            [METHOD_RESPACED] = KERNEL(gemm_respaced),
             [METHOD_DOTS] = KERNEL(gemm_dots),
             [METHOD_FLIPPED] = KERNEL(gemm_flipped),
+            [METHOD_VECTOR] = IS_COMPLEX ? NULL : KERNEL(gemm_vector),
             [METHOD_STREAM] = KERNEL(gemm_stream),
         },
     .tile_for = KERNEL(gemm_tile_for),

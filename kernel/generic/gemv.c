@@ -6,9 +6,19 @@ enum { PIECE = 512 }; /* elements of a vector that are copied at a time */
 INLINE void with_plain_vectors(const gemm_terms *t, const char *a, const char *x, char *y, ptrdiff_t m,
                                bool by_columns) {
     if (!by_columns) {
+        if (gemv_turns_rows(LANES, REAL_BYTES, m, t->k, t->a_down)) {
+            const ptrdiff_t done = KERNEL(gemv_short_rows)(t, a, x, y, m);
+            a += done * t->a_down;
+            y += done * REAL_BYTES;
+            m -= done;
+        }
         /* A vector that is mostly idle would only have more lanes to add up. */
         (t->k * REAL_BYTES <= 16 ? KERNEL(gemv_by_rows_16) : WIDEST(gemv_by_rows, t->k * REAL_BYTES))(t, a, x,
                                                                                                       y, m);
+        return;
+    }
+    if (is_shallow(t, m)) {
+        KERNEL(gemm_shallow)(t, a, x, y, m, 1);
         return;
     }
     while (m > TILE_MAX_VECTORS * LANES) {
@@ -21,25 +31,22 @@ INLINE void with_plain_vectors(const gemm_terms *t, const char *a, const char *x
     TILE_FOR_ROWS(gemv_by_columns, m)(t, a, x, y, m);
 }
 
-INLINE void copy_vector(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step, ptrdiff_t count) {
-    for (ptrdiff_t i = 0; i < count; i++)
-        memcpy(to + i * to_step, from + i * from_step, REAL_BYTES);
-}
-
 static NOINLINE void with_copied_x(const gemm_terms *t, const char *a, const char *x, char *y, ptrdiff_t m) {
     _Alignas(CACHE_LINE) char copy[PIECE * REAL_BYTES];
     gemm_terms piece;
     copy_terms(&piece, t);
     for (ptrdiff_t l = 0; l < t->k; l += PIECE) {
         piece.k = smaller(PIECE, t->k - l);
-        copy_vector(copy, REAL_BYTES, x + l * t->b_down, t->b_down, piece.k);
+        KERNEL(gemm_transpose)(copy, 0, x + l * t->b_down, t->b_down, piece.k, 1);
         with_plain_vectors(&piece, a + l * REAL_BYTES, copy, y, m, false);
         piece.beta = scalar_of(1);
     }
 }
 
 INLINE void with_plain_y(const gemm_terms *t, const char *a, const char *x, char *y, ptrdiff_t m) {
-    const bool by_columns = t->a_down == REAL_BYTES;
+    /* A single dense row is contiguous both ways. */
+    const bool by_columns =
+        t->a_down == REAL_BYTES && (t->a_across != REAL_BYTES || t->k < LANES || t->b_down != REAL_BYTES);
     if (by_columns || t->b_down == REAL_BYTES)
         with_plain_vectors(t, a, x, y, m, by_columns);
     else
@@ -48,12 +55,13 @@ INLINE void with_plain_y(const gemm_terms *t, const char *a, const char *x, char
 
 static NOINLINE void with_copied_y(const gemm_terms *t, const char *a, const char *x, char *y, ptrdiff_t m) {
     _Alignas(CACHE_LINE) char copy[PIECE * REAL_BYTES];
+    gemm_terms own;
+    copy_terms(&own, t);
+    own.beta = scalar_of(0);
     for (ptrdiff_t i = 0; i < m; i += PIECE) {
         const ptrdiff_t rows = smaller(PIECE, m - i);
-        if (!equals(&t->beta, 0))
-            copy_vector(copy, REAL_BYTES, y + i * t->c_across, t->c_across, rows);
-        with_plain_y(t, a + i * t->a_down, x, copy, rows);
-        copy_vector(y + i * t->c_across, t->c_across, copy, REAL_BYTES, rows);
+        with_plain_y(&own, a + i * t->a_down, x, copy, rows);
+        KERNEL(gemm_merge)(t, copy, 0, y + i * t->c_across, 1, rows);
     }
 }
 
@@ -62,4 +70,20 @@ void KERNEL(gemv)(const gemm_terms *t, const char *a, const char *x, char *y, pt
         with_plain_y(t, a, x, y, m);
     else
         with_copied_y(t, a, x, y, m);
+}
+
+/* A row of C is a column of its transpose, B' A'. */
+void KERNEL(gemm_vector)(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
+                         ptrdiff_t n) {
+    gemm_terms own;
+    copy_terms(&own, t);
+    if (n == 1) {
+        own.c_across = REAL_BYTES;
+        KERNEL(gemv)(&own, a, b, c, m);
+        return;
+    }
+    own.a_down = t->b_across;
+    own.a_across = t->b_down;
+    own.b_down = t->a_across;
+    KERNEL(gemv)(&own, b, a, c, n);
 }

@@ -1,6 +1,7 @@
 /* Matrix-vector products for one vector width. A single column of sums would wait on its own multiply-adds,
    so each kernel keeps several. */
 #include "kernel/generic/gemm_tile.h"
+#include "kernel/generic/gemm_turn.h"
 #include "kernel/generic/real_kernels.h"
 
 #define HAS_HEIGHT(vectors) ((vectors) <= (BRISK_VECTOR_BYTES == BRISK_WIDEST_BYTES ? TILE_MAX_VECTORS : 1))
@@ -93,18 +94,23 @@ INLINE void add_rows(vec sums[DOTS], const char *const rows[DOTS], const char *x
     }
 }
 
-/* The totals of BLOCK_REALS vectors. */
-INLINE block totals_of(const vec *v) {
-    if (BLOCK_REALS == 2)
-        return vec_sum_blocks(vec_zip_low(v[0], v[1]) + vec_zip_high(v[0], v[1]));
-    const vec first = vec_zip_low(v[0], v[1]) + vec_zip_high(v[0], v[1]),
-              second = vec_zip_low(v[BLOCK_REALS - 2], v[BLOCK_REALS - 1]) +
-                       vec_zip_high(v[BLOCK_REALS - 2], v[BLOCK_REALS - 1]);
-    return vec_sum_blocks(vec_zip_low_halves(first, second) + vec_zip_high_halves(first, second));
+/* One row, whose vectors take turns among the sums. */
+INLINE real lone_dot(const char *row, const char *x, row_tail tail, vec last) {
+    vec sums[DOTS] = {load_tail(row, tail, false) * last};
+    ptrdiff_t at = 0;
+    for (; at + (DOTS - 1) * VECTOR_BYTES < tail.at; at += DOTS * VECTOR_BYTES) {
+        UNROLL
+        for (int i = 0; i < DOTS; i++)
+            sums[i] =
+                vec_fma(vec_load(row + at + i * VECTOR_BYTES), vec_load(x + at + i * VECTOR_BYTES), sums[i]);
+    }
+    for (; at < tail.at; at += VECTOR_BYTES)
+        sums[0] = vec_fma(vec_load(row + at), vec_load(x + at), sums[0]);
+    const vec sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    return totals_of((vec[]){sum, sum, sum, sum})[0];
 }
 
 INLINE void by_rows(const gemm_terms *t, const char *a, const char *x, char *y, ptrdiff_t m, bool is_short) {
-    typedef real unaligned_block __attribute__((vector_size(16), aligned(1), may_alias));
     const ptrdiff_t down = t->a_down;
     const real alpha = REALS_OF(t->alpha)[0], beta = REALS_OF(t->beta)[0];
     const row_tail tail = tail_of(t->k);
@@ -120,6 +126,11 @@ INLINE void by_rows(const gemm_terms *t, const char *a, const char *x, char *y, 
     }
     if (m == 0)
         return;
+    if (m == 1 && !is_short) {
+        const real product = lone_dot(a, x, tail, last) * alpha;
+        *(unaligned_real *)y = beta == 0 ? product : product + beta * real_at(y);
+        return;
+    }
     const char *const final = a + (m - 1) * down; /* spare sums repeat it */
     add_rows(sums, (const char *[]){a, m > 1 ? a + down : a, final, final}, x, tail, last, is_short);
     UNROLL

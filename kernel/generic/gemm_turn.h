@@ -1,0 +1,75 @@
+/* Turns short pieces of several lines in registers, so that each vector holds one element of every line. */
+#ifndef BRISK_GEMM_TURN_H
+#define BRISK_GEMM_TURN_H
+
+#include "kernel/generic/vector_ops.h"
+
+/* Lane i of v[l] becomes element l of line i, for one block of each line. Lanes beyond `count`, a constant,
+   repeat the last line. */
+INLINE void turn_blocks(int count, vec v[BLOCK_ELEMENTS], const char *from, ptrdiff_t line_step) {
+    enum { GROUP = 4 }; /* lines that are an index register away from one address */
+    const char *groups[(LANES + GROUP - 1) / GROUP];
+    UNROLL
+    for (int g = 0; g * GROUP < count; g++)
+        groups[g] = opaque(g ? groups[g - 1] + GROUP * line_step : from);
+    UNROLL
+    for (int i = 0; i < BLOCK_ELEMENTS; i++) {
+        const char *blocks[BLOCKS];
+        UNROLL
+        for (int g = 0; g < BLOCKS; g++) {
+            const ptrdiff_t line = smaller(g * BLOCK_ELEMENTS + i, count - 1);
+            blocks[g] = groups[line / GROUP] + line % GROUP * line_step;
+        }
+        v[i] = vec_of_blocks(blocks);
+    }
+    vec_transpose_blocks(v, BLOCK_ELEMENTS);
+}
+
+/* The same for LANES adjacent lines of two or three floats. Lines of three are read with the first element of
+   the next, so one more line must follow. */
+INLINE void turn_dense_lines(int depth, vec v[BLOCK_ELEMENTS], const char *from) {
+    if (depth != 2 || BLOCK_ELEMENTS != 4) {
+        turn_blocks(LANES, v, from, depth * ELEMENT_BYTES);
+        return;
+    }
+    vec pairs[2];
+    UNROLL
+    for (int i = 0; i < 2; i++) {
+        const char *blocks[BLOCKS];
+        UNROLL
+        for (int g = 0; g < BLOCKS; g++)
+            blocks[g] = from + (2 * g + i) * BLOCK_BYTES;
+        pairs[i] = vec_of_blocks(blocks);
+    }
+    const vec even = vec_zip_low(pairs[0], pairs[1]), odd = vec_zip_high(pairs[0], pairs[1]);
+    v[0] = vec_zip_low(even, odd);
+    v[BLOCK_ELEMENTS / 4] = vec_zip_high(even, odd);
+}
+
+/* gemm_transpose for a constant count of at most LANES, and a depth of at least a block. The last block moves
+   back to end with the lines. */
+INLINE void transpose_lines(int count, char *to, ptrdiff_t to_step, const char *from, ptrdiff_t line_step,
+                            ptrdiff_t depth) {
+    for (ptrdiff_t l = 0; l < depth; l += BLOCK_ELEMENTS) {
+        const ptrdiff_t at = smaller(l, depth - BLOCK_ELEMENTS);
+        vec v[BLOCK_ELEMENTS];
+        turn_blocks(count, v, from + at * ELEMENT_BYTES, line_step);
+        UNROLL
+        for (int i = 0; i < BLOCK_ELEMENTS; i++)
+            vec_store(to + (at + i) * to_step, v[i]);
+    }
+}
+
+/* The totals of the lanes of BLOCK_REALS vectors. Each is summed in the same order. */
+INLINE block totals_of(const vec *v) {
+    if (BLOCK_REALS == 2)
+        return vec_sum_blocks(vec_zip_low(v[0], v[1]) + vec_zip_high(v[0], v[1]));
+    const vec first = vec_zip_low(v[0], v[1]) + vec_zip_high(v[0], v[1]),
+              second = vec_zip_low(v[BLOCK_REALS - 2], v[BLOCK_REALS - 1]) +
+                       vec_zip_high(v[BLOCK_REALS - 2], v[BLOCK_REALS - 1]);
+    return vec_sum_blocks(vec_zip_low_halves(first, second) + vec_zip_high_halves(first, second));
+}
+
+typedef real unaligned_block __attribute__((vector_size(16), aligned(1), may_alias));
+
+#endif

@@ -1,0 +1,41 @@
+/* Matrix-vector products whose rows are contiguous and short, as in a list of points. A dot product would
+   leave most lanes idle, so a vector's worth of rows is turned in registers, and the lanes are rows. */
+#include "kernel/generic/gemm_turn.h"
+#include "kernel/generic/real_kernels.h"
+
+/* The last block of a row moves back to end with it, and brings only its new terms. */
+INLINE vec products_of_rows(int depth, const char *a, ptrdiff_t down, const vec *factors) {
+    vec sum = vec_zero(), v[BLOCK_REALS];
+    UNROLL
+    for (int l = 0; l < depth; l++) {
+        const ptrdiff_t first = larger(0, smaller(l - l % BLOCK_REALS, depth - BLOCK_REALS));
+        if (l == 0 && depth < BLOCK_REALS)
+            turn_dense_lines(depth, v, a);
+        else if (l % BLOCK_REALS == 0)
+            turn_blocks(LANES, v, a + first * REAL_BYTES, down);
+        sum = l == 0 ? v[0] * factors[0] : vec_fma(v[l - first], factors[l], sum);
+    }
+    return sum;
+}
+
+INLINE void multiply_rows(int depth, const gemm_terms *t, const char *a, const char *x, char *y,
+                          ptrdiff_t groups) {
+    const vec_factor alpha = vec_factor_of(&t->alpha), beta = vec_factor_of(&t->beta);
+    const use_of_c use = equals(&t->beta, 0) ? C_UNREAD : C_SCALED;
+    const ptrdiff_t down = t->a_down;
+    vec factors[GEMV_SHORT_ROW];
+    UNROLL
+    for (int l = 0; l < depth; l++)
+        factors[l] = vec_splat(real_at(x + l * REAL_BYTES));
+    for (; groups > 0; groups--, a += LANES * down, y += VECTOR_BYTES)
+        vec_store(y, with_c(use, vec_scale(products_of_rows(depth, a, down, factors), alpha), y, beta));
+}
+
+ptrdiff_t KERNEL(gemv_short_rows)(const gemm_terms *t, const char *a, const char *x, char *y, ptrdiff_t m) {
+    const ptrdiff_t groups = divide_down(m - (t->k < BLOCK_REALS), LANES);
+    UNROLL
+    for (int depth = 2; depth <= GEMV_SHORT_ROW; depth++)
+        if (depth == t->k)
+            multiply_rows(depth, t, a, x, y, groups);
+    return groups * LANES;
+}
