@@ -112,21 +112,31 @@ typedef union {
 
 typedef void map_kernel(const map_job *job);
 /* Stores the greatest of `count` words, or a NaN from among them. */
-typedef void maximum_kernel(char *result, const char *from, ptrdiff_t count);
+typedef void maximum_kernel(char *result, const char *from, ptrdiff_t count, bool are_integers);
+
+typedef enum { OF_INTEGERS, OF_REALS, OF_COMPLEX_NUMBERS } element_kind;
+
+/* Lists the elements that are not 0, and returns their number. `to` has room for all. */
+typedef ptrdiff_t nonzero_kernel(int64_t *to, const char *from, ptrdiff_t count, element_kind kind);
+
+/* Sorts each row of words as MAP_SORT_KEY would order them. `to` may be `from`. */
+typedef void sort_kernel(char *to, const char *from, ptrdiff_t rows, ptrdiff_t cols, bool are_integers);
 
 /* Of one instruction set and precision. */
 typedef struct {
     map_kernel *map[MAP_COUNT];
-    maximum_kernel *maximum, *integer_maximum;
+    maximum_kernel *maximum;
+    nonzero_kernel *nonzero;
+    sort_kernel *sort;
 } matrix_kernels;
 
 void brisk_fill_elements(char *to, ptrdiff_t count, ptrdiff_t bytes, const any_element *element);
 void brisk_copy_lines(const copy_job *job);
 /* Stops at an index that is out of range, and returns its position; else the count. */
 ptrdiff_t brisk_gather_lines(const gather_job *job);
-/* Lists the words of 4 or 8 bytes that have a bit set, and returns their number. `to` has room for all. */
-ptrdiff_t brisk_list_nonzero(int64_t *to, const char *words, ptrdiff_t count, ptrdiff_t word_bytes);
-/* Sorts into `to`, and spoils `keys`. */
-void brisk_sort_keys(int64_t *to, int64_t *keys, ptrdiff_t count);
+
+/* For each set of 8 lanes, given by its bits: the numbers of its lanes, and then of the others, as nibbles
+   from the lowest up. */
+extern INTERNAL const int32_t brisk_front_orders[256];
 
 #endif

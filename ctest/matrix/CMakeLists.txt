@@ -17,7 +17,7 @@ add_library(matrix_support STATIC support.c)
 target_link_libraries(matrix_support PUBLIC briskblas_matrix test_support)
 target_compile_options(matrix_support PUBLIC -O1) # the compiler takes longer than these tests do
 
-add_test_program(matrix algebra.c contexts.c elements.c parts.c pool.c)
+add_test_program(matrix algebra.c contexts.c elements.c order.c parts.c pool.c)
 add_test_program(matrix_csv)
 add_test_program(matrix_saving)
 foreach(program matrix matrix_csv matrix_saving)

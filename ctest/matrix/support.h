@@ -75,6 +75,7 @@ const char *file_with(const void *text, size_t length);
 int run_algebra_tests(void);
 int run_context_tests(void);
 int run_element_tests(void);
+int run_order_tests(void);
 int run_part_tests(void);
 int run_pool_tests(void);
 

@@ -35,6 +35,9 @@ typedef struct {
 
 struct backend_methods {
     int version; /* BACKEND_VERSION */
+    /* Whether list_nonzero and sort take elements as they are, and sort may work in place. If not, they get a
+       mask or integers, and int64 keys. */
+    bool orders_any_type;
     brisk_status (*open)(backend *self, void *stream);
     void (*close)(backend *self); /* also after a failed open */
     brisk_status (*allocate)(backend *self, ptrdiff_t bytes, char **block);
@@ -45,10 +48,10 @@ struct backend_methods {
     brisk_status (*copy)(backend *self, const copy_job *job, copy_direction direction);
     brisk_status (*map)(backend *self, map_function function, bool in_single, const map_job *job);
     brisk_status (*maximum)(backend *self, const array *result, const array *a);
-    /* As the kernels of these names. Each row of int64 keys is sorted by itself. */
+    /* As the kernels of these names. Each row is sorted by itself. */
     brisk_status (*gather)(backend *self, const gather_job *job, ptrdiff_t *good_count);
-    brisk_status (*list_nonzero)(backend *self, const array *result, const array *mask, ptrdiff_t *count);
-    brisk_status (*sort)(backend *self, const array *result, const array *keys);
+    brisk_status (*list_nonzero)(backend *self, const array *result, const array *a, ptrdiff_t *count);
+    brisk_status (*sort)(backend *self, const array *result, const array *a);
     brisk_status (*transpose)(backend *self, const array *result, const array *a);
     brisk_status (*product)(backend *self, const product_job *job);
     /* `zero_pivot` gets LAPACK's info: 0, or the column from 1 at which A is singular. */
@@ -56,7 +59,7 @@ struct backend_methods {
 };
 
 /* Rises with any change to this file or to kernel/matrix.h, so that a stale module is refused. */
-enum { BACKEND_VERSION = 3 };
+enum { BACKEND_VERSION = 4 };
 
 extern const backend_methods brisk_host_backend;
 

@@ -68,8 +68,7 @@ static brisk_status map(backend *self, map_function function, bool in_single, co
 }
 
 static brisk_status maximum(backend *self, const array *result, const array *a) {
-    const matrix_kernels *kernels = kernels_for(self, is_single(a->type));
-    (a->type == BRISK_INT64 ? kernels->integer_maximum : kernels->maximum)(result->data, a->data, size_of(a));
+    kernels_for(self, is_single(a->type))->maximum(result->data, a->data, size_of(a), a->type == BRISK_INT64);
     return BRISK_OK;
 }
 
@@ -78,20 +77,24 @@ static brisk_status gather(backend *self, const gather_job *job, ptrdiff_t *good
     return BRISK_OK;
 }
 
-static brisk_status list_nonzero(backend *self, const array *result, const array *mask, ptrdiff_t *count) {
+static brisk_status list_nonzero(backend *self, const array *result, const array *a, ptrdiff_t *count) {
+    const element_kind kind = a->type == BRISK_INT64 ? OF_INTEGERS
+                              : is_complex(a->type)  ? OF_COMPLEX_NUMBERS
+                                                     : OF_REALS;
     *count =
-        brisk_list_nonzero((int64_t *)result->data, mask->data, size_of(mask), element_bytes(mask->type));
+        kernels_for(self, is_single(a->type))->nonzero((int64_t *)result->data, a->data, size_of(a), kind);
     return BRISK_OK;
 }
 
-static brisk_status sort(backend *self, const array *result, const array *keys) {
-    for (ptrdiff_t first = 0; first < size_of(keys); first += keys->cols)
-        brisk_sort_keys((int64_t *)result->data + first, (int64_t *)keys->data + first, keys->cols);
+static brisk_status sort(backend *self, const array *result, const array *a) {
+    kernels_for(self, is_single(a->type))
+        ->sort(result->data, a->data, a->rows, a->cols, a->type == BRISK_INT64);
     return BRISK_OK;
 }
 
 const backend_methods brisk_host_backend = {
     .version = BACKEND_VERSION,
+    .orders_any_type = true,
     .open = open_host,
     .close = close_host,
     .allocate = allocate,

@@ -65,7 +65,7 @@ INLINE array copy_of(brisk_context *context, const array *a) {
 /* ---- order.c ---- */
 
 array brisk_array_nonzero(brisk_context *context, const array *a);
-array brisk_array_sort_rows(brisk_context *context, const array *a);
+array brisk_array_sort(brisk_context *context, const array *a, int axis);
 array brisk_array_maximum(brisk_context *context, const array *a);
 
 /* ---- algebra.c ---- */

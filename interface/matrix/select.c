@@ -79,11 +79,8 @@ brisk_matrix brisk_nonzero(brisk_matrix a) {
 
 brisk_matrix brisk_sort(brisk_matrix a, int axis) {
     call c = begin_with(__func__, a);
-    if (is_axis(&c, axis) && is_ordered(&c)) {
-        const array rows = axis ? *c.a : brisk_array_transpose(c.context, c.a);
-        const array sorted = brisk_array_sort_rows(c.context, &rows);
-        c.result = axis ? sorted : brisk_array_transpose(c.context, &sorted);
-    }
+    if (is_axis(&c, axis) && is_ordered(&c))
+        c.result = brisk_array_sort(c.context, c.a, axis);
     return brisk_finish(&c);
 }
 

@@ -4,32 +4,8 @@
 #include "kernel/generic/matrix_lanes.h"
 
 #include "kernel/generic/matrix_elements.h"
-#include "kernel/generic/variants.h"
-#include "kernel/matrix.h"
-
-// clang-format off
-#if BRISK_VECTOR_BYTES / BRISK_REAL_BYTES == 2
-#define EACH_LANE(f) f(0), f(1)
-#elif BRISK_VECTOR_BYTES / BRISK_REAL_BYTES == 4
-#define EACH_LANE(f) f(0), f(1), f(2), f(3)
-#elif BRISK_VECTOR_BYTES / BRISK_REAL_BYTES == 8
-#define EACH_LANE(f) f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7)
-#else
-#define EACH_LANE(f) f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7), \
-                     f(8), f(9), f(10), f(11), f(12), f(13), f(14), f(15)
-#endif
-// clang-format on
-
-/* Lane i of the result is lane f(i) of a and b, laid end to end. */
-#ifdef __clang__
-#define SHUFFLE(a, b, f) __builtin_shufflevector(a, b, EACH_LANE(f))
-#else
-#define SHUFFLE(a, b, f) __builtin_shuffle(a, b, (vec_bits){EACH_LANE(f)})
-#endif
-#define EVEN(i) (2 * (i))
-#define ODD(i) (2 * (i) + 1)
-#define ZIP_LOW(i) ((i) / 2 + (i) % 2 * VECTOR_REALS)
-#define ZIP_HIGH(i) (ZIP_LOW(i) + VECTOR_REALS / 2)
+#include "kernel/generic/matrix_kernels.h"
+#include "kernel/generic/matrix_shuffles.h"
 
 typedef float floats __attribute__((vector_size(4 * VECTOR_REALS), aligned(1), may_alias));
 typedef word unaligned_word __attribute__((aligned(1), may_alias));
@@ -152,37 +128,14 @@ static NOINLINE void map_narrow_rows(const map_job *job, map_kernel *kernel, sig
     }
 #define LIST_MAP(constant, function, result, a, b) [constant] = run_##constant,
 
-/* Meeting an element twice does not change a maximum. */
-INLINE void find_maximum(char *result, const char *from, ptrdiff_t count, element_function *greater) {
-    number best = real_of(repeated(from));
-    ptrdiff_t i = 0;
-    for (; i + VECTOR_REALS <= count; i += VECTOR_REALS)
-        best = greater(best, load(from + i * REAL_BYTES, ONE_WORD));
-    for (; i < count; i++)
-        best = greater(best, real_of(repeated(from + i * REAL_BYTES)));
-    const words lanes = words_of(best.re);
-    for (int lane = 1; lane < VECTOR_REALS; lane++)
-        best = greater(best, real_of(reals_of(every_word(lanes[lane]))));
-    *(unaligned_word *)result = words_of(best.re)[0];
-}
-
-static void find_real_maximum(char *result, const char *from, ptrdiff_t count) {
-    find_maximum(result, from, count, real_maximum);
-}
-
 FUNCTIONS_OF_ANY_PRECISION(DEFINE_MAP)
 
 #if BRISK_REAL_BYTES == 8
 FUNCTIONS_OF_DOUBLE_PRECISION(DEFINE_MAP)
-
-static void find_integer_maximum(char *result, const char *from, ptrdiff_t count) {
-    find_maximum(result, from, count, integer_maximum);
-}
+#define LISTED_MAPS FUNCTIONS_OF_ANY_PRECISION(LIST_MAP) FUNCTIONS_OF_DOUBLE_PRECISION(LIST_MAP)
+#else
+#define LISTED_MAPS FUNCTIONS_OF_ANY_PRECISION(LIST_MAP)
+#endif
 
 const matrix_kernels KERNEL(matrix) = {
-    {FUNCTIONS_OF_ANY_PRECISION(LIST_MAP) FUNCTIONS_OF_DOUBLE_PRECISION(LIST_MAP)},
-    find_real_maximum,
-    find_integer_maximum};
-#else
-const matrix_kernels KERNEL(matrix) = {{FUNCTIONS_OF_ANY_PRECISION(LIST_MAP)}, find_real_maximum, NULL};
-#endif
+    {LISTED_MAPS}, KERNEL(matrix_maximum), KERNEL(matrix_nonzero), KERNEL(matrix_sort)};

@@ -3,12 +3,8 @@
 
 #include <string.h>
 
-enum {
-    /* Filling copies from the start of its output, which stays in L1 up to here. */
-    FILL_PIECE_BYTES = 4096,
-    /* Insertion beats merging up to here. */
-    INSERTED_KEYS = 16,
-};
+/* Filling copies from the start of its output, which stays in L1 up to here. */
+enum { FILL_PIECE_BYTES = 4096 };
 
 /* A single element moves without a call. */
 INLINE void move_line(char *to, const char *from, ptrdiff_t bytes) {
@@ -51,49 +47,14 @@ ptrdiff_t brisk_gather_lines(const gather_job *job) {
     return j.count;
 }
 
-ptrdiff_t brisk_list_nonzero(int64_t *to, const char *words, ptrdiff_t count, ptrdiff_t word_bytes) {
-    ptrdiff_t found = 0;
-    for (ptrdiff_t i = 0; i < count; i++) {
-        to[found] = i;
-        found += word_bytes == 4 ? ((const uint32_t *)words)[i] != 0 : ((const uint64_t *)words)[i] != 0;
-    }
-    return found;
-}
+/* A lane's place follows from the lanes before it: those in the set come first. */
+#define BEFORE(set, lane) __builtin_popcount((set) & ((1 << (lane)) - 1))
+#define PLACE(set, lane) ((set) >> (lane)&1 ? BEFORE(set, lane) : BEFORE(set, 8) + (lane)-BEFORE(set, lane))
+#define NIBBLE(set, lane) ((lane) << 4 * PLACE(set, lane))
+#define ORDER(s)                                                                                             \
+    (NIBBLE(s, 1) | NIBBLE(s, 2) | NIBBLE(s, 3) | NIBBLE(s, 4) | NIBBLE(s, 5) | NIBBLE(s, 6) | NIBBLE(s, 7))
+#define FOUR_ORDERS(s) ORDER(s), ORDER(s + 1), ORDER(s + 2), ORDER(s + 3)
+#define SIXTEEN_ORDERS(s) FOUR_ORDERS(s), FOUR_ORDERS(s + 4), FOUR_ORDERS(s + 8), FOUR_ORDERS(s + 12)
+#define QUARTER(s) SIXTEEN_ORDERS(s), SIXTEEN_ORDERS(s + 16), SIXTEEN_ORDERS(s + 32), SIXTEEN_ORDERS(s + 48)
 
-static void insert_keys(int64_t *keys, ptrdiff_t count) {
-    for (ptrdiff_t i = 1; i < count; i++) {
-        const int64_t key = keys[i];
-        ptrdiff_t j = i;
-        for (; j > 0 && keys[j - 1] > key; j--)
-            keys[j] = keys[j - 1];
-        keys[j] = key;
-    }
-}
-
-/* Merges the runs before and after `middle`. */
-static void merge_keys(int64_t *to, const int64_t *keys, ptrdiff_t middle, ptrdiff_t count) {
-    ptrdiff_t left = 0, right = middle;
-    while (left < middle && right < count) {
-        const bool takes_right = keys[right] < keys[left];
-        *to++ = takes_right ? keys[right] : keys[left];
-        right += takes_right;
-        left += !takes_right;
-    }
-    memcpy(to, keys + (left < middle ? left : right), (size_t)(middle - left + count - right) * sizeof *keys);
-}
-
-/* A merge sort: qsort allocates. */
-void brisk_sort_keys(int64_t *to, int64_t *keys, ptrdiff_t count) {
-    int64_t *spare = to;
-    for (ptrdiff_t i = 0; i < count; i += INSERTED_KEYS)
-        insert_keys(keys + i, smaller(INSERTED_KEYS, count - i));
-    for (ptrdiff_t run = INSERTED_KEYS; run < count; run *= 2) {
-        for (ptrdiff_t i = 0; i < count; i += 2 * run)
-            merge_keys(spare + i, keys + i, smaller(run, count - i), smaller(2 * run, count - i));
-        int64_t *merged = spare;
-        spare = keys;
-        keys = merged;
-    }
-    if (keys != to)
-        memcpy(to, keys, (size_t)count * sizeof *keys);
-}
+const int32_t brisk_front_orders[256] = {QUARTER(0), QUARTER(64), QUARTER(128), QUARTER(192)};
