@@ -84,6 +84,29 @@ static void files_are_read_as_people_save_them(void **state) {
                 INTEGERS(1, 3, INT64_MIN, 9007199254740993, 3));
 }
 
+/* A plus sign takes a number past the reader's short cut for digits alone. */
+static void whole_numbers_are_read_like_any_other(void **state) {
+    static const char *const numbers[] = {"0",
+                                          "007",
+                                          "16777217",
+                                          "9007199254740993",
+                                          "1152921573326323713",
+                                          "9223372036854775807",
+                                          "00000000000000000000001"};
+    char plain[64], spelled[64];
+    FOR_EACH_TYPE (type)
+        for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+            snprintf(plain, sizeof plain, "%s,-%s", numbers[i], numbers[i]);
+            snprintf(spelled, sizeof spelled, "+%s,+-%s", numbers[i], numbers[i]);
+            expect_same(load(plain, type), load(spelled, type));
+        }
+    expect_same(load("9223372036854775808,18446744073709551617", BRISK_FLOAT64), REALS(1, 2, 0x1p63, 0x1p64));
+    load("18446744073709551617", BRISK_INT64);
+    expect_failure(BRISK_BAD_FORMAT, "too large");
+    load("1,-\n", BRISK_INT64);
+    expect_failure(BRISK_BAD_FORMAT, "is not a number");
+}
+
 static void complex_numbers_are_read_in_every_spelling(void **state) {
     static const struct {
         const char *text;
@@ -315,6 +338,7 @@ static void unusable_files_are_named(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         MATRIX_TEST(files_are_read_as_people_save_them),
+        MATRIX_TEST(whole_numbers_are_read_like_any_other),
         MATRIX_TEST(complex_numbers_are_read_in_every_spelling),
         MATRIX_TEST(a_row_like_the_header_of_pandas_loads_with_a_doubt),
         MATRIX_TEST(a_caller_may_state_the_header_and_the_delimiter),

@@ -53,9 +53,29 @@ static void running_out_of_memory_is_a_status_and_leaks_nothing(void **state) {
     }
 }
 
+/* The text and the numbers, and then the numbers and the matrix. Room grows by eighths, as the pool's does.
+ */
+static void loading_holds_two_copies_at_most(void **state) {
+    enum { COUNT = (1 << 16) + 1, OTHER_BYTES = 1 << 15 };
+    static const int64_t values[] = {1, 1234567, INT64_MAX};
+    const char *path = file_with("", 0);
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        brisk_save_csv(brisk_multiply(brisk_ones(context, BRISK_INT64, COUNT, 1), INTEGERS(1, 1, values[i])),
+                       path);
+        brisk_load_csv(context, path, BRISK_INT64); /* which loads the locale */
+        reopen(0, 0);
+        const long line = snprintf(NULL, 0, "%lld\n", (long long)values[i]), before = resources.bytes_held;
+        resources.most_bytes_held = before;
+        assert_int_equal(brisk_rows(brisk_load_csv(context, path, BRISK_INT64)), COUNT);
+        assert_in_range(resources.most_bytes_held - before, 0,
+                        2 * COUNT * (line > 9 ? line : 9) + OTHER_BYTES);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         MATRIX_TEST(a_loop_never_calls_the_allocator_after_its_first_step),
+        MATRIX_TEST(loading_holds_two_copies_at_most),
         cmocka_unit_test(running_out_of_memory_is_a_status_and_leaks_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

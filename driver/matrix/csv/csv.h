@@ -4,8 +4,10 @@
 
 #include "driver/matrix/operations.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <locale.h>
+#include <stdlib.h>
 #include <string.h>
 
 array brisk_csv_load(brisk_context *context, const char *path, brisk_dtype type, const brisk_csv_desc *desc);
@@ -25,9 +27,14 @@ typedef struct {
 } text_span;
 
 INLINE bool is_empty(text_span s) { return s.start == s.end; }
-/* No set has digits, and most characters are. */
-INLINE bool is_among(char c, const char *set) { return c && (c < '0' || c > '9') && strchr(set, c); }
+INLINE bool is_digit(char c) { return c >= '0' && c <= '9'; }
+/* Never a digit. The sets that every byte meets have at most two members, which need no call. */
+INLINE bool is_among(char c, const char *set) {
+    return (c == set[0] || c == set[1] || (set[1] && set[2] && !is_digit(c) && strchr(set, c))) && c &&
+           !is_digit(c);
+}
 INLINE size_t count_digits(const char *p) { return strspn(p, "0123456789"); }
+INLINE size_t count_blanks(const char *p) { return is_among(*p, " \t") ? strspn(p, " \t") : 0; }
 
 /* Returns a host array, whose data the caller frees even after a failure. `path` is for messages. */
 array brisk_csv_table(brisk_context *context, text_span text, const char *path, brisk_dtype type,

@@ -1,7 +1,6 @@
 /* From a file to its text, and from the table to the back end. */
 #include "driver/matrix/csv/csv.h"
 
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <uchar.h>
 

@@ -8,20 +8,19 @@
    decimal comma, U+2212 and the exponents of Fortran and Julia besides. */
 #include "driver/matrix/csv/csv.h"
 
-#include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 #include <wchar.h>
 #include <wctype.h>
 
-enum { LONGEST_FIELD = 500 }; /* printing the largest double with %f takes 316 */
+enum { INT64_DIGITS = 19, LONGEST_FIELD = 500 /* printing the largest double with %f takes 316 */ };
 
 typedef struct {
     const char *digits; /* NULL for a part that is left out */
     double value;       /* rounded once, to the type's precision */
+    bool has_overflowed;
 } part;
 
-static char *after_blanks(char *p) { return p + strspn(p, " \t"); }
+static char *after_blanks(char *p) { return p + count_blanks(p); }
 
 static char *after_unit(char *p) {
     if (strncmp(p + (*p == '*'), "im", 2) == 0)
@@ -53,7 +52,7 @@ static char *read_real(char *p, part *x, bool in_single, unsigned *marks) {
     char *end, *digits = after_blanks(p + is_among(*p, "+-"));
     respell(digits, marks);
     const double size = in_single ? strtof(digits, &end) : strtod(digits, &end);
-    *x = (part){digits, is_negative ? -size : size};
+    *x = (part){digits, is_negative ? -size : size, isinf(size) && !isalpha((unsigned char)*digits)};
     return end == digits || is_among(*digits, "+-\n") || is_among(digits[1], "xX") ? NULL : end;
 }
 
@@ -67,23 +66,17 @@ static bool read_parts(char *p, part parts[2], bool in_single, unsigned *marks) 
     if (p && after_unit(p)) {
         parts[1] = parts[0], parts[0] = (part){0};
         p = after_unit(p);
-    } else if (p && *after_blanks(p) == '\n') {
-        p = read_real(after_blanks(after_blanks(p) + 1), &parts[1], in_single, marks);
-    } else if (p && is_among(*after_blanks(p), "+-")) {
-        p = read_real(after_blanks(p), &parts[1], in_single, marks);
-        p = p ? after_unit(p) : NULL;
+    } else if (p && is_among(*after_blanks(p), "\n+-")) {
+        const bool is_pair = *after_blanks(p) == '\n';
+        p = read_real(after_blanks(after_blanks(p) + is_pair), &parts[1], in_single, marks);
+        p = p && !is_pair ? after_unit(p) : p;
     }
     return p && strcmp(after_blanks(p), has_parentheses ? ")" : "") == 0;
 }
 
-static bool has_overflowed(part x) {
-    return x.digits && isinf(x.value) && !isalpha((unsigned char)*x.digits);
-}
-
 /* Digits alone are read exactly. But whole numbers are often saved as 3.0e+00. */
 static const char *read_integer(part x, int64_t *value) {
-    const size_t digits = x.digits ? count_digits(x.digits) : 0;
-    if (digits > 0 && !is_among(x.digits[digits], ".e")) {
+    if (x.digits && is_digit(*x.digits) && !is_among(x.digits[count_digits(x.digits)], ".e")) {
         const uint64_t size = strtoull(x.digits, NULL, 10);
         *value = (int64_t)(x.value < 0 ? 0 - size : size);
         return size <= (uint64_t)INT64_MAX + (x.value < 0) ? NULL : "is too large for the type";
@@ -94,7 +87,7 @@ static const char *read_integer(part x, int64_t *value) {
     return NULL;
 }
 
-const char *brisk_csv_number(text_span field, brisk_dtype type, any_element *value, unsigned *marks) {
+static NOINLINE const char *read_any(text_span field, brisk_dtype type, any_element *value, unsigned *marks) {
     char text[LONGEST_FIELD + 3], *to = text;
     part parts[2] = {{0}, {0}};
     if (is_empty(field) || field.end - field.start > LONGEST_FIELD)
@@ -114,13 +107,28 @@ const char *brisk_csv_number(text_span field, brisk_dtype type, any_element *val
     if ((*text == '(' && !parts[1].digits) ||
         (may_be_amount && (text[1 + count_digits(text + 1)] == '\n' || strstr(text, "\n00"))))
         return "is ambiguous, since parentheses may mean a negative number; write it without them";
-    if (has_overflowed(parts[0]) || has_overflowed(parts[1]))
+    if (parts[0].has_overflowed || parts[1].has_overflowed)
         return "is too large for the type";
     if (!is_complex(type) && im != 0)
         return "is complex, and the type is not";
     if (type == BRISK_INT64)
         return read_integer(parts[0], &value->integer);
     *value = is_single(type) ? (any_element){.s = {(float)re, (float)im}} : (any_element){.d = {re, im}};
+    return NULL;
+}
+
+/* Digits alone need no strtod, as long as int64 holds them. */
+const char *brisk_csv_number(text_span field, brisk_dtype type, any_element *value, unsigned *marks) {
+    const char *const digits = field.start + (*field.start == '-'), *p = digits;
+    const int sign = digits > field.start ? -1 : 1;
+    uint64_t size = 0;
+    for (; is_digit(*p); p++)
+        size = 10 * size + (uint64_t)(*p - '0');
+    if (p != field.end || p == digits || p - digits > INT64_DIGITS || size > INT64_MAX)
+        return read_any(field, type, value, marks);
+    *value = type == BRISK_INT64 ? (any_element){.integer = sign * (int64_t)size}
+             : is_single(type)   ? (any_element){.s = {(float)sign * (float)size}}
+                                 : (any_element){.d = {sign * (double)size}};
     return NULL;
 }
 
@@ -151,14 +159,12 @@ bool brisk_csv_is_missing(text_span field) {
 
 /* A name has a letter or a percent sign before any digit. iswalpha also takes Arabic and wide digits. */
 bool brisk_csv_is_name(text_span field) {
-    if (brisk_csv_is_missing(field) || is_number(field))
-        return false;
     for (const char *p = field.start; p < field.end;) {
         wchar_t c = (unsigned char)*p; /* which stands, as Latin-1, if the bytes are not UTF-8 */
-        p += larger((ptrdiff_t)mbrtowc(&c, p, (size_t)(field.end - p), &(mbstate_t){0}), 1);
-        const bool is_digit = c > 0xf && (c & 0xf) < 10 && wcschr(L"0\u0660\u06f0\uff10", c & ~0xf);
-        if (is_digit || c == '%' || iswalpha((wint_t)c))
-            return !is_digit;
+        p += isascii(c) ? 1 : larger((ptrdiff_t)mbrtowc(&c, p, (size_t)(field.end - p), &(mbstate_t){0}), 1);
+        const bool is_numeral = c > 0xf && (c & 0xf) < 10 && wcschr(L"0\u0660\u06f0\uff10", c & ~0xf);
+        if (is_numeral || c == '%' || iswalpha((wint_t)c))
+            return !is_numeral && !brisk_csv_is_missing(field) && !is_number(field);
     }
     return false;
 }

@@ -2,9 +2,6 @@
    first other line settles the number of columns, and the delimiter unless that is stated. */
 #include "driver/matrix/csv/csv.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-
 enum { QUOTED_BYTES = 40 }; /* of a field, in a message */
 
 typedef struct {
@@ -37,7 +34,7 @@ static void complain(const reader *r, text_field field, const char *problem) {
                          field.line, field.column, quoted, length > QUOTED_BYTES ? "..." : "", problem);
 }
 
-static text_span trimmed(text_span s, const char *set) {
+INLINE text_span trimmed(text_span s, const char *set) {
     while (s.start < s.end && is_among(*s.start, set))
         s.start++;
     while (s.start < s.end && is_among(s.end[-1], set))
@@ -45,7 +42,6 @@ static text_span trimmed(text_span s, const char *set) {
     return s;
 }
 
-static bool is_line_break(char c) { return c == '\n' || c == '\r'; }
 static bool may_delimit(const reader *r, char c) { return is_among(c, ",;\t") || (c && c == r->stated); }
 
 /* Blanks, delimiters and DOS's end of file alone. */
@@ -53,14 +49,14 @@ static bool has_no_content(const reader *r, text_span line) {
     return is_empty(trimmed(line, (char[]){',', ';', '\t', ' ', '\x1a', r->stated, 0}));
 }
 
-static bool starts_with_hash(text_span text) { return text.start[strspn(text.start, " \t")] == '#'; }
+static bool starts_with_hash(text_span text) { return text.start[count_blanks(text.start)] == '#'; }
 
 /* A spreadsheet's #N/A is no comment. */
 static bool is_comment(const reader *r, text_span line) {
-    const char *start = trimmed(line, " \t").start, *end = start;
+    const char *start = line.start + count_blanks(line.start), *end = start;
     while (*start == '#' && end < line.end && (*end == ' ' || !may_delimit(r, *end)))
         end++;
-    return !brisk_csv_is_missing(trimmed((text_span){start, end}, " "));
+    return end > start && !brisk_csv_is_missing(trimmed((text_span){start, end}, " "));
 }
 
 /* A line of # alone is a comment, unless there is one column, whose cell it may be. */
@@ -68,15 +64,10 @@ static bool is_rule(text_span line) { return starts_with_hash(line) && is_empty(
 
 /* The quote that closes the one at `open` and ends a field; else `open`. */
 static const char *closing_quote(const reader *r, const char *open, const char *end) {
-    for (const char *p = open + 1; p < end; p++) {
-        if (*p != '"')
-            continue;
-        if (p + 1 == end || is_line_break(p[1]) || may_delimit(r, p[1]))
-            return p;
-        if (*++p != '"')
-            break;
-    }
-    return open;
+    const char *p = open + 1;
+    while (p < end && (*p != '"' || p[1] == '"'))
+        p += *p == '"' ? 2 : 1;
+    return p < end && (p + 1 == end || is_among(p[1], "\r\n") || may_delimit(r, p[1])) ? p : open;
 }
 
 /* Lines end with LF, CRLF or CR, but not within a quoted field. */
@@ -84,18 +75,17 @@ static text_line take_line(const reader *r, text_span *rest, ptrdiff_t number) {
     const bool has_fields = !starts_with_hash(*rest);
     text_line line = {*rest, number, number};
     const char *p = rest->start;
-    for (; p < rest->end && !is_line_break(*p); p++)
+    for (; (p += strcspn(p, "\"\r\n")) < rest->end && !is_among(*p, "\r\n"); p++)
         if (*p == '"' && has_fields && (p == rest->start || may_delimit(r, p[-1])))
             for (const char *close = closing_quote(r, p, rest->end); p < close; p++)
                 line.last_number += *p == '\n' || (*p == '\r' && p[1] != '\n');
     line.text.end = p;
-    p += p < rest->end && *p == '\r';
-    rest->start = p + (p < rest->end && *p == '\n');
+    rest->start = p + (p < rest->end) + (*p == '\r' && p[1] == '\n');
     return line;
 }
 
 /* The first of the set that is not in quotes, or in parentheses that start a number; else the end. */
-static const char *find(text_span s, const char *set) {
+INLINE const char *find(text_span s, const char *set) {
     char closer = 0;
     const char *p = s.start;
     for (; p < s.end && (closer || !is_among(*p, set)); p++)
@@ -114,7 +104,7 @@ static char delimiter_of(const reader *r, text_span line) {
     if (r->stated || find(s, ";") < s.end)
         return (char)(r->stated ? r->stated : ';');
     for (const char *p = find(s, "\t"); p < s.end; p = find((text_span){p + 1, s.end}, "\t"))
-        if (!is_among(p[-1], ",\t") && p[strspn(p, " \t")] != ',')
+        if (!is_among(p[-1], ",\t") && p[count_blanks(p)] != ',')
             return '\t';
     const text_span word = {s.start, find(s, " ")};
     const bool is_spaced = word.end < s.end && (*s.start == '"' || is_number(word)) && !is_number(s);
@@ -122,11 +112,11 @@ static char delimiter_of(const reader *r, text_span line) {
 }
 
 /* Takes the next field off `rest`, without its blanks and quotes. A delimiter may end the line. */
-static bool next_field(text_span *rest, char delimiter, text_field *field) {
-    if (is_empty(trimmed(*rest, delimiter == '\t' ? " " : " \t")))
+INLINE bool next_field(text_span *rest, char delimiter, text_field *field) {
+    if (rest->start + (delimiter == '\t' ? strspn(rest->start, " ") : count_blanks(rest->start)) == rest->end)
         return false;
-    rest->start += delimiter == ' ' ? strspn(rest->start, " \t") : 0;
-    const char *p = find(*rest, delimiter == ' ' ? " \t" : (char[]){delimiter, 0});
+    rest->start += delimiter == ' ' ? count_blanks(rest->start) : 0;
+    const char *p = find(*rest, (char[]){delimiter, delimiter == ' ' ? '\t' : 0, 0});
     text_span s = trimmed((text_span){rest->start, p}, " \t");
     if (s.end - s.start >= 2 && *s.start == '"' && s.end[-1] == '"')
         s = trimmed((text_span){s.start + 1, s.end - 1}, " \t");
@@ -135,9 +125,10 @@ static bool next_field(text_span *rest, char delimiter, text_field *field) {
     return true;
 }
 
-/* How many fields of each kind a line has. An index is the number that pandas would name its column by. */
+/* The kinds of a line's fields. Its indices are the run of 0, 1, 2 and so on, as pandas names columns. */
 typedef struct {
-    ptrdiff_t fields, empty, missing, names, numbers, indices;
+    ptrdiff_t fields, empty, names, indices;
+    bool has_number, has_value;
     text_field first;
 } census;
 
@@ -147,12 +138,12 @@ static census census_of(text_line line, char delimiter) {
     for (text_field field = c.first; next_field(&line.text, delimiter, &field); c.fields++) {
         const text_span s = field.text;
         c.first.text = c.fields == 0 ? s : c.first.text;
-        const int digits = snprintf(index, sizeof index, "%td", c.fields - c.empty);
+        const int digits = c.indices + c.empty < c.fields ? -1 : sprintf(index, "%td", c.indices);
         c.indices += digits == s.end - s.start && strncmp(index, s.start, (size_t)digits) == 0;
         c.empty += is_empty(s);
-        c.missing += brisk_csv_is_missing(s);
         c.names += brisk_csv_is_name(s);
-        c.numbers += is_number(s);
+        c.has_number = c.has_number || is_number(s);
+        c.has_value = c.has_value || !brisk_csv_is_missing(s);
     }
     return c;
 }
@@ -164,7 +155,7 @@ static bool next_line(const reader *r, text_span *rest, text_line *line) {
         if (!is_comment(r, line->text))
             return true;
         const census c = r->labels ? census_of(*line, delimiter_of(r, line->text)) : (census){0};
-        if (c.numbers > 0)
+        if (c.has_number)
             complain(r, c.first, "may start a comment or be a row's label; quote it, or delete the line");
     }
     return false;
@@ -194,14 +185,14 @@ static void read_header(reader *r, text_line above, text_line header, text_line 
     r->table.cols -= r->labels;
     if (is_empty(c.first.text) && !is_named && (is_title || c.empty > 1 || (is_short && is_padded)))
         complain(r, c.first, "names no column, but it is unclear whether this one holds row labels");
-    else if (!is_stated && r->delimiter == ' ' && (c.numbers || c.missing == c.fields) &&
+    else if (!is_stated && r->delimiter == ' ' && (c.has_number || !c.has_value) &&
              !(is_title && brisk_csv_is_name(c.first.text)))
         complain(r, c.first, "starts a line of both names and numbers, or of missing values");
     else if (!is_title && !is_from_r && !(is_short && is_padded) && !(is_stated && r->stated))
         check_width(r, "header", header.number, c.fields);
 }
 
-static void read_field(reader *r, text_field field) {
+INLINE void read_field(reader *r, text_field field) {
     const unsigned commas = HAS_COMMA | HAS_DOUBTFUL_COMMA;
     any_element value;
     r->first_comma = r->marks & commas ? r->first_comma : field;
@@ -212,7 +203,7 @@ static void read_field(reader *r, text_field field) {
         complain(r, field, problem ? problem : "mixes decimal points and commas in one file");
     const ptrdiff_t bytes = element_bytes(r->table.type);
     char *data = r->count < r->room ? r->table.data
-                                    : realloc(r->table.data, (size_t)((r->room += r->room + 1) * bytes));
+                                    : realloc(r->table.data, (size_t)((r->room += r->room / 8 + 64) * bytes));
     r->table.data = data ? data : r->table.data;
     if (REQUIRE(r->context, data, BRISK_NO_MEMORY, "%.400s: out of memory", r->path))
         memcpy(data + r->count++ * bytes, &value, (size_t)bytes);
@@ -230,7 +221,7 @@ static bool may_be_grouped(text_span row) {
 
 static void read_row(reader *r, text_line line) {
     text_field field = {.line = line.number};
-    r->grouped_rows += r->delimiter == ' ' && may_be_grouped(line.text);
+    r->grouped_rows += r->delimiter == ' ' && r->grouped_rows == r->table.rows && may_be_grouped(line.text);
     while (is_sound(r->context) && next_field(&line.text, r->delimiter, &field))
         if (field.column > r->labels && field.column <= r->labels + r->table.cols)
             read_field(r, field);
@@ -260,21 +251,18 @@ static char named_delimiter(text_span line) {
 }
 
 /* After an empty field, numbers are a row with a gap, unless they are pandas' indices or a name is below. */
-static bool is_header(const reader *r, text_line line, text_span rest) {
-    const char delimiter = delimiter_of(r, line.text);
-    const census c = census_of(line, delimiter);
-    if (c.names > (r->labels && !is_empty(c.first.text)) && !c.numbers) /* a label alone makes no header */
+static bool is_header(const reader *r, census c, text_line line, text_span rest) {
+    if (c.names > (r->labels && !is_empty(c.first.text)) && !c.has_number) /* a label is not enough */
         return true;
     if (!is_empty(c.first.text) || c.empty > 1)
         return false;
     while (next_line(r, &rest, &line) && has_no_content(r, line.text))
         continue;
-    const text_span label = census_of(line, delimiter).first.text;
+    const text_span label = census_of(line, r->delimiter).first.text;
     return !is_empty(label) && (c.indices == c.fields - 1 || brisk_csv_is_name(label));
 }
 
-static void check_doubts(const reader *r, text_line first_row, bool may_be_header) {
-    const census c = census_of(first_row, r->delimiter);
+static void check_doubts(const reader *r, census c, text_line first_row, bool may_be_header) {
     if (r->marks == HAS_DOUBTFUL_COMMA)
         complain(r, r->first_comma, "is ambiguous: its comma may part thousands; save with decimal points");
     if (r->grouped_rows == r->table.rows && !r->stated)
@@ -291,31 +279,31 @@ array brisk_csv_table(brisk_context *context, text_span text, const char *path, 
                       const brisk_csv_desc *desc) {
     reader r = {context, path, desc, (char)desc->delimiter, .table.type = type};
     text_line line = {0}, above = {0}, header = {0}, rule = {0};
-    bool has_row = false;
-    for (int headers = 0; !has_row && next_line(&r, &text, &line);) {
+    census c = {0};
+    for (int headers = 0; !r.table.cols && next_line(&r, &text, &line);) {
+        r.delimiter = delimiter_of(&r, line.text);
+        c = census_of(line, r.delimiter);
         if (named_delimiter(line.text))
             r.stated = (char)(desc->delimiter ? desc->delimiter : named_delimiter(line.text));
         else if (is_rule(line.text))
             rule = line;
         else if (has_no_content(&r, line.text))
             continue;
-        else if (desc->header_lines < 0 ? is_header(&r, line, text) : headers++ < desc->header_lines)
+        else if (desc->header_lines < 0 ? is_header(&r, c, line, text) : headers++ < desc->header_lines)
             above = header, header = line, r.labels = is_among(*trimmed(line.text, "\"").start, ",;\t");
         else
-            has_row = true;
+            r.table.cols = c.fields;
     }
-    if (!REQUIRE(context, has_row, BRISK_BAD_FORMAT,
+    if (!REQUIRE(context, r.table.cols, BRISK_BAD_FORMAT,
                  "%.400s, line %td, column 1: the file ends without a row of numbers", path,
                  larger(line.number, 1)))
         return r.table;
-    r.delimiter = delimiter_of(&r, line.text);
-    r.table.cols = census_of(line, r.delimiter).fields;
     if (header.number)
         read_header(&r, above, header, line);
     if (r.labels + r.table.cols == 1 && rule.number > header.number)
         read_row(&r, rule);
     read_row(&r, line);
     read_later_rows(&r, text, line);
-    check_doubts(&r, line, !header.number && desc->header_lines < 0);
+    check_doubts(&r, c, line, !header.number && desc->header_lines < 0);
     return r.table;
 }

@@ -5,7 +5,6 @@
 
 #include <float.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { REAL_TEXT_BYTES = 32, ELEMENT_TEXT_BYTES = 2 * REAL_TEXT_BYTES + 8, PRINTED_DIGITS = 6 };
