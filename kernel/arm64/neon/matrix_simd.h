@@ -1,19 +1,15 @@
-/* NEON, for which the compiler's own terms suffice. kernel/generic/matrix_keys.h has the contract, and
+/* NEON. kernel/generic/matrix_keys.h has the contract, and
  * includes this. */
 #ifndef BRISK_MATRIX_SIMD_H
 #define BRISK_MATRIX_SIMD_H
 
 INLINE keys keys_min(keys a, keys b) { return choose(a > b, b, a); }
 INLINE keys keys_max(keys a, keys b) { return choose(a > b, a, b); }
-INLINE vec reals_max(vec a, vec b) { return (vec)choose(a > b, (keys)a, (keys)b); }
+INLINE vec reals_max(vec a, vec b) { return NEON(vmaxq)(a, b); }
 
+/* Summing the halves of 8-byte lanes gives the same, since the upper ones are 0. */
 INLINE lane_set lanes_of(vec_bits flags) {
-    const keys bits = flags & every_key(1) << LANE_NUMBERS;
-    lane_set set = 0;
-    UNROLL
-    for (int i = 0; i < VECTOR_REALS; i++)
-        set += (lane_set)bits[i];
-    return set;
+    return vaddvq_u32((uint32x4_t)(flags & every_key(1) << LANE_NUMBERS));
 }
 
 INLINE lane_set lanes_below(keys a, keys b) { return lanes_of(a < b); }
