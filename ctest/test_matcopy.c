@@ -4,6 +4,7 @@
 
 #include <briskblas.h>
 #include <ctype.h>
+#include <fenv.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -149,6 +150,46 @@ static void larger_matrices_are_exact(void **state) {
     }
 }
 
+/* Pads each operand's lines, or not, to a multiple of that many bytes. */
+static void check_with_steps(char type, int rows, int cols, int a_multiple, int b_multiple) {
+    for (int in_place = 0; in_place <= 1; in_place++) {
+        matcopy m = varied_matcopy(type, in_place, rows, cols);
+        const int a_unit = a_multiple / (int)element_bytes(type),
+                  b_unit = b_multiple / (int)element_bytes(type);
+        m.lda = a_unit ? (m.lda + a_unit - 1) / a_unit * a_unit : m.lda;
+        m.ldb = b_unit ? (m.ldb + b_unit - 1) / b_unit * b_unit : m.ldb;
+        check_matcopy(&m);
+    }
+}
+
+static void steps_that_are_powers_of_two_are_exact(void **state) {
+    static const int multiples[] = {0, 0, 64, 64, 1024, 4096, 4096};
+    char type;
+    restart_random(3);
+    FOR_EACH_TYPE (type) {
+        for (int round = 0; round < 400; round++) {
+            const int other = random_between(9, 90), thin = 1 + round / 2 % 6,
+                      side = round % 2 ? thin : random_between(4, 90);
+            const int a_multiple = multiples[random_between(0, 6)],
+                      b_multiple = multiples[random_between(0, 6)];
+            check_with_steps(type, other, side, a_multiple, b_multiple);
+        }
+    }
+}
+
+static void long_thin_matrices_with_gaps_are_exact(void **state) {
+    char type;
+    restart_random(4);
+    FOR_EACH_TYPE (type) {
+        for (int round = 0; round < 12; round++) {
+            const int thin = 1 + round % 3, length = 300000 / thin / (int)element_bytes(type) + round;
+            matcopy m = varied_matcopy(type, round % 4 == 3, thin, length);
+            set_lds(&m, round % 2, 1);
+            check_matcopy(&m);
+        }
+    }
+}
+
 static void matrices_beyond_the_caches_are_exact(void **state) {
     for (int in_place = 0; in_place <= 1; in_place++) {
         matcopy m = {'s', 'C', 'T', false, in_place, 2049, 2049, 2049, 2049, {1, 0}};
@@ -184,6 +225,45 @@ static void an_alpha_of_1_copies_the_bits(void **state) {
             for (int n = 0; n < m.rows * m.cols; n++)
                 assert_memory_equal((char *)b + index_in(&m, true, n % m.rows, n / m.rows) * bytes,
                                     (char *)a + n * bytes, bytes);
+        }
+    }
+}
+
+/* A corner of a matrix takes another path for each size. */
+static void an_element_gets_the_same_bits_at_every_size(void **state) {
+    enum { SIDE = 20 };
+    static double a[2 * SIDE * SIDE], whole[2 * SIDE * SIDE], corner[2 * SIDE * SIDE];
+    char type;
+    FOR_EACH_TYPE (type) {
+        const size_t bytes = element_bytes(type);
+        for (size_t i = 0; i < (size_t)SIDE * SIDE; i++)
+            put(type, a, i, (number){sin((double)i), cos((double)i)});
+        for (int form = 0; form < 8; form++) {
+            matcopy m = {type, 'C', "NTCR"[form % 4], false, form / 4, SIDE, SIDE, SIDE, SIDE, {0.3, 0.7}};
+            call_matcopy(&m, a, memcpy(whole, a, sizeof a));
+            for (m.rows = m.cols = 1; m.rows < SIDE; m.cols = ++m.rows) {
+                call_matcopy(&m, a, memcpy(corner, a, sizeof a));
+                for (size_t at = 0; at < (size_t)m.cols * SIDE * bytes; at += SIDE * bytes)
+                    assert_memory_equal((char *)whole + at, (char *)corner + at, m.rows * bytes);
+            }
+        }
+    }
+}
+
+static void an_infinite_alpha_raises_no_flag_in_an_idle_lane(void **state) {
+    static double a[2 * 40 * 40], b[2 * 40 * 40];
+    char type;
+    restart_random(5);
+    FOR_EACH_TYPE (type) {
+        fill(type, a, 40 * 40, (number){1, 1});
+        for (int round = 0; round < 400; round++) {
+            matcopy m =
+                varied_matcopy(type, round % 2, random_between(1, 5), random_between(1, round % 3 ? 5 : 30));
+            m.alpha = (number){INFINITY, 1};
+            memcpy(b, a, sizeof a);
+            feclearexcept(FE_INVALID);
+            call_matcopy(&m, a, b);
+            assert_false(fetestexcept(FE_INVALID));
         }
     }
 }
@@ -261,8 +341,12 @@ int main(void) {
         cmocka_unit_test(a_32_kib_stack_is_enough),
         cmocka_unit_test(every_size_to_past_two_tiles_is_exact),
         cmocka_unit_test(larger_matrices_are_exact),
+        cmocka_unit_test(steps_that_are_powers_of_two_are_exact),
+        cmocka_unit_test(long_thin_matrices_with_gaps_are_exact),
         cmocka_unit_test(matrices_beyond_the_caches_are_exact),
         cmocka_unit_test(an_alpha_of_1_copies_the_bits),
+        cmocka_unit_test(an_element_gets_the_same_bits_at_every_size),
+        cmocka_unit_test(an_infinite_alpha_raises_no_flag_in_an_idle_lane),
         cmocka_unit_test(overlapping_operands_give_what_the_input_held),
         cmocka_unit_test(bad_arguments_reach_xerbla_and_leave_the_output),
     };

@@ -72,9 +72,10 @@ static void every_choice_is_right(void **state) {
 static void streaming_is_exact_at_every_offset(void **state) {
     static const struct {
         int rank, perm[3], extents[3];
-    } shapes[] = {{2, {1, 0}, {19, 181}},     {2, {1, 0}, {16, 192}},     {2, {1, 0}, {33, 9}},
-                  {2, {1, 0}, {3, 900}},      {2, {1, 0}, {900, 3}},      {1, {0}, {2500}},
-                  {3, {0, 2, 1}, {5, 7, 45}}, {3, {0, 2, 1}, {270, 2, 3}}};
+    } shapes[] = {{2, {1, 0}, {19, 181}},     {2, {1, 0}, {16, 192}},      {2, {1, 0}, {33, 9}},
+                  {2, {1, 0}, {3, 900}},      {2, {1, 0}, {900, 3}},       {1, {0}, {2500}},
+                  {3, {0, 2, 1}, {5, 7, 45}}, {3, {0, 2, 1}, {270, 2, 3}}, {3, {1, 0, 2}, {3, 3, 250}},
+                  {3, {0, 2, 1}, {3, 5, 70}}};
     char type;
     FOR_EACH_TYPE (type) {
         for (size_t s = 0; s < COUNT_OF(shapes); s++) {
@@ -86,6 +87,47 @@ static void streaming_is_exact_at_every_offset(void **state) {
                 check_tensor(&t, plan, t.b_offset % 3);
             }
             brisk_transpose_plan_destroy(plan);
+        }
+    }
+}
+
+/* Gaps after a third of the axes, in a third of the rounds; and random scalars. */
+static tensor varied_tensor(char type, int rank, const int *perm, const int *extents, int round) {
+    const tensor scalars = random_tensor(type, 1);
+    tensor t = plain_tensor(type, rank, perm, extents);
+    t.alpha = scalars.alpha, t.beta = scalars.beta, t.conjugate = scalars.conjugate;
+    for (int i = 0; i < rank && round % 3 == 2; i++) {
+        t.outer_a[i] += random_between(0, 2) == 0;
+        t.outer_b[i] += random_between(0, 2) == 0;
+    }
+    return t;
+}
+
+static void stacks_of_small_matrices_are_right(void **state) {
+    char type;
+    restart_random(4);
+    FOR_EACH_TYPE (type) {
+        for (int round = 0; round < 7 * 7 * 6; round++) {
+            const int layers = random_between(2, round % 2 ? 9 : 600);
+            const int extents[] = {2 + round / 6 % 7, 2 + round / 6 / 7, layers, random_between(1, 2)};
+            const tensor t = varied_tensor(type, 4, (int[]){1, 0, 2, 3}, extents, round);
+            brisk_transpose_plan *plan;
+            assert_int_equal(plan_tensor(&plan, &t, BRISK_ESTIMATE), BRISK_OK);
+            assert_non_null(strstr(plan_text(plan), "by stacks"));
+            check_tensor(&t, plan, random_between(0, 3));
+            brisk_transpose_plan_destroy(plan);
+        }
+    }
+}
+
+static void short_runs_that_stay_together_are_right(void **state) {
+    char type;
+    restart_random(5);
+    FOR_EACH_TYPE (type) {
+        for (int round = 0; round < 18 * 3; round++) {
+            const int extents[] = {2 + round / 3, random_between(2, 40), random_between(2, 40)};
+            const tensor t = varied_tensor(type, 3, (int[]){0, 2, 1}, extents, round);
+            check_tensor(&t, NULL, 0);
         }
     }
 }
@@ -191,6 +233,8 @@ int main(void) {
         cmocka_unit_test(random_tensors_are_right),
         cmocka_unit_test(every_choice_is_right),
         cmocka_unit_test(streaming_is_exact_at_every_offset),
+        cmocka_unit_test(stacks_of_small_matrices_are_right),
+        cmocka_unit_test(short_runs_that_stay_together_are_right),
         cmocka_unit_test(all_plans_give_the_same_bits),
         cmocka_unit_test(odd_ranks_and_extents_are_right),
         cmocka_unit_test(an_input_stride_of_0_repeats_the_element),

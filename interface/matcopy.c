@@ -3,17 +3,22 @@
 #include "driver/transpose/transpose.h"
 #include "interface/combination.h"
 #include "interface/entry.h"
+#include "kernel/transpose_few.h"
+
+#include <math.h>
 
 #define CBLAS_FIRST int layout, int trans, blas_word rows, blas_word cols, cblas_scalar alpha
 #define FORTRAN_FIRST                                                                                        \
     const char *layout, const char *trans, const void *rows, const void *cols, const void *alpha
 #define CBLAS_OMATCOPY CBLAS_FIRST, const void *a, blas_word lda, void *b, blas_word ldb
 #define FORTRAN_OMATCOPY FORTRAN_FIRST, const void *a, const void *lda, void *b, const void *ldb
+#define CBLAS_IMATCOPY CBLAS_FIRST, void *a, blas_word lda, blas_word ldb
+#define FORTRAN_IMATCOPY FORTRAN_FIRST, void *a, const void *lda, const void *ldb
 
 EXPORT void CBLAS(omatcopy)(CBLAS_OMATCOPY);
 EXPORT void FORTRAN(omatcopy)(FORTRAN_OMATCOPY);
-EXPORT void CBLAS(imatcopy)(CBLAS_FIRST, void *a, blas_word lda, blas_word ldb);
-EXPORT void FORTRAN(imatcopy)(FORTRAN_FIRST, void *a, const void *lda, const void *ldb);
+EXPORT void CBLAS(imatcopy)(CBLAS_IMATCOPY);
+EXPORT void FORTRAN(imatcopy)(FORTRAN_IMATCOPY);
 
 typedef struct {
     int layout;
@@ -65,18 +70,84 @@ INLINE int first_bad_argument(const matcopy_call *call, const matrix_copy *m, bo
     return call->ldb >= (m->transposes ? m->cols : m->rows) ? ARGUMENTS_OK : is_in_place ? 8 : 9;
 }
 
-/* The short path: a small transposition with nothing to compute. */
-INLINE bool moved_small(matcopy_call call, const void *a, void *b) {
-    const matrix_copy m = describe_matrix(&call);
-    scalar alpha;
-    read_scalar(&alpha, call.alpha);
-    if (first_bad_argument(&call, &m, false) != ARGUMENTS_OK || m.rows == 0 || m.cols == 0 ||
-        !is_small_matrix(&m) || !m.transposes || (IS_COMPLEX && conjugates(call.op)) || !equals(&alpha, 1) ||
-        are_nearby(&m, a, b))
+INLINE void copy_small(matrix_copy m, const char *a, char *b, bool is_in_place, element_change change) {
+    const bool changes = change.kind != CHANGE_NOTHING;
+    const bool is_direct = !is_in_place || keeps_its_places(&m);
+    if (is_direct && m.rows * m.cols <= FEW_ELEMENTS) {
+        if (is_in_place && m.transposes)
+            exchange_few(b, m.b_step, m.rows, change);
+        else
+            move_few(a, m.a_step, b, m.transposes ? ELEMENT_BYTES : m.b_step,
+                     m.transposes ? m.b_step : ELEMENT_BYTES, m.cols, m.rows, change);
+        return;
+    }
+    combination how;
+    how.conjugates = change.conjugates;
+    how.scales = change.kind == CHANGE_SCALE;
+    for (int i = 0; i < PARTS; i++)
+        REALS_OF(how.alpha)[i] = change.alpha[i];
+    if (!is_in_place)
+        copy_directly(&m, a, b, changes ? &how : NULL);
+    else if (is_direct)
+        copy_directly_in_place(&m, b, changes ? &how : NULL);
+    else
+        brisk_copy_matrix_in_place(&(matrix_copy){m.type, m.transposes, m.rows, m.cols, m.a_step, m.b_step},
+                                   b, changes ? &how : NULL);
+}
+
+/* Compares bits, which takes one instruction. What it misses, such as 1 - 0i, is left to the general path. */
+INLINE bool is_exactly(const void *x, real value) {
+    const real other[PARTS] = {value};
+    return memcmp(x, other, sizeof other) == 0; // NOLINT(bugprone-suspicious-memory-comparison, cert-*)
+}
+
+/* For an alpha that is not exactly 1: true if it is neither 0 nor another form of 1. */
+INLINE bool is_other_factor(element alpha) {
+    const real re = alpha[0], im = alpha[1];
+    return (IS_COMPLEX && islessgreater(im, 0)) || (islessgreater(re, 0) && (!IS_COMPLEX || re != 1));
+}
+
+/* The short path, for a constant layout and `transposes`. It takes a good call that is not empty, if it is
+ * small or has nothing to do.
+ */
+INLINE bool ran_small_as(matcopy_call call, int layout, bool turns, const void *a, void *b,
+                         bool is_in_place) {
+    call.layout = layout;
+    matrix_copy m = describe_matrix(&call);
+    m.transposes = turns;
+    const ptrdiff_t negative_if_bad =
+        (m.rows - 1) | (m.cols - 1) | (call.lda - m.rows) | (call.ldb - (turns ? m.cols : m.rows));
+    if (!LIKELY(negative_if_bad >= 0))
         return false;
-    mover_for(brisk_active_kernels->transpose[ELEMENT_TYPE],
-              m.rows * m.cols * ELEMENT_BYTES)(a, m.a_step, b, m.b_step, m.cols, m.rows);
+    const bool conjugate = IS_COMPLEX && conjugates(call.op);
+    if (is_in_place && !turns && call.lda == call.ldb && !conjugate && is_exactly(call.alpha, 1))
+        return true;
+    if (!LIKELY(is_small_matrix(&m)) || (!is_in_place && are_nearby(&m, a, b)))
+        return false;
+    const element alpha = element_at(call.alpha);
+    if (!is_exactly(call.alpha, 1)) {
+        if (!is_other_factor(alpha))
+            return false;
+        copy_small(m, a, b, is_in_place, element_change_of(CHANGE_SCALE, conjugate, alpha));
+    } else if (conjugate) {
+        copy_small(m, a, b, is_in_place, element_change_of(CHANGE_SIGNS, true, alpha));
+    } else {
+        copy_small(m, a, b, is_in_place, element_change_of(CHANGE_NOTHING, false, alpha));
+    }
     return true;
+}
+
+INLINE bool ran_small_in(matcopy_call call, int layout, const void *a, void *b, bool is_in_place) {
+    if (transposes(call.op))
+        return ran_small_as(call, layout, true, a, b, is_in_place);
+    return call.op < OP_INVALID && ran_small_as(call, layout, false, a, b, is_in_place);
+}
+
+/* One copy of the short path for each case costs less time than choosing among the arguments. */
+INLINE bool ran_small(matcopy_call call, const void *a, void *b, bool is_in_place) {
+    if (call.layout == CBLAS_COL_MAJOR)
+        return ran_small_in(call, CBLAS_COL_MAJOR, a, b, is_in_place);
+    return call.layout == CBLAS_ROW_MAJOR && ran_small_in(call, CBLAS_ROW_MAJOR, a, b, is_in_place);
 }
 
 static bool is_forwarded(forwarding *forward) {
@@ -103,7 +174,7 @@ static route_id run_any(const matcopy_call *call, const void *a, void *b, bool i
         return ROUTE_TRIVIAL;
     }
     if (is_in_place)
-        return brisk_copy_matrix_in_place(&m, b, &o.how);
+        return brisk_copy_matrix_in_place(&m, b, change_of(&o.how));
     if (is_forwarded(&entry->forward))
         return ROUTE_FALLBACK;
     if (are_nearby(&m, a, b))
@@ -145,12 +216,12 @@ static NOINLINE void fortran_general(FORTRAN_OMATCOPY, const void *caller) {
 }
 
 void CBLAS(omatcopy)(CBLAS_OMATCOPY) {
-    if (!LIKELY(may_take_short_path(RETURN_ADDRESS) && moved_small(CBLAS_MATCOPY_CALL(false), a, b)))
+    if (!LIKELY(may_take_short_path(RETURN_ADDRESS) && ran_small(CBLAS_MATCOPY_CALL(false), a, b, false)))
         cblas_general(layout, trans, rows, cols, alpha, a, lda, b, ldb, RETURN_ADDRESS);
 }
 
 void FORTRAN(omatcopy)(FORTRAN_OMATCOPY) {
-    if (!LIKELY(may_take_short_path(RETURN_ADDRESS) && moved_small(FORTRAN_MATCOPY_CALL(false), a, b)))
+    if (!LIKELY(may_take_short_path(RETURN_ADDRESS) && ran_small(FORTRAN_MATCOPY_CALL(false), a, b, false)))
         fortran_general(layout, trans, rows, cols, alpha, a, lda, b, ldb, RETURN_ADDRESS);
 }
 
@@ -161,12 +232,22 @@ static void run_in_place(const char *routine, matcopy_call call, void *a, const 
     end_matcopy(routine, &call, &entry);
 }
 
-void CBLAS(imatcopy)(CBLAS_FIRST, void *a, blas_word lda, blas_word ldb) {
-    const bool is_wide = has_wide_integers(RETURN_ADDRESS);
-    run_in_place(QUOTE(CBLAS(imatcopy)), CBLAS_MATCOPY_CALL(is_wide), a, RETURN_ADDRESS);
+static NOINLINE void cblas_general_in_place(CBLAS_IMATCOPY, const void *caller) {
+    const bool is_wide = has_wide_integers(caller);
+    run_in_place(QUOTE(CBLAS(imatcopy)), CBLAS_MATCOPY_CALL(is_wide), a, caller);
 }
 
-void FORTRAN(imatcopy)(FORTRAN_FIRST, void *a, const void *lda, const void *ldb) {
-    const bool is_wide = has_wide_integers(RETURN_ADDRESS);
-    run_in_place(QUOTE(FORTRAN(imatcopy)), FORTRAN_MATCOPY_CALL(is_wide), a, RETURN_ADDRESS);
+static NOINLINE void fortran_general_in_place(FORTRAN_IMATCOPY, const void *caller) {
+    const bool is_wide = has_wide_integers(caller);
+    run_in_place(QUOTE(FORTRAN(imatcopy)), FORTRAN_MATCOPY_CALL(is_wide), a, caller);
+}
+
+void CBLAS(imatcopy)(CBLAS_IMATCOPY) {
+    if (!LIKELY(may_take_short_path(RETURN_ADDRESS) && ran_small(CBLAS_MATCOPY_CALL(false), a, a, true)))
+        cblas_general_in_place(layout, trans, rows, cols, alpha, a, lda, ldb, RETURN_ADDRESS);
+}
+
+void FORTRAN(imatcopy)(FORTRAN_IMATCOPY) {
+    if (!LIKELY(may_take_short_path(RETURN_ADDRESS) && ran_small(FORTRAN_MATCOPY_CALL(false), a, a, true)))
+        fortran_general_in_place(layout, trans, rows, cols, alpha, a, lda, ldb, RETURN_ADDRESS);
 }

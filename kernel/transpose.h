@@ -1,15 +1,11 @@
 /* The contracts of the transposition kernels. Part of kernel.h.
 
-   Kernels that move data copy its bits and nothing else. All arithmetic is in `combine`, so every way to
-   arrange a transposition gives the same result. */
+   All of them do an element's arithmetic in the same way, so every way to arrange a transposition gives the
+   same bits. */
 #ifndef BRISK_KERNEL_TRANSPOSE_H
 #define BRISK_KERNEL_TRANSPOSE_H
 
 #include "kernel/types.h"
-
-/* Transposes `rows` contiguous lines of `cols` elements into `cols` contiguous lines of `rows`. */
-typedef void matrix_mover(const char *from, ptrdiff_t from_step, char *to, ptrdiff_t to_step, ptrdiff_t rows,
-                          ptrdiff_t cols);
 
 /* Lines at base + offsets[i]. */
 typedef struct {
@@ -41,6 +37,37 @@ typedef struct {
 INLINE bool is_plain_copy(const combination *how) {
     return !how->conjugates && !how->scales && how->adds == BETA_ZERO;
 }
+
+/* What a kernel takes as its `change`: NULL to copy the bits. Such a kernel ignores beta. */
+INLINE const combination *change_of(const combination *how) {
+    return how->conjugates || how->scales ? how : NULL;
+}
+
+/* The changes for which a loop is compiled. Each includes the one before, and leaves it to the data whether a
+   sign is flipped. */
+typedef enum { CHANGE_NOTHING, CHANGE_SIGNS, CHANGE_SCALE } change_kind;
+
+/* Takes `rows` contiguous lines of `cols` elements. A transposing mover writes `cols` lines of `rows`. */
+typedef void matrix_mover(const char *from, ptrdiff_t from_step, char *to, ptrdiff_t to_step, ptrdiff_t rows,
+                          ptrdiff_t cols, const combination *change);
+
+/* Transposes `layers` matrices as a matrix_mover does, and changes no element. */
+typedef struct {
+    const char *from;
+    char *to;
+    ptrdiff_t from_step, to_step, rows, cols;
+    ptrdiff_t from_layer_step, to_layer_step, layers;
+} stack_move;
+
+/* The elements of a column-major square that lie in these rows and columns, and not above its diagonal. The
+   bounds are multiples of EXCHANGE_SIDE, or the square's size. */
+typedef struct {
+    char *matrix;
+    ptrdiff_t step;
+    ptrdiff_t first_row, end_row, first_col, end_col;
+} square_part;
+
+enum { EXCHANGE_SIDE = 16 };
 
 /* `count` lines of `bytes`. Line i is at from + i * from_step, and goes to to + to_offsets[i]; or, without
    those offsets, to to + i * to_step. A line may be its own destination. The next_ fields are to prefetch,
@@ -77,11 +104,13 @@ typedef struct {
 } stream_window;
 
 typedef struct {
-    matrix_mover *move_matrix;
-    matrix_mover *move_far_matrix; /* for operands beyond L1: prefetches one tile ahead */
-    /* Exchanges a column-major block x, of whole tiles, with the transpose of a block y.
-       They are separate, or start on the same element of the diagonal. */
-    void (*exchange)(char *x, char *y, ptrdiff_t step, ptrdiff_t rows, ptrdiff_t cols);
+    /* By whether they transpose. One that does not may move lines within one array, if each lands on itself,
+       on the memory just before it, or on lines that come earlier. Steps may be negative for that. */
+    matrix_mover *move_matrix[2];
+    matrix_mover *move_far_matrix; /* transposes, and prefetches one tile ahead: for operands beyond L2 */
+    void (*move_stack)(const stack_move *move);
+    /* Exchanges each element with its mirror image. */
+    void (*exchange)(const square_part *part, const combination *change);
     /* Fastest when a cell is one element of this table's type, and the cell steps are too. */
     void (*move_listed)(const listed_move *move);
     void (*combine)(const line_copy *lines, const combination *how);
@@ -90,13 +119,6 @@ typedef struct {
     void (*finish_streaming)(void);
     bool streams_tiles; /* a vector is a whole cache line, so a tile can be streamed from its registers */
 } transpose_kernels;
-
-/* Up to this size of a matrix, it and its transpose fit L1 together. */
-enum { NEAR_MATRIX_BYTES = 16 << 10 };
-
-INLINE matrix_mover *mover_for(const transpose_kernels *kernels, ptrdiff_t bytes) {
-    return bytes <= NEAR_MATRIX_BYTES ? kernels->move_matrix : kernels->move_far_matrix;
-}
 
 /* move_matrix has shuffles for a dense side that is this short. */
 enum { SHORT_AXIS = 4 };

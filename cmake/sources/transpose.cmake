@@ -11,8 +11,15 @@ list(APPEND BRISK_DRIVERS
   driver/transpose/schedule.c
   driver/transpose/transpose.c)
 list(APPEND BRISK_KERNELS_PER_WIDTH
+  kernel/generic/transpose_copy.c
+  kernel/generic/transpose_exchange.c
+  kernel/generic/transpose_listed.c
+  kernel/generic/transpose_narrow.c
   kernel/generic/transpose_tiles.c)
 list(APPEND BRISK_KERNELS
+  kernel/generic/transpose_cells.c
+  kernel/generic/transpose_far.c
   kernel/generic/transpose_lines.c
   kernel/generic/transpose_move.c
+  kernel/generic/transpose_stack.c
   kernel/generic/transpose_table.c)

@@ -19,7 +19,9 @@ enum {
     WAITING_COST = 20,   /* of a miss that nothing announced */
     STREAM_COST = 6,     /* for each 32 runs of A that are read side by side while B is streamed */
     SHORT_RUN_COST = 16, /* of streaming runs that are only a few lines long */
-    TLB_COST = 8,        /* of a sweep that touches more pages than the TLB holds */
+    SPARE_COST =
+        24,       /* of the cache line that ends a streamed run out of alignment, and is transposed twice */
+    TLB_COST = 8, /* of a sweep that touches more pages than the TLB holds */
     TLB_PAGES = 1024,
 };
 
@@ -80,7 +82,7 @@ static bool fits_l2(const transpose_case *c) {
 typedef struct {
     const transpose_case *c;
     int store_cost;
-    bool fits_l2;
+    bool fits_l2, has_spare_rows;
     int element_bits;
     ptrdiff_t read_run, write_run; /* the longest that the shape allows */
 } model;
@@ -94,6 +96,7 @@ static model model_of(const transpose_case *c) {
                    : s->bytes <= l3_share ? SHARED_CACHE_COST
                                           : MEMORY_COST,
                    fits_l2(c),
+                   s->kind == JOB_LISTED && s->cols.axes[0].b_step % CACHE_LINE != 0,
                    __builtin_ctz((unsigned)bytes_of(s->type)),
                    s->cols.extent * s->cell_bytes,
                    s->rows.extent * s->cell_bytes};
@@ -110,7 +113,15 @@ INLINE int cost_of(const model *m, const candidate *c) {
     int cost = choice.streams ? STREAMED_COST : m->store_cost;
     if (choice.by_panels) /* its short prefetches cover the latency of a cache, but not of main memory */
         cost += m->store_cost == MEMORY_COST ? PREFETCH_COST : -2 * PREFETCH_COST;
-    cost += choice.prefetches ? PREFETCH_COST : m->fits_l2 ? 0 : WAITING_COST;
+    if (choice.prefetches)
+        cost += PREFETCH_COST;
+    else if (choice.by_panels &&
+             m->store_cost == SHARED_CACHE_COST) /* a close call, for measuring to settle */
+        cost += PREFETCH_COST + 1;
+    else if (!m->fits_l2)
+        cost += WAITING_COST;
+    if (choice.streams && m->has_spare_rows)
+        cost += per_line(SPARE_COST, choice.write_bytes);
     cost += per_line(RUN_COST, choice.write_bytes) + per_line(RUN_COST / 2, choice.read_bytes);
     if (choice.streams)
         cost += (choice.write_bytes >> m->element_bits) * STREAM_COST / 32 +
@@ -148,7 +159,9 @@ static bool matters(const model *m, int field) {
 }
 
 static bool varies(const model *m, method by, int field) {
-    return matters(m, field) && (by != BY_PANELS || field >= FIELD_SWEEP);
+    if (by == BY_PANELS && field < FIELD_SWEEP)
+        return field == FIELD_PREFETCH && m->c->shape->kind == JOB_LISTED;
+    return matters(m, field);
 }
 
 /* The costs of the fields hardly depend on each other, so one pass over them finds the best. */
@@ -200,6 +213,13 @@ static void add_neighbours(ranking *r, const model *m) {
     }
 }
 
+/* Other jobs spend time on each line, and would take many times as long as panels. */
+static bool is_thin_matrix(const model *m) {
+    const transpose_shape *s = m->c->shape;
+    const ptrdiff_t shortest = s->kind == JOB_RUNS ? m->write_run : smaller(m->read_run, m->write_run);
+    return s->is_matrix && s->kind != JOB_CHANNELS && shortest < CACHE_LINE;
+}
+
 int brisk_transpose_rank(const transpose_case *c, transpose_choice *best, int most) {
     if (most == 1 && fits_l2(c)) { /* the largest jobs, and no time spent here */
         *best = (transpose_choice){.by_panels = true,
@@ -215,10 +235,12 @@ int brisk_transpose_rank(const transpose_case *c, transpose_choice *best, int mo
     r.count = 0;
     r.most = most;
     /* The best of each method comes first: which is faster is what the model knows least. */
-    offer(&r, 0, best_by(&m, BY_JOBS));
+    const bool needs_panels = !c->accumulates && is_thin_matrix(&m);
+    if (!needs_panels)
+        offer(&r, 0, best_by(&m, BY_JOBS));
     if (!c->accumulates && c->shape->is_matrix)
         offer(&r, 0, best_by(&m, BY_PANELS));
-    if (!c->accumulates && !m.fits_l2)
+    if (!c->accumulates && !m.fits_l2 && !needs_panels)
         offer(&r, 0, best_by(&m, BY_STREAMING));
     for (int before = 0; before < r.count && r.count < most;) {
         before = r.count;

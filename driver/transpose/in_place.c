@@ -7,126 +7,106 @@
 #include <string.h>
 
 enum {
-    /* Two blocks of a square change places through the stack. */
-    BLOCK_BYTES = 8192,
-    MAX_BLOCK_SIDE = 32,
-    /* Blocks go by squares of this many, whose pages stay in the TLB. */
-    BLOCKS_PER_SQUARE = 16,
+    /* A copy up to this size lies on the stack. */
+    STACK_COPY_BYTES = 16 << 10,
+    /* Columns up to this size go faster through the stack than by a call of memmove for each. */
+    SHORT_COLUMN_BYTES = 128,
+    /* A square is exchanged by strips of this many columns, which are read side by side. */
+    STRIP_COLUMNS = 2 * EXCHANGE_SIDE,
+    /* Strips go by squares of this many, whose pages stay in the TLB. */
+    STRIPS_PER_BAND = 16,
 };
 
-static const combination plain_copy = {.adds = BETA_ZERO};
+INLINE void copy_any(const matrix_copy *m, const char *a, char *b, const combination *change) {
+    if (is_small_matrix(m)) {
+        copy_directly(m, a, b, change);
+        return;
+    }
+    transpose_operands o = {.a = a, .b = b};
+    if (change)
+        o.how =
+            (combination){.conjugates = change->conjugates, .scales = change->scales, .alpha = change->alpha};
+    brisk_copy_matrix(m, &o);
+}
 
 typedef struct {
     const transpose_kernels *kernels;
-    const combination *how;
+    const combination *change;
     char *matrix;
-    ptrdiff_t size, step, element, side;
-    bool prefetches;
-    ptrdiff_t in_matrix[MAX_BLOCK_SIDE], in_buffer[MAX_BLOCK_SIDE];
+    ptrdiff_t size, step, strip;
 } square;
-
-static char *element_at(const square *s, ptrdiff_t row, ptrdiff_t col) {
-    return s->matrix + row * s->element + col * s->step;
-}
-
-/* Transposes the block at (row, col) into a buffer. A nonzero `ahead` prefetches the block that far on. */
-static void lift(const square *s, char *buffer, ptrdiff_t row, ptrdiff_t col, ptrdiff_t ahead) {
-    const char *block = element_at(s, row, col);
-    const listed_move move = {
-        .from = {block, s->in_matrix},
-        .to = {buffer, s->in_buffer},
-        .next_from = {ahead ? block + ahead : NULL, s->in_matrix},
-        .rows = smaller(s->side, s->size - col),
-        .cols = smaller(s->side, s->size - row),
-        .cell_bytes = s->element,
-        .from_cell_step = s->element,
-        .to_cell_step = s->element,
-    };
-    s->kernels->move_listed(&move);
-}
-
-static void put_down(const square *s, const char *buffer, ptrdiff_t row, ptrdiff_t col) {
-    const line_copy lines = {.from = buffer,
-                             .from_step = s->side * s->element,
-                             .to = element_at(s, row, col),
-                             .to_step = s->step,
-                             .count = smaller(s->side, s->size - col),
-                             .bytes = smaller(s->side, s->size - row) * s->element};
-    s->kernels->combine(&lines, s->how);
-}
-
-static void exchange_through_stack(const square *s, ptrdiff_t row, ptrdiff_t col) {
-    _Alignas(CACHE_LINE) char lower[BLOCK_BYTES], upper[BLOCK_BYTES];
-    lift(s, lower, row, col, s->prefetches ? s->side * s->element : 0);
-    if (row != col) {
-        lift(s, upper, col, row, s->prefetches ? s->side * s->step : 0);
-        put_down(s, upper, row, col);
-    }
-    put_down(s, lower, col, row);
-}
-
-/* Rows from `row` to `end` of one column of blocks. In a plain copy, whole blocks need only registers. */
-static void exchange_strip(const square *s, ptrdiff_t row, ptrdiff_t end, ptrdiff_t col) {
-    const ptrdiff_t whole = is_plain_copy(s->how) ? (end - row) / s->side * s->side : 0;
-    s->kernels->exchange(element_at(s, row, col), element_at(s, col, row), s->step, whole, s->side);
-    for (row += whole; row < end; row += s->side)
-        exchange_through_stack(s, row, col);
-}
 
 /* Exchanges a band of columns below the diagonal with the same band of rows. */
 static void exchange_band(const void *context, ptrdiff_t band) {
     const square *s = context;
-    const ptrdiff_t width = s->side * BLOCKS_PER_SQUARE, left = band * width,
+    const ptrdiff_t width = s->strip * STRIPS_PER_BAND, left = band * width,
                     right = smaller(left + width, s->size);
-    for (ptrdiff_t top = left; top < s->size; top += width)
-        for (ptrdiff_t col = left; col < right; col += s->side)
-            exchange_strip(s, larger(top, col), smaller(top + width, s->size), col);
+    for (ptrdiff_t top = left; top < s->size; top += width) {
+        for (ptrdiff_t col = left; col < right; col += s->strip) {
+            const square_part part = {s->matrix,
+                                      s->step,
+                                      larger(top, col),
+                                      smaller(top + width, s->size),
+                                      col,
+                                      smaller(col + s->strip, s->size)};
+            s->kernels->exchange(&part, s->change);
+        }
+    }
 }
 
-static void transpose_square(const matrix_copy *m, char *matrix, const combination *how) {
-    const ptrdiff_t element = bytes_of(m->type), bytes = m->rows * m->cols * element;
+static NOINLINE void transpose_square(const matrix_copy *m, char *matrix, const combination *change) {
     square s = {.kernels = brisk_active_kernels->transpose[m->type],
-                .how = how,
+                .change = change,
                 .size = m->rows,
                 .step = m->a_step,
-                .element = element,
-                .side = element == 16 ? MAX_BLOCK_SIDE / 2 : MAX_BLOCK_SIDE,
-                .prefetches = bytes > brisk_settings()->l2_bytes};
+                .strip = m->type == TYPE_Z ? STRIP_COLUMNS / 2 : STRIP_COLUMNS};
     s.matrix = matrix;
-    for (ptrdiff_t i = 0; i < s.side; i++) {
-        s.in_matrix[i] = i * s.step;
-        s.in_buffer[i] = i * s.side * element;
-    }
-    brisk_parallel_for(divide_up(s.size, s.side * BLOCKS_PER_SQUARE), brisk_transpose_threads(bytes, 0),
-                       exchange_band, &s);
+    brisk_parallel_for(divide_up(s.size, s.strip * STRIPS_PER_BAND),
+                       brisk_transpose_threads(m->rows * m->cols * bytes_of(m->type), 0), exchange_band, &s);
 }
 
-static void pass_through(char *copy, const matrix_copy *m, const transpose_operands *o) {
-    const ptrdiff_t dense_step = m->rows * bytes_of(m->type);
-    brisk_copy_matrix(&(matrix_copy){m->type, false, m->rows, m->cols, m->a_step, dense_step},
-                      &(transpose_operands){o->a, copy, plain_copy});
-    brisk_copy_matrix(&(matrix_copy){m->type, m->transposes, m->rows, m->cols, dense_step, m->b_step},
-                      &(transpose_operands){copy, o->b, o->how});
+/* The two moves of a matrix that goes through a dense copy. */
+typedef struct {
+    matrix_copy out, back;
+} round_trip;
+
+/* One of them transposes, if any does. The other is given the side that has fewer separate lines. */
+INLINE round_trip round_trip_of(const matrix_copy *m) {
+    const ptrdiff_t column = m->rows * bytes_of(m->type), row = m->cols * bytes_of(m->type);
+    if (m->transposes && m->a_step != column && (m->b_step == row || m->rows < m->cols))
+        return (round_trip){{m->type, true, m->rows, m->cols, m->a_step, row},
+                            {m->type, false, m->cols, m->rows, row, m->b_step}};
+    return (round_trip){{m->type, false, m->rows, m->cols, m->a_step, column},
+                        {m->type, m->transposes, m->rows, m->cols, column, m->b_step}};
 }
 
-static NOINLINE void pass_through_stack(const matrix_copy *m, const transpose_operands *o) {
-    _Alignas(CACHE_LINE) char copy[2 * BLOCK_BYTES];
-    pass_through(copy, m, o);
+static NOINLINE void pass_through_stack(const matrix_copy *m, const char *a, char *b,
+                                        const combination *change) {
+    _Alignas(CACHE_LINE) char copy[STACK_COPY_BYTES];
+    const round_trip trip = round_trip_of(m);
+    copy_directly(&trip.out, a, copy, NULL);
+    copy_directly(&trip.back, copy, b, change);
 }
 
-/* False if there is no memory for the copy. */
-static bool passed_through_copy(const matrix_copy *m, const transpose_operands *o) {
+static NOINLINE bool passed_through_heap(const matrix_copy *m, const char *a, char *b,
+                                         const combination *change) {
     const ptrdiff_t bytes = m->rows * m->cols * bytes_of(m->type);
-    if (bytes <= 2 * BLOCK_BYTES) {
-        pass_through_stack(m, o);
-        return true;
-    }
+    const round_trip trip = round_trip_of(m);
     char *copy = bytes <= SCRATCH_LIMIT ? brisk_scratch(bytes) : brisk_allocate_large(bytes);
     if (!copy)
         return false;
-    pass_through(copy, m, o);
+    copy_any(&trip.out, a, copy, NULL);
+    copy_any(&trip.back, copy, b, change);
     if (bytes > SCRATCH_LIMIT)
         free(copy);
+    return true;
+}
+
+/* False if there is no memory for the copy. */
+INLINE bool passed_through_copy(const matrix_copy *m, const char *a, char *b, const combination *change) {
+    if (m->rows * m->cols * bytes_of(m->type) > STACK_COPY_BYTES)
+        return passed_through_heap(m, a, b, change);
+    pass_through_stack(m, a, b, change);
     return true;
 }
 
@@ -148,7 +128,7 @@ static bool is_leader(const matrix_copy *m, ptrdiff_t start) {
 }
 
 /* Slow, but needs no memory, and touches nothing between the columns. */
-static void transpose_by_following(const matrix_copy *m, char *matrix) {
+static NOINLINE void transpose_by_following(const matrix_copy *m, char *matrix) {
     const ptrdiff_t element = bytes_of(m->type);
     for (ptrdiff_t i = 0; i < m->rows * m->cols; i++) {
         const ptrdiff_t start = i % m->rows * element + i / m->rows * m->a_step;
@@ -166,43 +146,68 @@ static void transpose_by_following(const matrix_copy *m, char *matrix) {
     }
 }
 
-/* In the order in which no column lands on one that has yet to move. */
-static void respace_columns(const matrix_copy *m, char *matrix) {
-    for (ptrdiff_t i = 1; i < m->cols && m->a_step != m->b_step; i++) {
-        const ptrdiff_t col = m->b_step < m->a_step ? i : m->cols - i;
-        memmove(matrix + col * m->b_step, matrix + col * m->a_step, (size_t)(m->rows * bytes_of(m->type)));
+/* Changes the elements of `cols` columns of B where they lie. */
+INLINE void change_output(const matrix_copy *m, ptrdiff_t cols, char *matrix, const combination *change) {
+    const matrix_copy output = {m->type, false,     m->transposes ? m->cols : m->rows,
+                                cols,    m->b_step, m->b_step};
+    if (change)
+        copy_any(&output, matrix, matrix, change);
+}
+
+/* From the last column back, so that none lands on one that has yet to move. */
+static NOINLINE void spread_columns(const matrix_copy *m, char *matrix, const combination *change) {
+    const ptrdiff_t bytes = m->rows * bytes_of(m->type), last = m->cols - 1;
+    /* The first few land on a later part of themselves, which the kernel does not allow. */
+    const ptrdiff_t first = smaller(divide_up(bytes, m->b_step - m->a_step), m->cols);
+    if (first > 2 && bytes <= SHORT_COLUMN_BYTES && bytes * m->cols <= STACK_COPY_BYTES) {
+        pass_through_stack(m, matrix, matrix, change);
+        return;
     }
+    if (first < m->cols)
+        copy_directly(&(matrix_copy){m->type, false, m->rows, m->cols - first, -m->a_step, -m->b_step},
+                      matrix + last * m->a_step, matrix + last * m->b_step, change);
+    for (ptrdiff_t col = first - 1; col > 0; col--)
+        memmove(matrix + col * m->b_step, matrix + col * m->a_step, (size_t)bytes);
+    change_output(m, first, matrix, change);
 }
 
-static void scale_output(const matrix_copy *m, char *matrix, const combination *how) {
-    const matrix_copy output = {
-        m->type,   false,    m->transposes ? m->cols : m->rows, m->transposes ? m->rows : m->cols,
-        m->b_step, m->b_step};
-    if (!is_plain_copy(how))
-        brisk_copy_matrix(&output, &(transpose_operands){matrix, matrix, *how});
+INLINE void respace_columns(const matrix_copy *m, char *matrix, const combination *change) {
+    if (m->a_step == m->b_step || m->cols == 1)
+        change_output(m, m->cols, matrix, change);
+    else if (m->b_step < m->a_step)
+        copy_directly(m, matrix, matrix, change);
+    else
+        spread_columns(m, matrix, change);
 }
 
-route_id brisk_copy_matrix_in_place(const matrix_copy *m, char *matrix, const combination *how) {
-    const bool is_square = m->rows == m->cols && m->a_step == m->b_step;
+/* Transposing one row or one column changes only the steps between its elements. */
+INLINE matrix_copy as_row(const matrix_copy *m) {
+    const ptrdiff_t element = bytes_of(m->type);
+    return m->rows == 1 ? (matrix_copy){m->type, false, 1, m->cols, m->a_step, element}
+                        : (matrix_copy){m->type, false, 1, m->rows, element, m->b_step};
+}
+
+route_id brisk_copy_matrix_in_place(const matrix_copy *m, char *matrix, const combination *change) {
     if (!m->transposes) {
-        respace_columns(m, matrix);
-        scale_output(m, matrix, how);
-    } else if (is_square &&
-               (m->rows % MAX_BLOCK_SIDE == 0 || m->rows * m->cols * bytes_of(m->type) > 2 * BLOCK_BYTES)) {
-        transpose_square(m, matrix, how);
-    } else if (!passed_through_copy(m, &(transpose_operands){matrix, matrix, *how})) {
+        respace_columns(m, matrix, change);
+    } else if (m->rows == 1 || m->cols == 1) {
+        const matrix_copy row = as_row(m);
+        respace_columns(&row, matrix, change);
+    } else if (keeps_its_places(m)) {
+        transpose_square(m, matrix, change);
+    } else if (!passed_through_copy(m, matrix, matrix, change)) {
         transpose_by_following(m, matrix);
-        scale_output(m, matrix, how);
+        change_output(m, m->rows, matrix, change);
     }
     return is_small_matrix(m) ? ROUTE_DIRECT : ROUTE_PLAN;
 }
 
 route_id brisk_copy_matrix_nearby(const matrix_copy *m, const transpose_operands *o) {
     if (o->a == o->b)
-        return brisk_copy_matrix_in_place(m, o->b, &o->how);
+        return brisk_copy_matrix_in_place(m, o->b, change_of(&o->how));
     transpose_problem p;
     brisk_matrix_problem(&p, m);
-    if (brisk_transpose_may_overlap(&p, o->a, o->b) && passed_through_copy(m, o))
+    if (brisk_transpose_may_overlap(&p, o->a, o->b) && passed_through_copy(m, o->a, o->b, change_of(&o->how)))
         return ROUTE_PLAN;
     return brisk_copy_matrix(m, o);
 }

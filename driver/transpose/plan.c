@@ -64,7 +64,7 @@ static void describe_axes(text_builder *text, const char *name, const axis *axes
 
 void brisk_transpose_describe(text_builder *text, const brisk_transpose_plan *plan) {
     static const char *const kinds[] = {
-        [JOB_LISTED] = "tiles", [JOB_CHANNELS] = "channels", [JOB_RUNS] = "runs"};
+        [JOB_LISTED] = "tiles", [JOB_CHANNELS] = "channels", [JOB_RUNS] = "runs", [JOB_STACK] = "stacks"};
     static const char *const sources[] = {
         [FROM_MODEL] = "estimated", [FROM_WISDOM] = "from wisdom", [FROM_TIMING] = "measured"};
     const transpose_shape *shape = &plan->schedules[0].shape;

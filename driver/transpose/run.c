@@ -126,6 +126,15 @@ static void combine_scattered(const runner *r, const job *j, const line_copy *li
     }
 }
 
+/* For a stack whose matrices have gaps in B. */
+static void combine_layers(const runner *r, line_copy lines) {
+    const axis *x = r->schedule->shape.rows.axes;
+    lines.bytes = x->extent * x->b_step;
+    lines.next_from = lines.next_to = NULL;
+    for (ptrdiff_t i = 0; i < x[1].extent; i++, lines.from += lines.bytes, lines.to += x[1].b_step)
+        r->kernels->combine(&lines, &r->operands->how);
+}
+
 /* Writes a job's columns to B from `lines`, whose source is set: the stage, or A itself. */
 static void write_lines(const runner *r, const job *j, const job *next, line_copy lines) {
     const transpose_shape *shape = &r->schedule->shape;
@@ -138,8 +147,11 @@ static void write_lines(const runner *r, const job *j, const job *next, line_cop
     lines.next_to_offsets = next ? next->in_b.offsets : NULL;
     lines.count = j->cols;
     lines.bytes = j->rows * shape->cell_bytes;
-    if (shape->rows.axes[0].b_step != shape->cell_bytes) {
-        combine_scattered(r, j, &lines);
+    if (!has_whole_columns(shape)) {
+        if (shape->kind == JOB_STACK)
+            combine_layers(r, lines);
+        else
+            combine_scattered(r, j, &lines);
         return;
     }
     if (r->streams && !is_plain_copy(how)) {
@@ -187,14 +199,38 @@ static void move_listed(runner *r, const job *j, const job *next, ptrdiff_t stag
     r->movers->move_listed(&move);
 }
 
+static void move_stack(const runner *r, const job *j, ptrdiff_t stage_step) {
+    const transpose_shape *shape = &r->schedule->shape;
+    const axis *row = &shape->rows.axes[0], *col = &shape->rows.axes[1], *layer = &shape->cols.axes[0];
+    r->kernels->move_stack(&(stack_move){
+        .from = j->a,
+        .to = r->is_staged ? r->stage : j->b,
+        .from_step = row->a_step,
+        .to_step = r->is_staged ? row->extent * shape->cell_bytes : col->b_step,
+        .rows = row->extent,
+        .cols = col->extent,
+        .from_layer_step = layer->a_step,
+        .to_layer_step = r->is_staged ? stage_step : layer->b_step,
+        .layers = j->cols,
+    });
+}
+
+static void move_panel(const runner *r, const job *j) {
+    const transpose_shape *shape = &r->schedule->shape;
+    const axis *row = &shape->rows.axes[0], *col = &shape->cols.axes[0];
+    const combination *change = change_of(&r->operands->how);
+    if (shape->kind == JOB_RUNS)
+        r->kernels->move_matrix[false](j->a, col->a_step, j->b, col->b_step, j->cols, j->rows, change);
+    else
+        (r->schedule->choice.prefetches ? r->kernels->move_far_matrix : r->kernels->move_matrix[true])(
+            j->a, row->a_step, j->b, col->b_step, j->rows, j->cols, change);
+}
+
 static void run_job(runner *r, const job *j, const job *next) {
     const transpose_shape *shape = &r->schedule->shape;
     const ptrdiff_t stage_step = (j->rows + j->spare_rows) * shape->cell_bytes;
     if (r->schedule->choice.by_panels) {
-        const ptrdiff_t b_step = shape->cols.axes[0].b_step;
-        mover_for(r->movers, shape->bytes)(j->a, shape->rows.axes[0].a_step, j->b, b_step, j->rows, j->cols);
-        if (!is_plain_copy(&r->operands->how))
-            write_lines(r, j, NULL, (line_copy){.from = j->b, .from_step = b_step});
+        move_panel(r, j);
         return;
     }
     if (shape->kind == JOB_RUNS) {
@@ -206,10 +242,12 @@ static void run_job(runner *r, const job *j, const job *next) {
     }
     if (shape->kind == JOB_LISTED)
         move_listed(r, j, next, stage_step);
+    else if (shape->kind == JOB_STACK)
+        move_stack(r, j, stage_step);
     else
-        r->movers->move_matrix(j->a, shape->rows.axes[0].a_step, r->is_staged ? r->stage : j->b,
-                               r->is_staged ? stage_step : shape->cols.axes[0].b_step,
-                               j->rows + j->spare_rows, j->cols);
+        r->movers->move_matrix[true](j->a, shape->rows.axes[0].a_step, r->is_staged ? r->stage : j->b,
+                                     r->is_staged ? stage_step : shape->cols.axes[0].b_step,
+                                     j->rows + j->spare_rows, j->cols, NULL);
     if (r->is_staged)
         write_lines(r, j, next, (line_copy){.from = r->stage, .from_step = stage_step});
 }
@@ -251,20 +289,21 @@ void brisk_transpose_run_part(const transpose_schedule *s, const transpose_opera
     _Alignas(CACHE_LINE) char stage[STAGE_BYTES];
     const ptrdiff_t first = start_of_part(s->jobs, part, parts),
                     end = start_of_part(s->jobs, part + 1, parts);
+    const bool looks_ahead = s->choice.prefetches && !s->choice.by_panels;
     runner r;
     cursor c;
     job jobs[2], *current = NULL;
     start_runner(&r, s, o, stage);
     seek(&c, s, first);
     /* A job prefetches as many lines as it has itself, which may be more than the next has. */
-    if (s->choice.prefetches)
+    if (looks_ahead)
         memset(jobs, 0, sizeof jobs);
     jobs[0].in_a.first = jobs[0].in_b.first = jobs[1].in_a.first = jobs[1].in_b.first = -1;
     for (ptrdiff_t index = first; index < end; index++, advance(&c, s)) {
         job *next = current == jobs ? jobs + 1 : jobs;
         if (!prepare(next, &r, &c.at))
             continue;
-        if (!s->choice.prefetches) {
+        if (!looks_ahead) {
             run_job(&r, next, NULL);
             continue;
         }

@@ -7,8 +7,11 @@ enum {
     LONG_CELL_BYTES = 1024,
     /* A job that needs no list of lines. */
     LINEAR_JOB_BYTES = 4096,
-    /* A panel is scaled where it lands, and should still be in L2 by then. */
+    /* Long enough to hide a job's start, and short enough to share among threads. */
     PANEL_BYTES = 128 << 10,
+    /* A matrix up to this size would spend much of its time starting a job, so a job takes several. */
+    LAYER_BYTES = 2048,
+    STACK_JOB_BYTES = 8192,
 };
 
 /* The axes that no side has taken yet. */
@@ -25,6 +28,12 @@ static void take(side *s, axis_pool *pool, int i) {
     pool->taken |= (uint64_t)1 << i;
 }
 
+static void start_dummy(side *s, ptrdiff_t cell_bytes) {
+    s->count = 1;
+    s->extent = 1;
+    s->axes[0] = (axis){1, cell_bytes, cell_bytes};
+}
+
 /* Starts a side with the free axis that has the shortest step, or with a dummy if none is left. */
 static void start_side(side *s, axis_pool *pool, bool in_b, ptrdiff_t cell_bytes) {
     const axis *axes = pool->problem->axes;
@@ -37,7 +46,7 @@ static void start_side(side *s, axis_pool *pool, bool in_b, ptrdiff_t cell_bytes
     if (best >= 0)
         take(s, pool, best);
     else
-        s->axes[s->count++] = (axis){1, cell_bytes, cell_bytes};
+        start_dummy(s, cell_bytes);
 }
 
 /* Adds the free axis that continues a side's runs, if there is one. */
@@ -70,6 +79,12 @@ static bool has_channels(const transpose_shape *s) {
 static void choose_sides(transpose_shape *s, axis_pool *pool) {
     const transpose_problem *p = pool->problem;
     const ptrdiff_t element = s->cell_bytes = bytes_of(p->type);
+    if (p->rank == 1 && p->axes[0].b_step != element) { /* runs of one element */
+        s->kind = JOB_RUNS;
+        start_dummy(&s->rows, element);
+        start_side(&s->cols, pool, true, element);
+        return;
+    }
     if (p->rank > 0 && p->axes[0].a_step == element && p->axes[0].b_step == element) {
         if (p->rank <= 2 || p->axes[0].extent * element >= LONG_CELL_BYTES) {
             s->kind = JOB_RUNS;
@@ -90,12 +105,23 @@ static void choose_sides(transpose_shape *s, axis_pool *pool) {
     }
 }
 
+static void make_stack(transpose_shape *s, axis_pool *pool) {
+    s->kind = JOB_STACK;
+    s->is_matrix = false;
+    s->rows.axes[s->rows.count++] = s->cols.axes[0];
+    s->rows.extent *= s->cols.extent;
+    start_side(&s->cols, pool, true, s->cell_bytes);
+}
+
 void brisk_transpose_shape(transpose_shape *s, const transpose_problem *p) {
     axis_pool pool = {p, 0};
     s->type = p->type;
     s->bytes = brisk_transpose_bytes(p);
     choose_sides(s, &pool);
-    s->is_matrix = s->kind != JOB_RUNS && s->rows.count == 1 && s->cols.count == 1 && has_element_steps(s);
+    s->is_matrix = s->kind == JOB_RUNS || (s->rows.count == 1 && s->cols.count == 1 && has_element_steps(s));
+    if (s->is_matrix && s->kind != JOB_RUNS && p->rank > 2 &&
+        s->rows.extent * s->cols.extent * s->cell_bytes <= LAYER_BYTES)
+        make_stack(s, &pool);
     s->outer_count = 0;
     for (int i = 0; i < p->rank; i++)
         if (is_free(&pool, i))
@@ -135,10 +161,16 @@ static void size_linear_jobs(transpose_schedule *s) {
     s->job_cols = job_side(cols, cells / s->job_rows, s->shape.kind == JOB_CHANNELS ? line_cells : 1);
 }
 
+static void size_stacks(transpose_schedule *s) {
+    const ptrdiff_t cell = s->shape.cell_bytes;
+    s->job_rows = s->shape.rows.extent;
+    s->job_cols = job_side(s->shape.cols.extent, STACK_JOB_BYTES / (s->job_rows * cell), CACHE_LINE / cell);
+    s->spare_rows = 0;
+}
+
 static void size_panels(transpose_schedule *s) {
     const ptrdiff_t cell = s->shape.cell_bytes, band = 2 * CACHE_LINE / cell, cells = PANEL_BYTES / cell;
-    const ptrdiff_t sweep =
-        s->shape.kind == JOB_CHANNELS ? cells : larger(s->choice.sweep_bytes / cell, band);
+    const ptrdiff_t sweep = s->shape.kind == JOB_LISTED ? larger(s->choice.sweep_bytes / cell, band) : cells;
     s->job_rows =
         job_side(s->shape.rows.extent, smaller(sweep, cells / smaller(s->shape.cols.extent, band)), band);
     s->job_cols = job_side(s->shape.cols.extent, larger(cells / s->job_rows, band), band);
@@ -192,14 +224,14 @@ static void add_matrix_loops(transpose_schedule *s) {
 void brisk_transpose_schedule(transpose_schedule *s, transpose_choice choice, bool accumulates) {
     s->choice = choice;
     s->choice.by_panels &= s->shape.is_matrix && !accumulates;
-    s->choice.prefetches &= !s->choice.by_panels;
     s->lists_lines = s->shape.kind == JOB_LISTED && !s->choice.by_panels;
-    s->choice.streams &=
-        !accumulates && !s->choice.by_panels && s->shape.rows.axes[0].b_step == s->shape.cell_bytes;
+    s->choice.streams &= !accumulates && !s->choice.by_panels && has_whole_columns(&s->shape);
     if (s->choice.by_panels)
         size_panels(s);
     else if (s->lists_lines)
         size_listed_jobs(s);
+    else if (s->shape.kind == JOB_STACK)
+        size_stacks(s);
     else
         size_linear_jobs(s);
     s->loop_count = 0;

@@ -14,9 +14,10 @@ typedef enum { ORDER_OUTPUT, ORDER_INPUT, ORDER_NEAREST, ORDER_COUNT } loop_orde
 
 /* What there is to tune. Any values give the right result: the schedule bounds them. */
 typedef struct {
-    bool streams;   /* with streaming stores, if beta is 0 */
-    bool by_panels; /* jobs are large, and prefetch within themselves; if beta is 0 and the shape is_matrix */
-    bool prefetches;   /* each job fetches the memory of the next */
+    bool streams;    /* with streaming stores, if beta is 0 */
+    bool by_panels;  /* jobs are large, and each is one call of a kernel; if beta is 0 and the shape is_matrix
+                      */
+    bool prefetches; /* each job fetches the memory of the next; a panel, that of its next tile */
     bool along_output; /* successive jobs continue B's runs, rather than A's */
     int read_bytes;    /* of each of a job's runs in A, for 4-byte cells; larger cells get more */
     int write_bytes;   /* of each of its runs in B */
@@ -53,19 +54,27 @@ typedef struct {
 typedef enum {
     JOB_LISTED,   /* the general case */
     JOB_CHANNELS, /* one side is short, and dense along the other */
-    JOB_RUNS,     /* long shared runs: rows are their elements, and nothing is transposed */
+    JOB_RUNS,     /* shared runs: rows are their elements, and nothing is transposed */
+    JOB_STACK,    /* small matrices: rows are the two axes of one, and each column is one of them */
 } job_kind;
 
 /* The part of a schedule that no choice affects. */
 typedef struct {
     element_type type;
     job_kind kind;
-    bool is_matrix; /* each side is one contiguous axis of elements */
+    bool is_matrix; /* a matrix_mover can do a job: each side is one axis of elements, with no gaps in a line
+                     */
     ptrdiff_t bytes, cell_bytes;
     side rows, cols;
     int outer_count;
     axis outer[MAX_RANK];
 } transpose_shape;
+
+/* Whether each of a job's columns is one run of B. */
+INLINE bool has_whole_columns(const transpose_shape *s) {
+    const axis *x = s->rows.axes;
+    return x->b_step == s->cell_bytes && (s->kind != JOB_STACK || x[1].b_step == x->extent * x->b_step);
+}
 
 typedef struct {
     transpose_shape shape;

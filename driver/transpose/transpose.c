@@ -79,34 +79,9 @@ void brisk_matrix_problem(transpose_problem *p, const matrix_copy *m) {
     brisk_transpose_fuse(p);
 }
 
-/* A small matrix is still in the cache after it has moved, so it is scaled there. */
-static void copy_small_matrix(const matrix_copy *m, const transpose_operands *o) {
-    const transpose_kernels *kernels = brisk_active_kernels->transpose[m->type];
-    const ptrdiff_t element = bytes_of(m->type);
-    line_copy lines = {.from = o->a,
-                       .from_step = m->a_step,
-                       .to = o->b,
-                       .to_step = m->b_step,
-                       .count = m->cols,
-                       .bytes = m->rows * element};
-    if (m->transposes) {
-        mover_for(kernels, m->rows * m->cols * element)(o->a, m->a_step, o->b, m->b_step, m->cols, m->rows);
-        if (is_plain_copy(&o->how))
-            return;
-        lines = (line_copy){.from = o->b,
-                            .from_step = m->b_step,
-                            .to = o->b,
-                            .to_step = m->b_step,
-                            .count = m->rows,
-                            .bytes = m->cols * element};
-    }
-    join_lines(&lines);
-    kernels->combine(&lines, &o->how);
-}
-
 route_id brisk_copy_matrix(const matrix_copy *m, const transpose_operands *o) {
     if (is_small_matrix(m)) {
-        copy_small_matrix(m, o);
+        copy_directly(m, o->a, o->b, change_of(&o->how));
         return ROUTE_DIRECT;
     }
     transpose_problem p;

@@ -24,7 +24,7 @@ typedef struct {
 
 void brisk_matrix_problem(transpose_problem *p, const matrix_copy *m);
 
-/* Up to here, a plain transposition is one call of a kernel. */
+/* Up to here, a matrix is one call of a kernel. */
 enum { SMALL_MATRIX_BYTES = 256 << 10 };
 
 INLINE bool is_small_matrix(const matrix_copy *m) {
@@ -37,9 +37,28 @@ INLINE bool are_nearby(const matrix_copy *m, const void *a, const void *b) {
            (uintptr_t)a - (uintptr_t)b < (uintptr_t)((m->transposes ? m->rows : m->cols) * m->b_step);
 }
 
+INLINE void copy_directly(const matrix_copy *m, const char *a, char *b, const combination *change) {
+    brisk_active_kernels->transpose[m->type]->move_matrix[m->transposes](a, m->a_step, b, m->b_step, m->cols,
+                                                                         m->rows, change);
+}
+
+/* Whether, in place, each element stays where it is or changes places with one other. */
+INLINE bool keeps_its_places(const matrix_copy *m) {
+    return m->a_step == m->b_step && (!m->transposes || m->rows == m->cols);
+}
+
+/* For a matrix that keeps_its_places. */
+INLINE void copy_directly_in_place(const matrix_copy *m, char *matrix, const combination *change) {
+    if (m->transposes)
+        brisk_active_kernels->transpose[m->type]->exchange(
+            &(square_part){matrix, m->a_step, 0, m->rows, 0, m->rows}, change);
+    else if (change)
+        copy_directly(m, matrix, matrix, change);
+}
+
 /* beta is 0, and alpha is not. */
 route_id brisk_copy_matrix(const matrix_copy *m, const transpose_operands *o);
-route_id brisk_copy_matrix_in_place(const matrix_copy *m, char *matrix, const combination *how);
+route_id brisk_copy_matrix_in_place(const matrix_copy *m, char *matrix, const combination *change);
 
 /* For operands that are_nearby. If they overlap, B gets what A held before the call. */
 route_id brisk_copy_matrix_nearby(const matrix_copy *m, const transpose_operands *o);

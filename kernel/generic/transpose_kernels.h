@@ -5,16 +5,53 @@
 #include "kernel/generic/variants.h"
 #include "kernel/generic/vector_ops.h"
 
+enum { ELEMENT_WORDS = ELEMENT_BYTES / 4, VECTOR_WORDS = VECTOR_BYTES / 4 };
+
+/* Of a matrix_mover. */
+#define MOVER_PARAMETERS                                                                                     \
+    const char *from, ptrdiff_t from_step, char *to, ptrdiff_t to_step, ptrdiff_t rows, ptrdiff_t cols,      \
+        const combination *change
+#define MOVER_ARGUMENTS from, from_step, to, to_step, rows, cols, change
+
 typedef void listed_mover(const listed_move *move);
 
-/* By vector width. Both sides must fill a vector. */
-INTERNAL matrix_mover KERNEL(transpose_matrix_16), KERNEL(transpose_matrix_32), KERNEL(transpose_matrix_64);
-INTERNAL listed_mover KERNEL(transpose_listed_16), KERNEL(transpose_listed_32), KERNEL(transpose_listed_64);
+/* Does the rows from `first_row` on that fill whole tiles, and leaves the rest to a narrower width. */
+typedef void square_exchanger(const square_part *part, const combination *change, ptrdiff_t first_row);
 
-INTERNAL matrix_mover KERNEL(transpose_matrix), KERNEL(transpose_far_matrix);
-INTERNAL void KERNEL(transpose_exchange)(char *x, char *y, ptrdiff_t step, ptrdiff_t rows, ptrdiff_t cols);
+/* By vector width. Both sides must fill a vector; for one of two blocks, the shorter need only fill a block.
+ */
+INTERNAL matrix_mover KERNEL(transpose_tiles_16), KERNEL(transpose_tiles_32), KERNEL(transpose_tiles_64);
+/* Both sides must fill a vector. */
+INTERNAL listed_mover KERNEL(transpose_listed_16), KERNEL(transpose_listed_32), KERNEL(transpose_listed_64);
+/* A line must fill a vector, unless that is the narrowest. */
+INTERNAL matrix_mover KERNEL(transpose_copy_16), KERNEL(transpose_copy_32), KERNEL(transpose_copy_64);
+INTERNAL square_exchanger KERNEL(transpose_exchange_16), KERNEL(transpose_exchange_32),
+    KERNEL(transpose_exchange_64);
+
+/* For short lines that are crowded, in whole groups. The first copies. The second transposes, and its groups
+   lie along the longer side. */
+INTERNAL matrix_mover KERNEL(transpose_copy_scrambled), KERNEL(transpose_move_scrambled);
+/* For a side that does not fill the narrowest vector. */
+INTERNAL matrix_mover KERNEL(transpose_thin);
+/* For a square_part's rows from `first_row` on, one element at a time. */
+INTERNAL square_exchanger KERNEL(transpose_exchange_elements);
+
+INLINE square_exchanger *exchanger_for(ptrdiff_t rows) {
+    const ptrdiff_t bytes = rows * ELEMENT_BYTES;
+    return bytes < BLOCK_BYTES ? KERNEL(transpose_exchange_elements) : WIDEST(transpose_exchange, bytes);
+}
+
+INTERNAL matrix_mover KERNEL(transpose_copy), KERNEL(transpose_move), KERNEL(transpose_far);
+INTERNAL void KERNEL(transpose_stack)(const stack_move *move);
+INTERNAL void KERNEL(transpose_exchange)(const square_part *part, const combination *change);
 INTERNAL listed_mover KERNEL(transpose_listed);
 INTERNAL void KERNEL(transpose_combine)(const line_copy *lines, const combination *how);
 INTERNAL void KERNEL(transpose_stream)(const line_copy *lines, stream_window window);
+
+/* For other kernels: transpose_move of the bits. */
+INLINE void KERNEL(transpose_matrix)(const char *from, ptrdiff_t from_step, char *to, ptrdiff_t to_step,
+                                     ptrdiff_t rows, ptrdiff_t cols) {
+    KERNEL(transpose_move)(from, from_step, to, to_step, rows, cols, NULL);
+}
 
 #endif

@@ -1,18 +1,14 @@
 /* Copies contiguous lines: with a transposition's arithmetic, or with streaming stores. */
-#include "kernel/generic/transpose_kernels.h"
+#include "kernel/generic/transpose_change.h"
 
 typedef struct {
-    bool scales;
+    vec_change change;
     int adds;
-    vec signs;
-    vec_factor alpha, beta;
+    vec_factor beta;
 } vec_combination;
 
 INLINE vec combined(const vec_combination *how, vec from, vec to) {
-    if (IS_COMPLEX)
-        from = vec_flip(from, how->signs);
-    if (how->scales)
-        from = vec_scale(from, how->alpha);
+    from = changed(&how->change, from);
     return how->adds == BETA_ZERO  ? from
            : how->adds == BETA_ONE ? from + to
                                    : vec_scale_add(to, how->beta, from);
@@ -74,8 +70,8 @@ INLINE const char *next_line_from(const line_copy *l, ptrdiff_t i) {
 
 INLINE void combine_lines(const line_copy *lines, const combination *terms, bool scales, int adds) {
     const line_copy l = *lines; /* which the stores cannot alias */
-    const vec_combination how = {scales, adds, vec_alternate(0, terms->conjugates ? -0.0F : 0),
-                                 vec_factor_of(&terms->alpha), vec_factor_of(&terms->beta)};
+    const vec_combination how = {vec_change_of(scales ? CHANGE_SCALE : CHANGE_SIGNS, terms), adds,
+                                 vec_factor_of(&terms->beta)};
     for (ptrdiff_t i = 0; i < l.count; i++) {
         const char *from = l.from + i * l.from_step, *next_from = next_line_from(&l, i),
                    *next_to = next_line_to(&l, i);

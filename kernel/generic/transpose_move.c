@@ -1,7 +1,58 @@
-/* Moves a block by the widest tiles that fit, by shuffles for a short axis, or cell by cell. */
-#include "kernel/generic/transpose_kernels.h"
+/* Moves a matrix by the widest vectors that fit, or by shuffles for a short axis. */
+#include "kernel/generic/transpose_change.h"
+#include "kernel/generic/transpose_crowding.h"
 
-enum { ELEMENT_WORDS = ELEMENT_BYTES / 4, VECTOR_WORDS = VECTOR_BYTES / 4 };
+/* From this many lines on, it pays to look for a better way than one after the other. */
+enum { MANY_LINES = 16 };
+
+INLINE void copy_in_order(MOVER_PARAMETERS) { WIDEST(transpose_copy, cols * ELEMENT_BYTES)(MOVER_ARGUMENTS); }
+
+INLINE ptrdiff_t magnitude(ptrdiff_t x) { return larger(x, -x); }
+
+/* Within one array, a group of lines keeps its order if it might land on itself. */
+static NOINLINE void copy_crowded(MOVER_PARAMETERS) {
+    const ptrdiff_t reach = SCRAMBLED_LINES * larger(magnitude(from_step), magnitude(to_step)),
+                    drift = to_step - from_step;
+    const ptrdiff_t gap = (ptrdiff_t)((uintptr_t)to - (uintptr_t)from);
+    const bool stays = gap == 0 && drift == 0;
+    for (ptrdiff_t first = 0, end; first < rows; first = end) {
+        for (end = first; end + SCRAMBLED_LINES <= rows && (stays || magnitude(gap + end * drift) >= reach);)
+            end += SCRAMBLED_LINES;
+        const char *lines = from + first * from_step;
+        if (end > first) {
+            KERNEL(transpose_copy_scrambled)
+            (lines, from_step, to + first * to_step, to_step, end - first, cols, change);
+        } else {
+            end = smaller(first + SCRAMBLED_LINES, rows);
+            KERNEL(transpose_copy_16)
+            (lines, from_step, to + first * to_step, to_step, end - first, cols, change);
+        }
+    }
+}
+
+static NOINLINE void copy_many_lines(MOVER_PARAMETERS) {
+    const bool is_strip = BLOCK_ELEMENTS > 1 && cols == 1;
+    if (repay_scrambling(rows, cols * ELEMENT_BYTES, from_step) ||
+        repay_scrambling(rows, cols * ELEMENT_BYTES, to_step))
+        copy_crowded(MOVER_ARGUMENTS);
+    else if (is_strip && to_step == ELEMENT_BYTES)
+        KERNEL(transpose_thin)(MOVER_ARGUMENTS);
+    else if (is_strip && from_step == ELEMENT_BYTES)
+        KERNEL(transpose_thin)(from, 0, to, to_step, 1, rows, change);
+    else
+        copy_in_order(MOVER_ARGUMENTS);
+}
+
+INLINE void copy_lines(MOVER_PARAMETERS) {
+    if (rows == 1 || ((from_step ^ cols * ELEMENT_BYTES) | (to_step ^ from_step)) == 0)
+        copy_in_order(from, 0, to, 0, 1, rows * cols, change);
+    else if (rows >= MANY_LINES)
+        copy_many_lines(MOVER_ARGUMENTS);
+    else
+        copy_in_order(MOVER_ARGUMENTS);
+}
+
+void KERNEL(transpose_copy)(MOVER_PARAMETERS) { copy_lines(MOVER_ARGUMENTS); }
 
 /* Between `count` vectors of interleaved channels and one vector of each channel. Every output takes one
    permutation of every input, and keeps the lanes that come from there:
@@ -24,15 +75,16 @@ INLINE vec shuffle_channels(int count, bool interleaves, const vec *inputs, int 
 }
 
 /* `length` is the long side, and `step` lies between its separate channels. */
-INLINE void move_channels(int count, bool interleaves, const char *from, char *to, ptrdiff_t step,
-                          ptrdiff_t length) {
+INLINE void move_channels(const vec_change *change, int count, bool interleaves, const char *from, char *to,
+                          ptrdiff_t step, ptrdiff_t length) {
     for (ptrdiff_t next = 0; next < length; next += LANES) {
         const ptrdiff_t at = smaller(next, length - LANES) * ELEMENT_BYTES;
         vec inputs[SHORT_AXIS];
         UNROLL
         for (int i = 0; i < count; i++)
-            inputs[i] =
-                in_register(vec_load(from + (interleaves ? i * step + at : at * count + i * VECTOR_BYTES)));
+            inputs[i] = changed(
+                change,
+                in_register(vec_load(from + (interleaves ? i * step + at : at * count + i * VECTOR_BYTES))));
         UNROLL
         for (int i = 0; i < count; i++)
             vec_store(to + (interleaves ? at * count + i * VECTOR_BYTES : i * step + at),
@@ -40,92 +92,68 @@ INLINE void move_channels(int count, bool interleaves, const char *from, char *t
     }
 }
 
-INLINE bool moved_channels(ptrdiff_t count, bool interleaves, const char *from, char *to, ptrdiff_t step,
-                           ptrdiff_t length) {
-    if (count < 2 || count > SHORT_AXIS || count >= LANES || length < LANES)
-        return false;
+/* The short side is dense, and the long one fills a vector. */
+static NOINLINE void move_by_shuffles(MOVER_PARAMETERS) {
     UNROLL
-    for (int constant = 2; constant <= SHORT_AXIS; constant++)
-        if (constant == count && constant < LANES)
-            move_channels(constant, interleaves, from, to, step, length);
-    return true;
-}
-
-static NOINLINE void move_thin(const char *from, ptrdiff_t from_step, char *to, ptrdiff_t to_step,
-                               ptrdiff_t rows, ptrdiff_t cols) {
-    const ptrdiff_t thin_bytes = smaller(rows, cols) * ELEMENT_BYTES;
-    if ((from_step == cols * ELEMENT_BYTES && moved_channels(cols, false, from, to, to_step, rows)) ||
-        (to_step == rows * ELEMENT_BYTES && moved_channels(rows, true, from, to, from_step, cols)))
-        return;
-    if (thin_bytes >= BLOCK_BYTES) {
-        WIDEST(transpose_matrix, thin_bytes)(from, from_step, to, to_step, rows, cols);
-        return;
+    for (int count = 2; count <= SHORT_AXIS; count++) {
+        if (count < LANES && cols == count)
+            WITH_CHANGE(change, move_channels, count, false, from, to, to_step, rows);
+        else if (count < LANES && rows == count)
+            WITH_CHANGE(change, move_channels, count, true, from, to, from_step, cols);
     }
-    for (ptrdiff_t c = 0; c < cols; c++)
-        for (ptrdiff_t r = 0; r < rows; r++)
-            memcpy(to + c * to_step + r * ELEMENT_BYTES, from + r * from_step + c * ELEMENT_BYTES,
-                   ELEMENT_BYTES);
 }
 
-void KERNEL(transpose_matrix)(const char *from, ptrdiff_t from_step, char *to, ptrdiff_t to_step,
-                              ptrdiff_t rows, ptrdiff_t cols) {
+INLINE bool are_channels(ptrdiff_t count, ptrdiff_t step, ptrdiff_t length) {
+    return length >= LANES && count <= SHORT_AXIS && count < LANES && step == count * ELEMENT_BYTES;
+}
+
+/* A vector as wide as a cache line crosses one every time, unless all lines are aligned. */
+INLINE bool are_aligned(const char *from, ptrdiff_t from_step, const char *to, ptrdiff_t to_step) {
+    return ((uintptr_t)from | (uintptr_t)from_step | (uintptr_t)to | (uintptr_t)to_step) % CACHE_LINE == 0;
+}
+
+/* The last group of lines moves back to fit. */
+static NOINLINE void move_crowded(MOVER_PARAMETERS) {
+    const ptrdiff_t length = larger(rows, cols), whole = length & -SCRAMBLED_LINES,
+                    last = length - SCRAMBLED_LINES;
+    const bool is_tall = rows > cols;
+    KERNEL(transpose_move_scrambled)
+    (from, from_step, to, to_step, is_tall ? whole : rows, is_tall ? cols : whole, change);
+    if (whole < length && is_tall)
+        KERNEL(transpose_move_scrambled)
+    (from + last * from_step, from_step, to + last * ELEMENT_BYTES, to_step, SCRAMBLED_LINES, cols, change);
+    else if (whole < length) KERNEL(transpose_move_scrambled)(
+        from + last * ELEMENT_BYTES, from_step, to + last * to_step, to_step, rows, SCRAMBLED_LINES, change);
+}
+
+static NOINLINE void move_thin(MOVER_PARAMETERS) {
+    if (rows == 1)
+        copy_lines(from, ELEMENT_BYTES, to, to_step, cols, 1, change);
+    else if (cols == 1)
+        copy_lines(from, from_step, to, ELEMENT_BYTES, rows, 1, change);
+    else if (are_channels(cols, from_step, rows) || are_channels(rows, to_step, cols))
+        move_by_shuffles(MOVER_ARGUMENTS);
+    else if (smaller(rows, cols) < SHORT_AXIS &&
+             repay_scrambling(larger(rows, cols), 0, rows > cols ? from_step : to_step))
+        move_crowded(MOVER_ARGUMENTS);
+    else if (smaller(rows, cols) < BLOCK_ELEMENTS)
+        KERNEL(transpose_thin)(MOVER_ARGUMENTS);
+    else
+        WIDEST(transpose_tiles, smaller(larger(rows, cols) * ELEMENT_BYTES, 2 * BLOCK_BYTES))
+    (MOVER_ARGUMENTS);
+}
+
+void KERNEL(transpose_move)(MOVER_PARAMETERS) {
     const ptrdiff_t thin = smaller(rows, cols);
-    if (thin > SHORT_AXIS || thin >= LANES)
-        WIDEST(transpose_matrix, thin * ELEMENT_BYTES)(from, from_step, to, to_step, rows, cols);
+    if (thin < SHORT_AXIS || (thin == SHORT_AXIS && thin < LANES))
+        move_thin(MOVER_ARGUMENTS);
+    else if (thin * ELEMENT_BYTES >= CACHE_LINE && are_aligned(from, from_step, to, to_step))
+        WIDEST(transpose_tiles, CACHE_LINE)(MOVER_ARGUMENTS);
     else
-        move_thin(from, from_step, to, to_step, rows, cols);
+        WIDEST(transpose_tiles, smaller(larger(rows, cols) * ELEMENT_BYTES, 2 * BLOCK_BYTES))
+    (MOVER_ARGUMENTS);
 }
 
-INLINE void copy_piece(char *to, const char *from, ptrdiff_t piece) {
-    typedef char half_vec __attribute__((vector_size(BRISK_VECTOR_BYTES / 2), aligned(1), may_alias));
-    if (piece == VECTOR_BYTES)
-        vec_store(to, vec_load(from));
-    else if (piece == VECTOR_BYTES / 2)
-        *(half_vec *)to = *(const half_vec *)from;
-    else
-        memcpy(to, from, (size_t)piece);
-}
-
-INLINE void prefetch_cell(const char *cell, ptrdiff_t bytes) {
-    for (ptrdiff_t at = 0; at < bytes - 1; at += CACHE_LINE)
-        prefetch_to_l2(cell + at);
-    if ((uintptr_t)cell % CACHE_LINE != 0)
-        prefetch_to_l2(cell + bytes - 1);
-}
-
-/* Copies each cell in pieces of a constant size, of which the last may overlap the one before. */
-INLINE void move_cells(const listed_move *move, ptrdiff_t piece, bool is_one_piece) {
-    const listed_move m = *move; /* which the stores cannot alias */
-    const ptrdiff_t last = is_one_piece ? 0 : m.cell_bytes - piece;
-    for (ptrdiff_t c = 0; c < m.cols; c++) {
-        const char *column = m.from.base + c * m.from_cell_step;
-        char *to = (char *)m.to.base + m.to.offsets[c];
-        if (m.next_from.base)
-            for (ptrdiff_t r = 0; r < m.rows; r++)
-                prefetch_cell(m.next_from.base + c * m.from_cell_step + m.next_from.offsets[r], m.cell_bytes);
-        if (m.next_to.base && m.to_cell_step == m.cell_bytes)
-            prefetch_cell(m.next_to.base + m.next_to.offsets[c], m.rows * m.cell_bytes);
-        for (ptrdiff_t r = 0; r < m.rows; r++, to += m.to_cell_step) {
-            const char *from = column + m.from.offsets[r];
-            for (ptrdiff_t at = 0; at < last; at += piece)
-                copy_piece(to + at, opaque(from + at), piece);
-            copy_piece(to + last, from + last, piece);
-        }
-    }
-}
-
-void KERNEL(transpose_listed)(const listed_move *move) {
-    const ptrdiff_t bytes = move->cell_bytes, thin_bytes = smaller(move->rows, move->cols) * ELEMENT_BYTES;
-    if (bytes == ELEMENT_BYTES && move->from_cell_step == bytes && move->to_cell_step == bytes &&
-        thin_bytes >= BLOCK_BYTES) {
-        WIDEST(transpose_listed, thin_bytes)(move);
-        return;
-    }
-    UNROLL
-    for (ptrdiff_t piece = 4; piece <= VECTOR_BYTES; piece *= 2) {
-        if (bytes == piece)
-            move_cells(move, piece, true);
-        else if (bytes > piece && (bytes < 2 * piece || piece == VECTOR_BYTES))
-            move_cells(move, piece, false);
-    }
+void KERNEL(transpose_exchange)(const square_part *part, const combination *change) {
+    exchanger_for(part->end_row - part->first_row)(part, change, part->first_row);
 }

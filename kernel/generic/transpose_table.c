@@ -4,8 +4,9 @@
 static void fence(void) { finish_streaming(); }
 
 const transpose_kernels KERNEL(transpose) = {
-    .move_matrix = KERNEL(transpose_matrix),
-    .move_far_matrix = KERNEL(transpose_far_matrix),
+    .move_matrix = {KERNEL(transpose_copy), KERNEL(transpose_move)},
+    .move_far_matrix = KERNEL(transpose_far),
+    .move_stack = KERNEL(transpose_stack),
     .exchange = KERNEL(transpose_exchange),
     .move_listed = KERNEL(transpose_listed),
     .combine = KERNEL(transpose_combine),

@@ -1,0 +1,213 @@
+/* What is too short for a wide vector: lines, thin matrices, and the edge of a square. It goes by blocks and
+   by parts of one. No two stores overlap within a line. */
+#include "kernel/generic/transpose_change.h"
+#include "kernel/generic/transpose_crowding.h"
+
+#if BRISK_VECTOR_BYTES == 16
+typedef double block_halves __attribute__((vector_size(16)));
+
+/* Loads 4, 8, 12 or 16 bytes, which is a constant. Idle lanes repeat an element, so they raise no flag of
+ * their own. */
+INLINE vec load_short(const char *p, ptrdiff_t bytes) {
+    if (bytes == BLOCK_BYTES)
+        return vec_load(p);
+    if (bytes == REAL_BYTES)
+        return vec_splat(real_at(p));
+    double half;
+    memcpy(&half, p, sizeof half);
+    const vec halves = (vec)(block_halves){half, half};
+    return bytes == sizeof half ? halves : vec_zip_low_halves(halves, vec_splat(real_at(p + sizeof half)));
+}
+
+INLINE void store_short(char *p, ptrdiff_t bytes, vec v) {
+    const double half = ((block_halves)v)[0];
+    if (bytes == BLOCK_BYTES) {
+        vec_store(p, v);
+        return;
+    }
+    if (bytes >= (ptrdiff_t)sizeof half)
+        memcpy(p, &half, sizeof half);
+    if (bytes % sizeof half != 0)
+        *(unaligned_real *)(p + bytes - REAL_BYTES) = v[bytes / REAL_BYTES - 1];
+}
+
+INLINE void copy_short(const vec_change *change, const char *from, char *to, ptrdiff_t bytes) {
+    uint64_t bits; /* many processors store more integers than vectors in a cycle */
+    if (change->kind == CHANGE_NOTHING && bytes <= (ptrdiff_t)sizeof bits)
+        memcpy(to, memcpy(&bits, from, (size_t)bytes), (size_t)bytes);
+    else
+        store_short(to, bytes, changed(change, load_short(from, bytes)));
+}
+
+/* Each line has `blocks` bytes of whole blocks, and a constant `rest`. */
+INLINE void copy_line(const vec_change *change, const char *from, char *to, ptrdiff_t blocks,
+                      ptrdiff_t rest) {
+    for (ptrdiff_t at = 0; at < blocks; at += BLOCK_BYTES)
+        copy_short(change, from + at, to + at, BLOCK_BYTES);
+    copy_short(change, from + blocks, to + blocks, rest);
+}
+
+INLINE void copy_lines(const vec_change *change, const char *from, ptrdiff_t from_step, char *to,
+                       ptrdiff_t to_step, ptrdiff_t count, ptrdiff_t blocks, ptrdiff_t rest) {
+    if (count % 2 != 0) {
+        copy_line(change, from, to, blocks, rest);
+        from += from_step;
+        to += to_step;
+    }
+    for (; count > 1; count -= 2, from += 2 * from_step, to += 2 * to_step) {
+        copy_line(change, from, to, blocks, rest);
+        copy_line(change, from + from_step, to + to_step, blocks, rest);
+    }
+}
+
+/* The compiler would merge the bodies of these loops if they returned early. */
+INLINE void copy_short_lines(const vec_change *change, const char *from, ptrdiff_t from_step, char *to,
+                             ptrdiff_t to_step, ptrdiff_t count, ptrdiff_t length, int blocks) {
+    UNROLL
+    for (int rest = 1; rest <= LANES; rest++)
+        if (length == blocks * LANES + rest)
+            copy_lines(change, from, from_step, to, to_step, count, blocks * BLOCK_BYTES,
+                       rest * ELEMENT_BYTES);
+}
+
+INLINE void copy_long_lines(const vec_change *change, const char *from, ptrdiff_t from_step, char *to,
+                            ptrdiff_t to_step, ptrdiff_t count, ptrdiff_t length) {
+    UNROLL
+    for (int rest = 1; rest <= LANES; rest++)
+        if ((size_t)(length - rest) % LANES == 0)
+            for (ptrdiff_t i = 0; i < count; i++, from += from_step, to += to_step)
+                copy_line(change, from, to, (length - rest) * ELEMENT_BYTES, rest * ELEMENT_BYTES);
+}
+
+void KERNEL_OF_WIDTH(transpose_copy)(MOVER_PARAMETERS) {
+    if (cols <= LANES)
+        WITH_CHANGE(change, copy_short_lines, from, from_step, to, to_step, rows, cols, 0);
+    else if (cols <= 2 * LANES)
+        WITH_CHANGE(change, copy_short_lines, from, from_step, to, to_step, rows, cols, 1);
+    else
+        WITH_CHANGE(change, copy_long_lines, from, from_step, to, to_step, rows, cols);
+}
+
+/* Lines of `pieces` pieces, and then one of `rest` bytes. Those sizes are constants. */
+typedef struct {
+    ptrdiff_t count, from_step, to_step;
+    ptrdiff_t pieces, piece, rest, from_piece_step, to_piece_step;
+} pieced_lines;
+
+INLINE void move_scrambled(const vec_change *change, const char *from, char *to, pieced_lines l) {
+    ptrdiff_t in_from[SCRAMBLED_LINES], in_to[SCRAMBLED_LINES];
+    scramble(in_from, l.from_step);
+    scramble(in_to, l.to_step);
+    for (; l.count > 0; l.count -= SCRAMBLED_LINES, from += SCRAMBLED_LINES * l.from_step,
+                        to += SCRAMBLED_LINES * l.to_step) {
+        /* Must stay a loop: each copy of its body would have a constant step again. */
+        for (ptrdiff_t i = 0; i < SCRAMBLED_LINES; i = opaque_offset(i + 1)) {
+            const char *source = from + in_from[i];
+            char *target = to + in_to[i];
+            for (ptrdiff_t p = 0; p < l.pieces; p++, source += l.from_piece_step, target += l.to_piece_step)
+                copy_short(change, source, target, l.piece);
+            copy_short(change, source, target, l.rest);
+        }
+    }
+}
+
+INLINE void copy_scrambled(const vec_change *change, const char *from, ptrdiff_t from_step, char *to,
+                           ptrdiff_t to_step, ptrdiff_t count, ptrdiff_t length) {
+    UNROLL
+    for (int rest = 1; rest <= LANES; rest++) {
+        const pieced_lines lines = {count,       from_step,
+                                    to_step,     (ptrdiff_t)((size_t)(length - rest) / LANES),
+                                    BLOCK_BYTES, rest * ELEMENT_BYTES,
+                                    BLOCK_BYTES, BLOCK_BYTES};
+        if (length == rest) /* compiled again, without the loop over blocks */
+            move_scrambled(change, from, to, lines);
+        else if ((size_t)(length - rest) % LANES == 0)
+            move_scrambled(change, from, to, lines);
+    }
+}
+
+void KERNEL(transpose_copy_scrambled)(MOVER_PARAMETERS) {
+    WITH_CHANGE(change, copy_scrambled, from, from_step, to, to_step, rows, cols);
+}
+
+void KERNEL(transpose_move_scrambled)(MOVER_PARAMETERS) {
+    const ptrdiff_t one = ELEMENT_BYTES;
+    const pieced_lines lines = rows > cols
+                                   ? (pieced_lines){rows, from_step, one, cols - 1, one, one, one, to_step}
+                                   : (pieced_lines){cols, one, to_step, rows - 1, one, one, from_step, one};
+    WITH_CHANGE(change, move_scrambled, from, to, lines);
+}
+
+/* A tile of constant sizes, up to a block each way. */
+INLINE void move_short_tile(const vec_change *change, const char *from, ptrdiff_t from_step, char *to,
+                            ptrdiff_t to_step, int rows, int cols) {
+    vec v[LANES];
+    UNROLL
+    for (int r = 0; r < LANES; r++)
+        v[r] = r < rows ? changed(change, load_short(from + r * from_step, cols * ELEMENT_BYTES)) : v[0];
+    vec_transpose(v);
+    UNROLL
+    for (int c = 0; c < cols; c++)
+        store_short(to + c * to_step, rows * ELEMENT_BYTES, v[c]);
+}
+
+/* Elements along a strip in a turn of its loop: one block of them, or two. */
+enum { STRIP_STEP = 4 };
+
+/* `thin` is a constant: the number of rows, or else of columns. The other side has `length`, and is no
+ * shorter. */
+INLINE void move_strip(const vec_change *change, const char *from, ptrdiff_t from_step, char *to,
+                       ptrdiff_t to_step, int thin, bool has_few_rows, ptrdiff_t length) {
+    const ptrdiff_t from_next = has_few_rows ? ELEMENT_BYTES : from_step,
+                    to_next = has_few_rows ? to_step : ELEMENT_BYTES;
+    const int rows = has_few_rows ? thin : LANES, cols = has_few_rows ? LANES : thin;
+    for (; length >= STRIP_STEP;
+         length -= STRIP_STEP, from += STRIP_STEP * from_next, to += STRIP_STEP * to_next) {
+        move_short_tile(change, from, from_step, to, to_step, rows, cols);
+        if (STRIP_STEP > (int)LANES)
+            move_short_tile(change, from + LANES * from_next, from_step, to + LANES * to_next, to_step, rows,
+                            cols);
+    }
+    for (; length > 0; length--, from += from_next, to += to_next) {
+        UNROLL
+        for (int i = 0; i < thin; i++)
+            copy_short(change, from + i * (has_few_rows ? from_step : ELEMENT_BYTES),
+                       to + i * (has_few_rows ? ELEMENT_BYTES : to_step), ELEMENT_BYTES);
+    }
+}
+
+INLINE void move_thin(const vec_change *change, const char *from, ptrdiff_t from_step, char *to,
+                      ptrdiff_t to_step, ptrdiff_t rows, ptrdiff_t cols) {
+    UNROLL
+    for (int thin = 1; thin < LANES; thin++) {
+        if (rows == thin && cols >= thin)
+            move_strip(change, from, from_step, to, to_step, thin, true, cols);
+        else if (cols == thin && rows > thin)
+            move_strip(change, from, from_step, to, to_step, thin, false, rows);
+    }
+}
+
+void KERNEL(transpose_thin)(MOVER_PARAMETERS) {
+    WITH_CHANGE(change, move_thin, from, from_step, to, to_step, rows, cols);
+}
+
+INLINE void exchange_elements(const vec_change *change, const square_part *part, ptrdiff_t first_row) {
+    const ptrdiff_t step = part->step, first_col = part->first_col, end_col = part->end_col,
+                    end_row = part->end_row;
+    char *const matrix = part->matrix;
+    for (ptrdiff_t r = first_row; r < end_row; r++) {
+        char *x = matrix + r * ELEMENT_BYTES + first_col * step,
+             *y = matrix + first_col * ELEMENT_BYTES + r * step;
+        for (ptrdiff_t c = first_col; c < end_col && c <= r; c++, x += step, y += ELEMENT_BYTES) {
+            const vec from_x = load_short(x, ELEMENT_BYTES), from_y = load_short(y, ELEMENT_BYTES);
+            store_short(x, ELEMENT_BYTES, changed(change, from_y));
+            store_short(y, ELEMENT_BYTES, changed(change, from_x));
+        }
+    }
+}
+
+void KERNEL(transpose_exchange_elements)(const square_part *part, const combination *change,
+                                         ptrdiff_t first_row) {
+    WITH_CHANGE(change, exchange_elements, part, first_row);
+}
+#endif
