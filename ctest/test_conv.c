@@ -10,6 +10,9 @@
 
 enum { ROUNDS = IS_SANITIZED || IS_EMULATED ? 60 : 400 };
 
+/* As wisdom numbers them. */
+enum { FILTERS, PIXELS, CHANNELS, PLANES = 6, REGIONS, METHODS };
+
 /* A wrong or missing term is an error of 1 or more among small integers. */
 static double bound_for(const convolution *c, const brisk_conv_plan *plan) {
     return brisk_conv_plan_algorithm(plan) <= BRISK_CONV_WINOGRAD_2X2 ? 0 : c->type == 's' ? 5e-4 : 1e-12;
@@ -122,18 +125,18 @@ static bool check_blocks(const convolution *c, int method, int pixels, int filte
 }
 
 static void all_blocks_of_a_method_give_the_same_bits(void **state) {
-    int uses[6] = {0};
+    int uses[METHODS] = {0};
     restart_random(2);
     for (int round = 0; round < ROUNDS / 2; round++) {
         convolution c = random_convolution(ZERO_MEAN);
         if (one_in(3))
             put(c.type, c.input, (size_t)random_between(0, (int)c.inputs - 1), (number){INFINITY, 0});
         compute_expected(&c);
-        for (int method = 0; method < 6; method++)
+        for (int method = 0; method < METHODS; method++)
             uses[method] += check_blocks(&c, method, random_wish(), random_wish());
         free_convolution(&c);
     }
-    for (int method = 0; method < 6; method++)
+    for (int method = 0; method < METHODS; method++)
         assert_true(uses[method] > 0);
 }
 
@@ -146,8 +149,8 @@ static void channels_beyond_one_block_add_up(void **state) {
         d.activation = BRISK_RELU;
         convolution c = make_convolution('d', d, ZERO_MEAN, true);
         compute_expected(&c);
-        for (int method = 0; method < 6; method++)
-            assert_int_equal(check_blocks(&c, method, 1000, 1), method != 2);
+        for (int method = 0; method < METHODS; method++)
+            assert_int_equal(check_blocks(&c, method, 1000, 1), method != CHANNELS && method != PLANES);
         free_convolution(&c);
     }
 }
@@ -199,20 +202,111 @@ static void odd_shapes_find_a_route(void **state) {
     check_desc(d);
 }
 
-static void depthwise_rows_of_every_length_are_right(void **state) {
+/* In both types, with two choices of blocks, and with a plan that says `words`. Some images have a NaN. */
+static void check_method(brisk_conv2d_desc d, int method, const char *words) {
     char type;
+    d.activation = one_in(2) ? BRISK_RELU : BRISK_NO_ACTIVATION;
+    FOR_EACH_REAL_TYPE (type) {
+        convolution c = make_convolution(type, d, SMALL_INTEGERS, true);
+        if (one_in(4))
+            put(type, c.input, (size_t)random_between(0, (int)c.inputs - 1), (number){NAN, 0});
+        compute_expected(&c);
+        brisk_conv_plan *plan = plan_with_blocks(&c, method, 1000, 1000, 1);
+        if (!plan || !strstr(conv_plan_text(plan), words))
+            fail_msg("method %d is not \"%s\", with seed %u: %s", method, words, test_seed(),
+                     conv_plan_text(plan));
+        brisk_conv_plan_destroy(plan);
+        assert_true(check_blocks(&c, method, 1000, 1000));
+        free_convolution(&c);
+    }
+}
+
+static void dilate(brisk_conv2d_desc *d, int down, int across) {
+    d->dilation_h = down, d->pad_top = d->pad_bottom = d->kernel_h / 2 * down;
+    d->dilation_w = across, d->pad_left = d->pad_right = d->kernel_w / 2 * across;
+}
+
+static void depthwise_rows_of_every_length_are_right(void **state) {
     restart_random(11);
-    for (int shape = 0; shape < 4 * 25; shape++) {
-        brisk_conv2d_desc d = square_desc(BRISK_NHWC, 32, 5, 32, shape % 2 ? 5 : 3);
-        d.groups = 32;
-        d.stride_w = 1 + shape / 2 % 2, d.width = (1 + shape / 4) * d.stride_w;
-        d.activation = one_in(2) ? BRISK_RELU : BRISK_NO_ACTIVATION;
-        FOR_EACH_REAL_TYPE (type) {
-            convolution c = make_convolution(type, d, SMALL_INTEGERS, true);
-            compute_expected(&c);
-            assert_true(check_blocks(&c, 2, 1000, 1000));
-            free_convolution(&c);
+    for (int shape = 0; shape < 6 * 25; shape++) {
+        const int channels = usually(32, 16, 40);
+        brisk_conv2d_desc d = square_desc(BRISK_NHWC, channels, 5, channels, 3 + shape % 3 * 2);
+        d.groups = channels;
+        d.stride_w = 1 + shape / 3 % 2, d.width = (1 + shape / 6) * d.stride_w;
+        d.pad_top = usually((int)d.pad_top, (int)d.pad_top, 9);
+        check_method(d, CHANNELS, "in place");
+        if (d.stride_w == 1) {
+            dilate(&d, random_between(1, 6), random_between(2, 9));
+            d.pad_left += random_between(0, 3);
+            check_method(d, CHANNELS, "in place");
         }
+    }
+}
+
+static void groups_within_a_vector_keep_to_their_own_channels(void **state) {
+    restart_random(13);
+    for (int group = 2; group <= vector_bytes() / 8; group *= 2) {
+        for (int shape = 0; shape < 2 * 10; shape++) {
+            const int groups = 16 / group + random_between(0, 5);
+            brisk_conv2d_desc d = square_desc(BRISK_NHWC, groups * group, 4, groups * group, 3);
+            d.groups = groups;
+            d.stride_w = 1 + shape % 2, d.width = (1 + shape / 2 * 2) * d.stride_w;
+            d.kernel_h = random_between(1, 4);
+            check_method(d, CHANNELS, "in place");
+        }
+    }
+}
+
+static void planes_of_every_width_are_right(void **state) {
+    restart_random(14);
+    for (int shape = 0; shape < 8 * 20; shape++) {
+        const int groups = random_between(1, 4);
+        brisk_conv2d_desc d = square_desc(BRISK_NCHW, groups * usually(1, 1, 3), random_between(1, 30),
+                                          groups * usually(1, 1, 3), shape % 4 ? 1 + shape % 4 * 2 : 2);
+        d.groups = groups, d.batch = usually(1, 1, 2);
+        d.stride_h = d.stride_w = 1 + shape / 4 % 2;
+        d.width = (shape < 8 * 18 ? 1 + shape / 8 : random_between(19, 70)) * d.stride_w -
+                  random_between(0, (int)d.stride_w - 1);
+        if (one_in(3))
+            dilate(&d, random_between(1, 3), random_between(1, 20));
+        d.pad_top += usually(0, 0, 9), d.pad_left += usually(0, 0, 20);
+        check_method(d, PLANES, "in place");
+    }
+}
+
+static void pointwise_planes_of_every_size_are_right(void **state) {
+    restart_random(15);
+    for (int pixels = 16; pixels <= 150; pixels += pixels < 82 ? 1 : 7) {
+        brisk_conv2d_desc d = square_desc(BRISK_NCHW, usually(3, 257, 300), 1, random_between(1, 8), 1);
+        d.batch = usually(1, 1, 2), d.height = pixels % 3 ? 1 : 3, d.width = pixels / d.height;
+        check_method(d, PIXELS, "in place");
+    }
+}
+
+static void regions_leave_out_only_the_padding(void **state) {
+    static const int channels[] = {3, 40, 100, 270}; /* a pass is all taps, rows, taps or a part of one */
+    restart_random(16);
+    for (int round = 0; round < ROUNDS / 8; round++) {
+        brisk_conv2d_desc d = square_desc(round % 2, channels[round / 2 % 4], random_between(1, 9),
+                                          random_between(1, round % 8 < 2 ? 70 : 10), one_in(3) ? 5 : 3);
+        d.batch = usually(1, 1, 2), d.width = random_between(1, 12);
+        d.stride_h = usually(1, 1, 3), d.stride_w = usually(1, 1, 3);
+        dilate(&d, usually(1, 1, 7), usually(1, 1, 7));
+        check_method(d, REGIONS, "in place");
+    }
+}
+
+static void an_infinite_weight_meets_the_padding_in_every_method(void **state) {
+    restart_random(17);
+    for (int round = 0; round < 8; round++) {
+        brisk_conv2d_desc d = square_desc(round % 2, 128, 6, 128, 3);
+        d.groups = round % 4 < 2 ? 128 : 64;
+        convolution c = make_convolution(round < 4 ? 's' : 'd', d, ALL_POSITIVE, true);
+        put(c.type, c.weights, 9 * (size_t)random_between(0, 99), (number){INFINITY, 0});
+        compute_expected(&c);
+        for (int method = 0; method < METHODS; method++)
+            check_blocks(&c, method, random_wish(), random_wish());
+        free_convolution(&c);
     }
 }
 
@@ -334,6 +428,11 @@ int main(void) {
         cmocka_unit_test(what_an_earlier_call_left_changes_no_bit),
         cmocka_unit_test(odd_shapes_find_a_route),
         cmocka_unit_test(depthwise_rows_of_every_length_are_right),
+        cmocka_unit_test(groups_within_a_vector_keep_to_their_own_channels),
+        cmocka_unit_test(planes_of_every_width_are_right),
+        cmocka_unit_test(pointwise_planes_of_every_size_are_right),
+        cmocka_unit_test(regions_leave_out_only_the_padding),
+        cmocka_unit_test(an_infinite_weight_meets_the_padding_in_every_method),
         cmocka_unit_test(a_filter_larger_than_the_scratch_memory_is_right),
         cmocka_unit_test(a_nan_or_infinity_reaches_only_the_outputs_that_see_it),
         cmocka_unit_test(an_infinite_weight_spoils_only_its_filter),

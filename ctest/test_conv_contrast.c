@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { METHODS = 6 };
+enum { METHODS = 8 };
 
 static int rounds = IS_SANITIZED || IS_EMULATED ? 2 : 10;
 
@@ -267,7 +267,9 @@ static void a_no_data_value_spoils_no_other_output_at_any_effort(void **state) {
 static double share_computed_plainly(convolution *c) {
     const size_t bytes = c->outputs * sizeof(float);
     c->desc.algorithm = BRISK_CONV_IMPLICIT_GEMM;
-    float *plain = memcpy(malloc(bytes), run_guarded(NULL, c), bytes);
+    brisk_conv_plan *plan = plan_with_blocks(c, 0, 100, 100, 1);
+    float *plain = memcpy(malloc(bytes), run_guarded(plan, c), bytes);
+    brisk_conv_plan_destroy(plan);
     c->desc.algorithm = BRISK_CONV_WINOGRAD_4X4;
     const float *output = run_guarded(NULL, c);
     double same = 0;

@@ -60,7 +60,7 @@ static void trace(const char *routine, const brisk_conv_plan *plan, int64_t star
     text_builder text = {shape, sizeof shape, 0};
     if (plan) {
         append(&text, " algorithm=%s ", brisk_conv_algorithm_names[plan->algorithm]);
-        brisk_conv_describe_problem(&text, &plan->problem);
+        brisk_conv_describe_problem(&text, &plan->described);
     }
     brisk_trace((call_outcome){.route = plan ? ROUTE_PLAN : ROUTE_INVALID, .start = start}, "%s%s", routine,
                 shape);

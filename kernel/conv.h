@@ -1,8 +1,6 @@
 /* The contracts of the convolution kernels. Part of kernel.h.
 
-   These kernels work on scratch memory with room for whole vectors, so they compute idle lanes and may raise
-   floating-point flags there. Only `move`, `peaks` and the transforms touch parts of vectors in the
-   caller's memory. */
+   These kernels compute idle lanes, and may raise floating-point flags there. */
 #ifndef BRISK_KERNEL_CONV_H
 #define BRISK_KERNEL_CONV_H
 
@@ -16,6 +14,12 @@ typedef struct {
 typedef struct {
     ptrdiff_t channels, rows, cols;
 } box_sizes;
+
+/* Output o sees the inputs o * stride + t * dilation - pad, for t below `taps`. Those outside are 0. */
+typedef struct {
+    ptrdiff_t inputs, outputs;
+    ptrdiff_t taps, stride, dilation, pad;
+} conv_axis;
 
 /* Memory that a later kernel call will need. A kernel prefetches it into L2, spread over its own work. */
 typedef struct {
@@ -42,7 +46,7 @@ enum { CONV_MOST_COLS = 8 };
 typedef enum {
     ALONG_FILTERS,  /* a pixel's outputs; the inputs are broadcast */
     ALONG_PIXELS,   /* one filter's outputs; the weights are broadcast */
-    ALONG_CHANNELS, /* a pixel's inputs and outputs, when each filter sees one channel */
+    ALONG_CHANNELS, /* a pixel's inputs and outputs, when each filter sees one channel or few */
     ALONG_COUNT
 } conv_direction;
 
@@ -52,35 +56,66 @@ typedef enum {
        ALONG_PIXELS     weights[l][f] * element i      from window + taps[l]
        ALONG_CHANNELS   weights[l][f] * element f      from window + pixels[i] + taps[l]
 
-   The extent along the vectors is a multiple of the lanes, and is contiguous in `out`; out_step is the other
-   one's. ALONG_CHANNELS keeps the weights of each vector together, as [f / lanes][l][f % lanes], and always
-   has a bias. */
+   The extent along the vectors is contiguous in `out`, and out_step is the other one's. That extent is whole
+   vectors, but ALONG_FILTERS may have one narrower vector of 16 or 32 bytes, and ALONG_PIXELS any count from
+   one vector up. ALONG_CHANNELS keeps the weights of each vector together, as [f / lanes][l][f % lanes], and
+   always has a bias. */
 typedef struct {
     const char *window, *weights;
     const ptrdiff_t *taps, *pixels;
+    const ptrdiff_t *outs; /* ALONG_FILTERS may give each pixel's offset in `out`, instead of out_step */
     ptrdiff_t depth, width, count;
     char *out;
     ptrdiff_t out_step;
     const char *bias; /* what the terms are added to; NULL for what `out` holds */
     bool rectifies;
+    bool streams; /* ALONG_PIXELS: the window is not in the cache yet */
     lookahead ahead;
     conv_agenda *agenda;
 } conv_pass;
 
-enum { SLIDE_MOST_ROWS = 7, SLIDE_MOST_TAPS = 5, SLIDE_MOST_STRIDE = 2 };
+enum { SLIDE_MOST_ROWS = 7, SLIDE_MOST_TAPS = 7, SLIDE_MOST_STRIDE = 2, SLIDE_MIXED_TAPS = 3 };
 
-/* `count` outputs in one row of a depthwise convolution, with the bits that ALONG_CHANNELS gives. The images
-   are NHWC, and a pixel is whole vectors. A filter is `rows` by 3 or 5 `taps`, which are not dilated. */
+/* `count` outputs in one row of a convolution whose groups lie within a vector. The images are NHWC. If a
+   pixel is not whole vectors, its last one overlaps the one before. A filter's row has 3, 5 or 7 `taps`, and
+   SLIDE_MIXED_TAPS if a group has several channels. A depthwise one gives the bits of ALONG_CHANNELS.
+
+   The weights of a vector lie as [row][turn][tap][lane]. In turn t, lane i meets channel i ^ t. */
 typedef struct {
-    const char *inputs[SLIDE_MOST_ROWS]; /* the rows that the filter meets; NULL in the padding */
-    ptrdiff_t rows, taps, stride;
+    const char *in;
+    ptrdiff_t rows, row_step; /* of the input: those that the filter meets, without the padding */
+    ptrdiff_t taps, stride, turns;
     ptrdiff_t cols, left; /* the input's width, and the column of the first output's first tap */
-    ptrdiff_t count, pixel_bytes;
-    const char *weights, *bias, *zeros; /* the last is a pixel of them */
+    ptrdiff_t count;
+    ptrdiff_t pixel_bytes, col_step; /* in both images */
+    const char *weights;             /* of the first of those rows */
+    ptrdiff_t weights_step;          /* to the next vector's */
+    const char *bias, *zeros;        /* the last is a pixel of them */
     char *out;
     bool rectifies;
-    bool prefetches; /* for images that are not in L2 */
+    const char *in_ahead, *out_ahead; /* it prefetches as many pixels from here as it passes; or NULL */
 } conv_row;
+
+/* The height of a tile, and the largest extent, padding or span of a filter along an axis. */
+enum { PLANES_TILE_ROWS = 8, PLANES_MOST_EXTENT = 1 << 24 };
+
+/* Some whole rows of the outputs of `filters` filters in each of `groups` groups, from and to NCHW. Several
+   groups have all their filters. x.stride is 1 or 2. Rows of padding are left out of the sums. */
+typedef struct {
+    const char *in, *weights, *bias; /* the weights are in the caller's order */
+    char *out;
+    conv_axis y, x;
+    ptrdiff_t groups, channels, filters;
+    ptrdiff_t row, rows;
+    bool rectifies;
+} conv_planes;
+
+/* Whether a tile of planes loads an input once for a whole column of the filter. Its rows are then a
+   dilation apart, which must leave it enough of them. */
+INLINE bool shares_rows(const conv_axis *y, const conv_axis *x) {
+    return (y->dilation == 1 || (y->stride == 1 && y->outputs / y->dilation > PLANES_TILE_ROWS / 2)) &&
+           y->stride == x->stride && (y->taps == 3 || y->taps == 5 || (y->taps == 7 && y->stride == 1));
+}
 
 /* Winograd's F(m x m, 3 x 3) turns a tile of (m + 2)^2 pixels into as many `positions`. At each position, a
    product sums over the channels, and the m x m outputs are a combination of these sums.
@@ -120,9 +155,9 @@ typedef struct {
 } winograd_ending;
 
 typedef struct {
-    /* From `count` filters of 9 weights, `step` apart, to one row of a panel at each position. It computes in
-       a wider type, and rounds once. */
-    void (*filters)(char *to, ptrdiff_t position, const char *from, ptrdiff_t step, ptrdiff_t count);
+    /* From a panel of [channel][tap][filter] to one of [channel][filter] at each position. `width` is whole
+       vectors. It computes in a wider type, and rounds once. */
+    void (*filters)(char *to, ptrdiff_t position, const char *from, ptrdiff_t channels, ptrdiff_t width);
     void (*input)(char *positions, const char *pixels, const winograd_run *run);
     void (*output)(char *pixels, const char *positions, const winograd_run *run,
                    const winograd_ending *ending);
@@ -154,6 +189,7 @@ typedef struct {
     int tile_vectors, tile_cols; /* the best tile: a panel is no wider than one of these */
     void (*pass[ALONG_COUNT])(const conv_pass *pass);
     void (*slide)(const conv_row *row);
+    void (*planes)(const conv_planes *planes);
     /* Copies a box between any two layouts. */
     void (*move)(char *to, box_steps to_steps, const char *from, box_steps from_steps, box_sizes sizes);
     /* Zeroes a box whose channels or columns are contiguous. Its sizes may be 0. */

@@ -58,7 +58,7 @@ static void rank_blocks(ranking *r, const conv_request *request, conv_method met
     const ptrdiff_t pixels = smaller(by_tiles ? MOST_TILES : MOST_PIXELS, pixels_of(p));
     const ptrdiff_t step = method == CONV_PIXELS ? k->tile_vectors * k->lanes : k->tile_cols;
     for (conv_choice c = {method, step, 0, 1};;) {
-        c.filters = method == CONV_PIXELS ? 1 : k->lanes;
+        c.filters = method == CONV_PIXELS || method == CONV_PLANES ? 1 : k->lanes;
         for (try_choice(r, request, c, threads); c.filters < filters; try_choice(r, request, c, threads))
             c.filters *= 2;
         if (c.pixels >= pixels)

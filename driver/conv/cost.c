@@ -1,7 +1,9 @@
 /* The cost model. It counts what a schedule does, and gives each kind of work a price in cycles. The prices
-   are a least-squares fit to timings of random layers and blocks on an Intel Skylake server. */
+   are a least-squares fit to timings of random layers and blocks: up to SCATTERED on an Intel Skylake server,
+   and from there on an AMD Zen 4 with both instruction sets. */
 #include "driver/conv/agenda.h"
 #include "driver/conv/choice.h"
+#include "driver/conv/regions.h"
 
 typedef enum {
     MULTIPLYING, /* cycles of the tiles' loops, if nothing made them wait */
@@ -21,14 +23,23 @@ typedef enum {
     WAITING,     /* cycles by which those outlast the multiplying */
     SPILT,       /* bytes that are neither in L2 nor prefetched */
     SCATTERED,   /* runs of a large image, at whose start the processor has prefetched nothing */
+    IN_PLANES,   /* terms of tiles that read the caller's planes where they are, each from another line */
+    ALIASED,     /* those among them whose lines fall into few sets of the caches, or come from afar */
+    LISTED,      /* pixels of regions */
+    MASKED,      /* loads of the tiles of planes */
+    COLUMNS,     /* of a filter, in those tiles */
+    BANDS,       /* rows of such tiles */
+    SLID,        /* rows of a filter that slide over a vector of outputs */
+    WIDE,        /* MULTIPLYING again if a vector has 64 bytes, which some processors take in two halves */
     WORK_KINDS
 } work_kind;
 
 static const double prices[WORK_KINDS] = {
-    [MULTIPLYING] = 1.2, [SPLIT_LOADS] = 0.22, [TILES] = 30,      [TILE_SUMS] = 1,    [PASSES] = 43,
-    [JOBS] = 220,        [MOVES] = 100,        [COPIED] = 6.6,    [TURNED] = 6.5,     [GATHERED] = 2,
-    [TRANSFORMED] = 4.4, [PIECES] = 130,       [FROM_L2] = 0.005, [FROM_FAR] = 0.034, [WAITING] = 0.5,
-    [SPILT] = 0.064,     [SCATTERED] = 18,
+    [MULTIPLYING] = 1.2, [SPLIT_LOADS] = 0.22, [TILES] = 30,       [TILE_SUMS] = 1,    [PASSES] = 43,
+    [JOBS] = 220,        [MOVES] = 100,        [COPIED] = 6.6,     [TURNED] = 6.5,     [GATHERED] = 2,
+    [TRANSFORMED] = 4.4, [PIECES] = 130,       [FROM_L2] = 0.005,  [FROM_FAR] = 0.034, [WAITING] = 0.5,
+    [SPILT] = 0.064,     [SCATTERED] = 18,     [IN_PLANES] = 0.55, [ALIASED] = 1.8,    [LISTED] = 4,
+    [MASKED] = 1.1,      [COLUMNS] = 2,        [BANDS] = 50,       [SLID] = 0.5,       [WIDE] = 0.5,
 };
 
 /* What one core can draw from beyond L2, and what it takes to prepare weights in memory that is new. */
@@ -98,6 +109,91 @@ static void count_weights(tally *t, double times, double bytes, ptrdiff_t scratc
         at_least(times * bytes * missing / FAR_BYTES_PER_CYCLE - 0.8 * t->amounts[MULTIPLYING], 0);
 }
 
+/* The taps that meet the image, on average. */
+static double taps_within(const conv_axis *a) {
+    ptrdiff_t taps = 0;
+    for (stretch s = {0}; s.first + s.count < a->outputs; taps += s.count * s.taps)
+        s = brisk_stretch_from(a, s.first + s.count, a->outputs);
+    return (double)taps / (double)a->outputs;
+}
+
+/* The first of the panels waits for an input that is not in L2. */
+static void count_in_planes(tally *t, const conv_problem *p, double terms, double panels) {
+    enum { ALIASING_BYTES = 1024, WAYS = 8 };
+    const bool aliases = p->in.box.channel % ALIASING_BYTES == 0;
+    t->amounts[IN_PLANES] += terms;
+    if (p->channels > WAYS)
+        t->amounts[ALIASED] +=
+            terms * (aliases ? 1
+                             : share_missing((double)input_bytes(p), brisk_settings()->l2_bytes) / panels /
+                                   (double)taps_of(p));
+}
+
+static void count_regions(tally *t, const conv_problem *p, const windowed_schedule *s) {
+    const double panels = pieces_of(p->filters, s->panel), vectors = pieces_of(p->filters, s->lanes) / panels;
+    const double times = (double)(p->batch * p->groups) / (double)s->block.images * panels;
+    const ptrdiff_t depth = brisk_region_passes(p).depth;
+    stretches ys, xs;
+    brisk_list_stretches(&ys, &p->y, 0, p->y.outputs);
+    brisk_list_stretches(&xs, &p->x, 0, p->x.outputs);
+    for (const stretch *y = ys.items; y < ys.items + ys.count; y++) {
+        for (const stretch *x = xs.items; x < xs.items + xs.count; x++) {
+            const ptrdiff_t rows = smaller(y->count, s->block.rows), cols = smaller(x->count, s->block.cols),
+                            terms = y->taps * x->taps * p->channels;
+            const double passes = x->taps == p->x.taps
+                                      ? pieces_of(terms, depth)
+                                      : (double)y->taps * pieces_of(x->taps * p->channels, depth);
+            const double blocks = times * (double)(y->count * x->count) / (double)(rows * cols);
+            count_passes(t, kernels_of(p), blocks * passes, (double)terms / passes, vectors,
+                         s->block.images * rows * cols);
+            /* A tile reads more lines when it spans more rows or images. */
+            const double lines = (double)p->x.stride / (double)kernels_of(p)->tile_cols +
+                                 1 / (double)p->x.outputs +
+                                 (s->block.images > 1 ? 1 / (double)(rows * cols) : 0);
+            if (!p->is_nhwc)
+                count_in_planes(t, p, blocks * (double)(terms * s->block.images * rows * cols) * lines,
+                                panels);
+        }
+    }
+    t->amounts[LISTED] +=
+        (double)pixels_of(p) * pieces_of(p->filters, s->filters) * pieces_of(p->groups, s->groups);
+}
+
+/* A tile does not leave out the rows below its last output, unless they are below the image too. */
+static void count_planes(tally *t, const conv_problem *p, ptrdiff_t lanes) {
+    const bool shares = shares_rows(&p->y, &p->x);
+    const ptrdiff_t phases = shares ? p->y.dilation : 1;
+    const double planes = (double)(p->batch * p->groups * p->filters),
+                 across = pieces_of(p->x.outputs, lanes);
+    const double bands = (double)phases * pieces_of(divide_up(p->y.outputs, phases), PLANES_TILE_ROWS);
+    const double columns = planes * across * (double)(p->channels * p->x.taps);
+    const double terms = (double)p->y.outputs * taps_within(&p->y) + (double)(phases * p->y.taps) / 2;
+    const double loads =
+        shares ? (double)p->y.inputs + (bands - (double)phases) * (double)(p->y.taps - p->y.stride) : terms;
+    t->amounts[MULTIPLYING] += columns * terms / 2;
+    t->amounts[MASKED] += columns * loads * (double)p->x.stride;
+    t->amounts[COLUMNS] += columns * bands * (shares ? 1 : (double)p->y.taps);
+    t->amounts[TILE_SUMS] += planes * across * (double)p->y.outputs;
+    t->amounts[BANDS] += planes * bands * across;
+}
+
+static void count_sliding(tally *t, const conv_problem *p) {
+    enum { LEAST_COLS = 4 }; /* of a tile */
+    const ptrdiff_t phases = smaller(p->x.dilation, p->x.outputs);
+    const double rows = (double)(p->batch * p->y.outputs * phases);
+    const double vectors = rows * (double)round_up(divide_up(p->x.outputs, phases), LEAST_COLS) *
+                           pieces_of(p->groups * p->filters, kernels_of(p)->lanes);
+    const double slid = vectors * (double)p->channels * taps_within(&p->y);
+    t->amounts[MULTIPLYING] += slid * (double)p->x.taps / 2;
+    t->amounts[SLID] += slid * (double)p->x.stride;
+    t->amounts[TILE_SUMS] += vectors;
+    t->amounts[PASSES] += rows;
+}
+
+static ptrdiff_t lanes_in_use(const conv_problem *p, const windowed_schedule *s) {
+    return s->method == CONV_PLANES ? narrowest_lanes(p, p->x.outputs) : s->lanes;
+}
+
 static void count_windowed_passes(tally *t, const conv_problem *p, const windowed_schedule *s,
                                   double blocks) {
     const conv_kernels *k = kernels_of(p);
@@ -105,21 +201,33 @@ static void count_windowed_passes(tally *t, const conv_problem *p, const windowe
     const double parts = pieces_of(p->channels, s->pass_channels), panels = pieces_of(p->filters, s->panel);
     const double depth = (double)(p->channels * taps_of(p)) / parts,
                  passes = blocks * (double)p->groups * panels * parts;
-    if (s->direction == ALONG_FILTERS) {
-        count_passes(t, k, passes, depth, pieces_of(p->filters, k->lanes) / panels,
-                     b.images * b.rows * b.cols);
+    if (s->method == CONV_PLANES) {
+        count_planes(t, p, lanes_in_use(p, s));
+    } else if (s->direction == ALONG_FILTERS) {
+        if (s->method == CONV_REGIONS)
+            count_regions(t, p, s);
+        else
+            count_passes(t, k, passes, depth, pieces_of(p->filters, k->lanes) / panels,
+                         b.images * b.rows * b.cols);
+    } else if (slides(s)) {
+        count_sliding(t, p);
     } else if (s->direction == ALONG_CHANNELS) {
         const double vectors = blocks * pieces_of(p->groups, k->lanes) * (double)(b.images * b.rows * b.cols);
         t->amounts[MULTIPLYING] += vectors * depth * 0.7;
         t->amounts[TILE_SUMS] += vectors;
     } else {
         const ptrdiff_t bytes = offset_of(&s->sums, (pixel_place){b.images - 1, b.rows - 1, b.cols}, 0);
-        const double vectors = pieces_of(bytes, k->lanes * bytes_of(p->type)),
+        const double vectors = s->is_staged ? pieces_of(bytes, k->lanes * bytes_of(p->type))
+                                            : pieces_of(p->x.outputs, k->lanes) * (double)p->batch / blocks,
                      cols = (double)p->filters / panels;
-        const double tiles = pieces_of((ptrdiff_t)vectors, k->tile_vectors);
-        const double window = (double)(s->window.steps.box.channel * s->pass_channels);
+        const double tiles = pieces_of((ptrdiff_t)(vectors + 0.5), k->tile_vectors);
+        const double window =
+            (double)((s->is_in_place ? bytes : s->window.steps.box.channel) * s->pass_channels);
         t->amounts[MULTIPLYING] += passes * tiles * depth * term_cycles(vectors / tiles, cols);
-        t->amounts[SPLIT_LOADS] += p->x.taps > 1 ? passes * depth * vectors : 0;
+        if (s->is_in_place)
+            count_in_planes(t, p, passes * tiles * depth, panels);
+        t->amounts[SPLIT_LOADS] +=
+            p->x.taps > 1 || (s->is_in_place && p->x.inputs % k->lanes) ? passes * depth * vectors : 0;
         t->amounts[TILES] += passes * tiles / 2;
         t->amounts[TILE_SUMS] += passes * vectors * cols;
         t->amounts[PASSES] += passes;
@@ -142,6 +250,16 @@ static void count_windowed(tally *t, const conv_problem *p, const windowed_sched
     if (uses_agenda(s)) /* a job's share of the images may be too much to prefetch */
         t->amounts[SPILT] += bytes * share_missing(bytes, brisk_settings()->l2_bytes) *
                              share_missing(bytes / (double)s->jobs, most_to_prefetch());
+    if (s->is_in_place && (s->method == CONV_REGIONS || s->method == CONV_PIXELS)) {
+        /* Each panel reads the block's input again. */
+        const double input = (double)input_bytes(p), block = input / blocks / (double)p->groups;
+        t->amounts[SPILT] += input * (pieces_of(p->filters, s->panel) - 1) *
+                             share_missing(block, brisk_settings()->l2_bytes / 2);
+        if (!p->is_nhwc)
+            t->amounts[SCATTERED] += blocks *
+                                     (double)(p->groups * (p->channels + (s->is_staged ? 0 : p->filters))) *
+                                     share_missing(bytes, brisk_settings()->l2_bytes / 2);
+    }
     if (!s->is_in_place) {
         const box_steps in = {p->in.box.channel, 0, smaller(w->x.step, p->x.inputs) * p->in.box.col};
         count_moves(
@@ -214,6 +332,10 @@ double brisk_conv_cost(const brisk_conv_plan *plan, bool runs_once) {
         count_winograd(&t, &plan->problem, &plan->winograd);
     else
         count_windowed(&t, &plan->problem, &plan->windowed);
+    const conv_problem *p = &plan->problem;
+    const ptrdiff_t lanes =
+        is_winograd(plan->choice.method) ? kernels_of(p)->lanes : lanes_in_use(p, &plan->windowed);
+    t.amounts[WIDE] = lanes * bytes_of(p->type) == CACHE_LINE ? t.amounts[MULTIPLYING] : 0;
     double cycles = 0;
     for (int kind = 0; kind < WORK_KINDS; kind++)
         cycles += prices[kind] * t.amounts[kind];

@@ -11,11 +11,31 @@ static double magnitude_at(const conv_problem *p, const char *weights, ptrdiff_t
     return __builtin_fabs(p->type == TYPE_S ? ((const float *)weights)[i] : ((const double *)weights)[i]);
 }
 
+/* Several running sums let the additions overlap, and each is short enough to round little. */
+enum { SUMS = 16, SUMMED = SUMS * 64 };
+
+static double sum_of_floats(const float *weights) {
+    float sums[SUMS] = {0};
+    for (int i = 0; i < SUMMED; i += SUMS) {
+        UNROLL
+        for (int j = 0; j < SUMS; j++)
+            sums[j] += __builtin_fabsf(weights[i + j]);
+    }
+    double sum = 0;
+    for (int j = 0; j < SUMS; j++)
+        sum += sums[j];
+    return sum;
+}
+
 /* The three transforms together multiply a magnitude by less than `growth`. */
 double brisk_finite_ceiling(const conv_problem *p, const char *weights) {
     const double growth = 0x1p24, room = (p->type == TYPE_S ? FLT_MAX : DBL_MAX) / growth;
+    const ptrdiff_t count = weight_count(p);
     double sum = 1;
-    for (ptrdiff_t i = 0; i < weight_count(p); i++)
+    ptrdiff_t i = 0;
+    for (; p->type == TYPE_S && i + SUMMED <= count; i += SUMMED)
+        sum += sum_of_floats((const float *)weights + i);
+    for (; i < count; i++)
         sum += magnitude_at(p, weights, i);
     return sum < room ? room / sum : -1;
 }

@@ -21,9 +21,9 @@ const char *const brisk_conv_algorithm_names[] = {
 static brisk_conv_algorithm algorithm_of(const conv_problem *p, conv_method method) {
     if (is_winograd(method))
         return (brisk_conv_algorithm)(BRISK_CONV_WINOGRAD_2X2 + (int)winograd_size_of(method));
-    if (is_pointwise(p) && method != CONV_CHANNELS)
+    if (is_pointwise(p) && method != CONV_CHANNELS && method != CONV_PLANES)
         return BRISK_CONV_GEMM;
-    return method == CONV_FILTERS ? BRISK_CONV_IMPLICIT_GEMM : BRISK_CONV_DIRECT;
+    return direction_of(method) == ALONG_FILTERS ? BRISK_CONV_IMPLICIT_GEMM : BRISK_CONV_DIRECT;
 }
 
 /* Under a lower ceiling, F(2x2) would leave most tiles of an 8-bit image to implicit GEMM. */
@@ -36,17 +36,16 @@ int brisk_conv_exact_tile(const conv_request *request) {
 bool brisk_conv_allows(const conv_request *request, conv_method method) {
     const conv_problem *p = &request->problem;
     const ptrdiff_t tile = is_winograd(method) ? outputs_of(winograd_size_of(method)) : 0;
-    if ((tile > 0 && !suits_winograd(p)) ||
-        (method == CONV_CHANNELS && (!is_depthwise(p) || taps_of(p) > PASS_DEPTH)))
+    if (tile > 0 ? !suits_winograd(p) : !brisk_windowed_suits(p, method))
         return false;
     switch (request->algorithm) {
     case BRISK_CONV_AUTO:
         /* In single precision, the largest errors of F(6x6) come too near the promised bound. */
         return tile <= brisk_conv_exact_tile(request) && (tile < WINOGRAD_MOST_OUTPUTS || p->type == TYPE_D);
     case BRISK_CONV_DIRECT:
-        return method == CONV_PIXELS || method == CONV_CHANNELS;
+        return tile == 0 && direction_of(method) != ALONG_FILTERS;
     case BRISK_CONV_IMPLICIT_GEMM:
-        return method == CONV_FILTERS;
+        return tile == 0 && direction_of(method) == ALONG_FILTERS;
     default:
         return request->algorithm == algorithm_of(p, method);
     }
@@ -70,8 +69,23 @@ static ptrdiff_t winograd_bytes(const brisk_conv_plan *plan) {
     return is_winograd(plan->choice.method) ? transformed_weight_bytes(&plan->winograd, &plan->problem) : 0;
 }
 
-void brisk_conv_schedule(brisk_conv_plan *plan, const conv_problem *p, conv_choice choice, int threads) {
-    plan->problem = *p;
+/* Where each output sees the pixel in its own place, an image is one long row, which blocks can cut anywhere.
+ */
+static void flatten(conv_problem *p) {
+    if (!is_pointwise(p) || p->y.inputs != p->y.outputs || p->x.inputs != p->x.outputs)
+        return;
+    p->in.box.row *= p->y.inputs;
+    p->out.box.row *= p->y.inputs;
+    p->x = (conv_axis){p->y.inputs * p->x.inputs, p->y.inputs * p->x.inputs, 1, 1, 1, 0};
+    p->y = (conv_axis){1, 1, 1, 1, 1, 0};
+}
+
+void brisk_conv_schedule(brisk_conv_plan *plan, const conv_problem *described, conv_choice choice,
+                         int threads) {
+    const conv_problem *p = &plan->problem;
+    plan->problem = plan->described = *described;
+    if (choice.method != CONV_PLANES)
+        flatten(&plan->problem);
     plan->choice = choice;
     plan->memory = NULL;
     if (is_winograd(choice.method)) {
@@ -93,22 +107,28 @@ bool brisk_conv_prepare(brisk_conv_plan *plan, const conv_request *request) {
                                                     : aligned_alloc(CACHE_LINE, (size_t)plan->table_bytes);
     if (!plan->memory)
         return false;
-    if (is_winograd(plan->choice.method)) {
-        const double finite = brisk_finite_ceiling(&plan->problem, request->weights);
-        plan->ceiling = finite < request->exact_ceiling ? finite : request->exact_ceiling;
-        brisk_winograd_transform_weights(plan->memory, &plan->winograd, &plan->problem, request->weights);
-    }
     plan->tables = brisk_windowed_tables(plan->memory + winograd_bytes(plan), tabled_schedule(plan),
                                          &plan->problem, request->weights, request->bias);
+    if (is_winograd(plan->choice.method)) {
+        const double finite = request->finite_ceiling;
+        plan->ceiling = finite < request->exact_ceiling ? finite : request->exact_ceiling;
+        brisk_winograd_transform_weights(plan->memory, &plan->winograd, &plan->problem, plan->tables.weights);
+    }
     return true;
 }
 
 void brisk_conv_release(brisk_conv_plan *plan) { free(plan->memory); }
 
+static void examine_weights(conv_request *r) {
+    conv_problem *p = &r->problem;
+    r->exact_ceiling =
+        r->algorithm == BRISK_CONV_AUTO && suits_winograd(p) ? brisk_exact_ceiling(p, r->weights) : INFINITY;
+    r->finite_ceiling = suits_winograd(p) || is_padded(p) ? brisk_finite_ceiling(p, r->weights) : 0;
+    p->skips_padding = !is_padded(p) || r->finite_ceiling > 0;
+}
+
 brisk_status brisk_conv_make(brisk_conv_plan *plan, conv_request *request, brisk_effort effort) {
-    request->exact_ceiling = request->algorithm == BRISK_CONV_AUTO && suits_winograd(&request->problem)
-                                 ? brisk_exact_ceiling(&request->problem, request->weights)
-                                 : INFINITY;
+    examine_weights(request);
     const int threads = threads_for(&request->problem, request->threads);
     conv_choice choice;
     if (brisk_conv_rank(request, threads, &choice, 1) == 0)
@@ -148,7 +168,7 @@ void brisk_conv_describe(text_builder *text, const brisk_conv_plan *plan) {
     static const char *const origins[] = {"estimated", "from wisdom", "measured"};
     static const char *const directions[] = {"filters", "pixels", "channels"};
     append(text, "conv2d ");
-    brisk_conv_describe_problem(text, &plan->problem);
+    brisk_conv_describe_problem(text, &plan->described);
     append(text, "%s\n  %s, %s: %td jobs of ", plan->problem.rectifies ? " relu" : "",
            brisk_conv_algorithm_names[plan->algorithm], origins[plan->origin], plan->jobs);
     if (is_winograd(plan->choice.method)) {
@@ -157,8 +177,9 @@ void brisk_conv_describe(text_builder *text, const brisk_conv_plan *plan) {
                s->filters);
     } else {
         const windowed_schedule *s = &plan->windowed;
-        append(text, "%tdx%tdx%td pixels and %td filters, vectors along the %s", s->block.images,
-               s->block.rows, s->block.cols, s->groups * s->filters, directions[s->direction]);
+        append(text, "%tdx%tdx%td pixels and %td filters, vectors along the %s%s", s->block.images,
+               s->block.rows, s->block.cols, s->groups * s->filters, directions[s->direction],
+               s->is_in_place ? ", in place" : "");
     }
     append(text, "\n  threads=%d isa=%s weights=%td scratch=%td\n", plan->threads, brisk_active_kernels->name,
            plan->table_bytes, plan->scratch_bytes);

@@ -15,12 +15,14 @@ typedef struct {
     bool runs_once; /* so that preparing the weights counts as part of the cost */
     /* Set by brisk_conv_make. Finite if the choice is ours, Winograd applies, and a filter is whole. */
     double exact_ceiling;
+    double finite_ceiling; /* likewise set, if Winograd applies or there is padding */
 } conv_request;
 
 typedef enum { CHOSEN_BY_MODEL, CHOSEN_BY_WISDOM, CHOSEN_BY_TIMING } conv_origin;
 
 struct brisk_conv_plan {
-    conv_problem problem;
+    conv_problem described; /* as the caller gave it */
+    conv_problem problem;   /* as it is scheduled */
     conv_choice choice;
     conv_origin origin;
     brisk_conv_algorithm algorithm; /* the name of the choice's method */
@@ -34,8 +36,6 @@ struct brisk_conv_plan {
     conv_tables tables;
     double ceiling; /* the largest input of a tile that Winograd's algorithm computes */
 };
-
-INLINE bool is_winograd(conv_method method) { return method >= CONV_WINOGRAD; }
 
 /* Whether a method can compute a problem, under the name that the caller asked for. */
 bool brisk_conv_allows(const conv_request *request, conv_method method);

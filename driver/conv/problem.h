@@ -4,12 +4,6 @@
 
 #include "driver/runtime/settings.h"
 
-/* Output o sees the inputs o * stride + t * dilation - pad, for t below `taps`. Those outside are 0. */
-typedef struct {
-    ptrdiff_t inputs, outputs;
-    ptrdiff_t taps, stride, dilation, pad;
-} conv_axis;
-
 typedef struct {
     ptrdiff_t image;
     box_steps box;
@@ -18,6 +12,7 @@ typedef struct {
 typedef struct {
     element_type type;
     bool is_nhwc, rectifies;
+    bool skips_padding; /* it may, since no weight makes a NaN of it; set by brisk_conv_make */
     ptrdiff_t batch, groups;
     ptrdiff_t channels, filters; /* of one group */
     conv_axis y, x;
@@ -55,11 +50,24 @@ INLINE bool is_pointwise_axis(const conv_axis *a) {
 INLINE bool is_pointwise(const conv_problem *p) {
     return is_pointwise_axis(&p->y) && is_pointwise_axis(&p->x);
 }
+INLINE bool is_padded_axis(const conv_axis *a) {
+    return a->pad > 0 || (a->outputs - 1) * a->stride + (a->taps - 1) * a->dilation >= a->inputs;
+}
+INLINE bool is_padded(const conv_problem *p) { return is_padded_axis(&p->y) || is_padded_axis(&p->x); }
 INLINE bool is_depthwise(const conv_problem *p) { return p->channels == 1 && p->filters == 1; }
 
 INLINE bool suits_winograd(const conv_problem *p) {
     return p->y.taps == 3 && p->x.taps == 3 && p->y.stride == 1 && p->x.stride == 1 && p->y.dilation == 1 &&
            p->x.dilation == 1;
+}
+
+/* Of the narrowest vector that holds `count` elements, or else of the widest. */
+INLINE ptrdiff_t narrowest_lanes(const conv_problem *p, ptrdiff_t count) {
+    enum { NARROWEST_BYTES = 16 };
+    ptrdiff_t lanes = kernels_of(p)->lanes;
+    while (lanes >= 2 * count && lanes * bytes_of(p->type) > NARROWEST_BYTES)
+        lanes /= 2;
+    return lanes;
 }
 
 /* The filters in a panel, when they run along the vectors: whole vectors, shared evenly among the panels. */
@@ -76,10 +84,13 @@ typedef enum {
     CONV_FILTERS = ALONG_FILTERS,
     CONV_PIXELS = ALONG_PIXELS,
     CONV_CHANNELS = ALONG_CHANNELS,
-    CONV_WINOGRAD = ALONG_COUNT, /* plus a winograd_size */
-    CONV_METHOD_COUNT = CONV_WINOGRAD + (int)WINOGRAD_COUNT
+    CONV_WINOGRAD = ALONG_COUNT,                       /* plus a winograd_size */
+    CONV_PLANES = CONV_WINOGRAD + (int)WINOGRAD_COUNT, /* along the pixels of the caller's own planes */
+    CONV_REGIONS,                                      /* along the filters, in the caller's own image */
+    CONV_METHOD_COUNT
 } conv_method;
 
+INLINE bool is_winograd(conv_method method) { return method >= CONV_WINOGRAD && method < CONV_PLANES; }
 INLINE winograd_size winograd_size_of(conv_method method) { return (winograd_size)(method - CONV_WINOGRAD); }
 
 /* A method and its blocks. The sizes are wishes of at least 1, which a schedule rounds and bounds. They do

@@ -73,9 +73,7 @@ void brisk_window_list_pixels(ptrdiff_t *offsets, const conv_window *w, block_si
 
 /* How many of a run's inputs are below `limit`. */
 static ptrdiff_t count_below(input_run run, ptrdiff_t limit) {
-    if (run.start >= limit)
-        return 0;
-    return smaller(run.count, run.step == 1 ? limit - run.start : divide_up(limit - run.start, run.step));
+    return smaller(run.count, steps_below(run.start, run.step, limit));
 }
 
 void brisk_copy_padded(char *to, box_steps steps, const conv_problem *p, const char *image,

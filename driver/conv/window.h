@@ -58,6 +58,11 @@ void brisk_window_list_pixels(ptrdiff_t *offsets, const conv_window *w, block_si
 void brisk_window_fill(char *to, const conv_window *w, const conv_problem *p, const char *first_channel,
                        ptrdiff_t channels, pixel_place at, block_sizes block);
 
+/* How many of start, start + step .. are below `limit`. */
+INLINE ptrdiff_t steps_below(ptrdiff_t start, ptrdiff_t step, ptrdiff_t limit) {
+    return start >= limit ? 0 : step == 1 ? limit - start : divide_up(limit - start, step);
+}
+
 /* `count` inputs of an axis, some of which may lie in the padding. */
 typedef struct {
     ptrdiff_t start, step, count;

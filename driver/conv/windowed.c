@@ -2,6 +2,7 @@
 #include "driver/conv/windowed.h"
 
 #include "driver/conv/agenda.h"
+#include "driver/conv/regions.h"
 
 /* Takes the lowest digit of a job's index, and cuts that piece from an extent. */
 static void take_piece(ptrdiff_t *index, ptrdiff_t extent, ptrdiff_t piece, ptrdiff_t *start,
@@ -21,7 +22,9 @@ static windowed_job job_at(const windowed_schedule *s, const conv_problem *p, pt
     take_piece(&index, p->filters, s->filters, &job.filter, &job.filters);
     if (p->is_nhwc)
         take_piece(&index, p->groups, s->groups, &job.group, &job.groups);
-    take_piece(&index, p->x.outputs, s->block.cols, &job.at.col, &job.block.cols);
+    take_piece(&index, cut_cols(s, p), s->block.cols, &job.at.col, &job.block.cols);
+    if (job.at.col + job.block.cols == cut_cols(s, p))
+        job.block.cols = p->x.outputs - job.at.col;
     take_piece(&index, p->y.outputs, s->block.rows, &job.at.row, &job.block.rows);
     if (!p->is_nhwc)
         take_piece(&index, p->groups, s->groups, &job.group, &job.groups);
@@ -52,8 +55,9 @@ static conv_pass first_pass(const windowed_work *w, const windowed_job *job, con
                       .agenda = agenda};
     if (s->direction == ALONG_PIXELS) {
         const ptrdiff_t end = offset_of(&s->sums, (pixel_place){b.images - 1, b.rows - 1, b.cols}, 0);
-        pass.count = round_up(divide_down(end, s->sums.box.col), kernels_of(w->problem)->lanes);
+        pass.count = s->is_staged ? round_up(divide_down(end, s->sums.box.col), s->lanes) : b.cols;
         pass.out_step = s->sums.box.channel;
+        pass.streams = s->is_in_place && input_bytes(w->problem) > brisk_settings()->l2_bytes / 4;
     }
     return pass;
 }
@@ -79,7 +83,7 @@ void brisk_windowed_add(const windowed_work *w, const windowed_job *job, conv_pa
     const conv_problem *p = w->problem;
     const windowed_schedule *s = w->schedule;
     const ptrdiff_t element = bytes_of(p->type), taps = taps_of(p);
-    const bool looks_ahead = weight_count(p) * element > brisk_settings()->l2_bytes / 2;
+    const bool prefetches = looks_ahead(p);
     for (ptrdiff_t f = job->filter; f < job->filter + job->filters; f += s->panel) {
         const ptrdiff_t index = part.group * s->padded_filters + f;
         pass->width = smaller(s->panel, s->padded_filters - f);
@@ -91,7 +95,7 @@ void brisk_windowed_add(const windowed_work *w, const windowed_job *job, conv_pa
             pass->bias = c == 0 ? w->tables->bias + index * element : NULL;
             pass->rectifies = p->rectifies && c + s->pass_channels >= p->channels;
             const ptrdiff_t bytes = pass->depth * pass->width * element;
-            pass->ahead = (lookahead){pass->weights + bytes, looks_ahead ? bytes : 0};
+            pass->ahead = (lookahead){pass->weights + bytes, prefetches ? bytes : 0};
             run_pass(p, s->direction, pass);
         }
     }
@@ -108,33 +112,6 @@ static void add_groups(const windowed_work *w, const windowed_job *job, conv_pas
                                (group_part){window + g * channels * s->window.steps.box.channel,
                                             sums + g * s->padded_filters * s->sums.box.channel,
                                             job->group + g, c, c + channels});
-    }
-}
-
-static void slide_rows(const windowed_work *w, const windowed_job *job) {
-    const conv_problem *p = w->problem;
-    conv_row r = {.rows = p->y.taps,
-                  .taps = p->x.taps,
-                  .stride = p->x.stride,
-                  .cols = p->x.inputs,
-                  .left = job->at.col * p->x.stride - p->x.pad,
-                  .count = job->block.cols,
-                  .pixel_bytes = p->in.box.col,
-                  .weights = w->tables->weights,
-                  .bias = w->tables->bias,
-                  .zeros = w->tables->zeros,
-                  .rectifies = p->rectifies,
-                  .prefetches = input_bytes(p) + output_bytes(p) > brisk_settings()->l2_bytes};
-    for (pixel_place at = job->at; at.image < job->at.image + job->block.images; at.image++) {
-        for (at.row = job->at.row; at.row < job->at.row + job->block.rows; at.row++) {
-            for (ptrdiff_t i = 0, row = at.row * p->y.stride - p->y.pad; i < r.rows;
-                 i++, row += p->y.dilation)
-                r.inputs[i] = row >= 0 && row < p->y.inputs
-                                  ? w->operands.in + offset_of(&p->in, (pixel_place){at.image, row, 0}, 0)
-                                  : NULL;
-            r.out = w->operands.out + offset_of(&p->out, at, 0);
-            kernels_of(p)->slide(&r);
-        }
     }
 }
 
@@ -169,7 +146,10 @@ static void compute(const windowed_work *w, const windowed_job *job, conv_agenda
     const windowed_schedule *s = w->schedule;
     char *const out = w->operands.out + offset_of(&p->out, job->at, job->group * p->filters + job->filter);
     char *const sums = s->is_staged ? w->scratch + s->window.bytes : out;
-    (s->direction == ALONG_CHANNELS ? add_depthwise : add_groups)(w, job, first_pass(w, job, agenda), sums);
+    if (s->method == CONV_REGIONS)
+        brisk_add_regions(w, job, agenda, sums);
+    else
+        (s->method == CONV_CHANNELS ? add_depthwise : add_groups)(w, job, first_pass(w, job, agenda), sums);
     if (s->is_staged)
         deliver(w, job, out, sums);
 }
@@ -206,8 +186,8 @@ void brisk_windowed_run(const windowed_work *w, ptrdiff_t index) {
     const windowed_schedule *s = w->schedule;
     const windowed_job job = job_at(s, p, index);
     conv_agenda agenda = {0};
-    if (slides(s)) {
-        slide_rows(w, &job);
+    if (slides(s) || s->method == CONV_PLANES) {
+        (slides(s) ? brisk_slide_rows : brisk_walk_planes)(w, &job);
         return;
     }
     if (uses_agenda(s) && index + 1 < s->jobs) {
@@ -217,7 +197,10 @@ void brisk_windowed_run(const windowed_work *w, ptrdiff_t index) {
                                      ? divide_up(job.groups, s->panel)
                                      : job.groups * divide_up(job.filters, s->panel);
         const memory_runs input = new_input(w, &job, &next),
-                          output = output_of(w, s->is_staged ? &job : &next);
+                          output = s->is_staged ? output_of(w, &job)
+                                   : panels > 1 || s->method == CONV_REGIONS
+                                       ? output_of(w, &next)
+                                       : (memory_runs){0}; /* written in order, which processors foresee */
         agenda = agenda_of(p, s->is_staged ? output : input, s->is_staged ? input : output,
                            divide_up(pixels, kernels_of(p)->tile_cols) * panels * p->channels * taps_of(p));
     }

@@ -1,5 +1,5 @@
 /* The blocks of the windowed routes, and their tables. */
-#include "driver/conv/windowed.h"
+#include "driver/conv/regions.h"
 
 #include <string.h>
 
@@ -10,8 +10,16 @@ enum {
     MOST_PIXELS = 4096,
 };
 
-static block_sizes block_of(const conv_problem *p, ptrdiff_t pixels) {
-    const ptrdiff_t rows = p->y.outputs, cols = p->x.outputs, lanes = kernels_of(p)->lanes;
+static block_sizes block_of(const windowed_schedule *s, const conv_problem *p, ptrdiff_t pixels) {
+    const ptrdiff_t rows = p->y.outputs, cols = cut_cols(s, p), lanes = kernels_of(p)->lanes;
+    if (s->method == CONV_PLANES) { /* it keeps nothing, so the largest wish may stand for any image */
+        const ptrdiff_t most =
+            pixels == MOST_PIXELS ? rows : round_up(divide_up(pixels, cols), PLANES_TILE_ROWS);
+        return (block_sizes){1, even_piece(rows, most, PLANES_TILE_ROWS), cols};
+    }
+    if (s->method == CONV_PIXELS && s->is_in_place)
+        return (block_sizes){1, 1,
+                             smaller(cols, even_piece(cols, pixels, kernels_of(p)->tile_vectors * lanes))};
     if (pixels < cols)
         return (block_sizes){1, 1, smaller(cols, even_piece(cols, pixels, pixels % lanes ? 1 : lanes))};
     if (pixels < rows * cols)
@@ -25,7 +33,7 @@ static ptrdiff_t fit_block(windowed_schedule *s, const conv_problem *p, ptrdiff_
     /* A window that is little more than one output's would be copied again for nearly every output. */
     const ptrdiff_t room = larger(WINDOW_BYTES / bytes_of(p->type), least * (taps_of(p) + taps_of(p) / 2));
     for (;; pixels /= 2) {
-        s->block = block_of(p, pixels);
+        s->block = block_of(s, p, pixels);
         if (s->is_in_place)
             return p->groups * p->channels;
         brisk_window_choose(&s->window, p, s->direction, s->block);
@@ -43,6 +51,8 @@ static ptrdiff_t planar_sums_bytes(const windowed_schedule *s) {
 
 static void fit_filters(windowed_schedule *s, const conv_problem *p, ptrdiff_t filters, ptrdiff_t channels) {
     const ptrdiff_t pixels = s->block.images * s->block.rows * s->block.cols;
+    if (s->method == CONV_PLANES && s->block.rows < p->y.outputs) /* so that jobs follow the memory */
+        filters = smaller(filters, p->filters);
     if (s->is_staged) /* along the pixels, the sums have the gaps that the window's rows have */
         filters = smaller(filters, SUMS_BYTES / bytes_of(p->type) /
                                        (s->direction == ALONG_PIXELS
@@ -51,11 +61,11 @@ static void fit_filters(windowed_schedule *s, const conv_problem *p, ptrdiff_t f
     s->groups = 1;
     s->filters = p->filters;
     s->window_channels = p->channels;
-    if (s->direction == ALONG_CHANNELS) {
-        s->groups = s->is_in_place
-                        ? p->groups
-                        : even_piece(p->groups, larger(smaller(filters, channels) / s->panel, 1) * s->panel,
-                                     s->panel);
+    if (slides(s)) {
+        s->groups = p->groups;
+    } else if (s->direction == ALONG_CHANNELS) {
+        s->groups =
+            even_piece(p->groups, larger(smaller(filters, channels) / s->panel, 1) * s->panel, s->panel);
     } else if (filters >= s->padded_filters && channels >= p->channels) {
         s->groups = even_piece(p->groups, smaller(filters / s->padded_filters, channels / p->channels), 1);
     } else {
@@ -67,7 +77,7 @@ static void fit_filters(windowed_schedule *s, const conv_problem *p, ptrdiff_t f
 
 /* Returns the bytes of staged sums. */
 static ptrdiff_t lay_out_sums(windowed_schedule *s, const conv_problem *p) {
-    const ptrdiff_t element = bytes_of(p->type), lanes = kernels_of(p)->lanes;
+    const ptrdiff_t element = bytes_of(p->type), lanes = s->lanes;
     const ptrdiff_t filters = s->groups * s->filters;
     if (!s->is_staged) {
         s->sums = p->out;
@@ -92,19 +102,72 @@ static bool repays_transposing(const windowed_schedule *s, const conv_problem *p
     return s->window_channels >= kernels_of(p)->lanes && s->filters * taps_of(p) >= LEAST_USES;
 }
 
-static bool can_slide(const conv_problem *p) {
-    return (p->x.taps == 3 || p->x.taps == 5) && p->x.dilation == 1 && p->x.stride <= SLIDE_MOST_STRIDE &&
-           p->y.taps <= SLIDE_MOST_ROWS;
+/* Its places fit a narrow integer, and offsets into its padding do not overflow. */
+static bool is_modest(const conv_axis *a) {
+    return larger(larger(a->inputs, a->pad),
+                  larger(capped_product(a->outputs, a->stride), capped_product(a->taps, a->dilation))) <=
+           PLANES_MOST_EXTENT;
 }
 
-static void choose_passes(windowed_schedule *s, const conv_problem *p, conv_direction direction) {
-    const conv_kernels *k = kernels_of(p);
-    s->direction = direction;
-    s->panel = direction == ALONG_FILTERS  ? panel_of_vectors(p)
-               : direction == ALONG_PIXELS ? even_piece(p->filters, k->tile_cols, 1)
-                                           : k->lanes;
-    s->padded_filters = direction == ALONG_FILTERS ? round_up(p->filters, k->lanes) : p->filters;
-    s->pass_channels = even_piece(p->channels, larger(PASS_DEPTH / taps_of(p), 1), 1);
+static bool can_skip(const conv_problem *p) {
+    return p->skips_padding && is_modest(&p->y) && is_modest(&p->x);
+}
+
+static bool can_slide(const conv_problem *p) {
+    const ptrdiff_t lanes = kernels_of(p)->lanes;
+    const bool has_kernel = is_depthwise(p)
+                                ? p->x.taps % 2 == 1 && p->x.taps >= 3 && p->x.taps <= SLIDE_MOST_TAPS
+                                : p->x.taps == SLIDE_MIXED_TAPS;
+    return p->is_nhwc && p->filters == p->channels && lanes % p->channels == 0 &&
+           p->groups * p->channels >= lanes && has_kernel &&
+           p->x.stride <= (p->x.dilation == 1 ? SLIDE_MOST_STRIDE : 1) && p->y.taps <= SLIDE_MOST_ROWS &&
+           can_skip(p);
+}
+
+bool brisk_windowed_suits(const conv_problem *p, conv_method method) {
+    const bool is_one_pass = p->channels * taps_of(p) <= PASS_DEPTH;
+    switch (method) {
+    case CONV_CHANNELS:
+        return is_one_pass && (is_depthwise(p) || can_slide(p));
+    case CONV_PLANES:
+        return is_one_pass && !p->is_nhwc && p->x.stride <= 2 && can_skip(p);
+    case CONV_REGIONS:
+        return can_skip(p) && brisk_has_regions(p);
+    default:
+        return true;
+    }
+}
+
+static void choose_passes(windowed_schedule *s, const conv_problem *p, conv_method method, ptrdiff_t lanes) {
+    s->method = method;
+    s->direction = direction_of(method);
+    s->lanes = lanes;
+    s->padded_filters = s->direction == ALONG_FILTERS ? round_up(p->filters, lanes) : p->filters;
+    s->panel = s->direction == ALONG_FILTERS ? smaller(panel_of_vectors(p), s->padded_filters)
+               : method == CONV_PIXELS       ? even_piece(p->filters, kernels_of(p)->tile_cols, 1)
+               : method == CONV_PLANES       ? 1
+                                             : lanes;
+    s->pass_channels =
+        method == CONV_REGIONS ? p->channels : even_piece(p->channels, larger(PASS_DEPTH / taps_of(p), 1), 1);
+}
+
+static void choose_copies(windowed_schedule *s, const conv_problem *p) {
+    switch (s->method) {
+    case CONV_PIXELS:
+        s->is_in_place = !p->is_nhwc && is_pointwise(p) && p->y.inputs == 1 && p->x.stride == 1 &&
+                         p->x.outputs >= s->lanes;
+        break;
+    case CONV_CHANNELS:
+        s->is_in_place = can_slide(p);
+        break;
+    case CONV_FILTERS:
+        s->is_in_place = p->is_nhwc && is_pointwise(p);
+        break;
+    default:
+        s->is_in_place = true;
+    }
+    s->is_staged =
+        s->direction == ALONG_FILTERS ? !p->is_nhwc || s->padded_filters > p->filters : !s->is_in_place;
 }
 
 static void lay_out_scratch(windowed_schedule *s, const conv_problem *p) {
@@ -115,28 +178,27 @@ static void lay_out_scratch(windowed_schedule *s, const conv_problem *p) {
     else
         brisk_window_lay_out(&s->window, p, s->block, s->groups * s->window_channels,
                              s->direction == ALONG_PIXELS || (!p->is_nhwc && !repays_transposing(s, p)));
+    if (s->method == CONV_REGIONS) /* its lists take the window's place */
+        s->window.bytes = region_list_bytes(s->block);
     /* The last vector along the pixels may read past the window, into the sums. */
     s->scratch_bytes = s->window.bytes + lay_out_sums(s, p);
 }
 
 void brisk_windowed_schedule(windowed_schedule *s, const conv_problem *p, conv_choice choice) {
-    const conv_direction direction = (conv_direction)choice.method;
-    choose_passes(s, p, direction);
-    s->is_staged = direction == ALONG_PIXELS || !p->is_nhwc ||
-                   (direction == ALONG_FILTERS ? p->filters : p->groups) % kernels_of(p)->lanes != 0;
-    s->is_in_place = direction == ALONG_CHANNELS
-                         ? !s->is_staged && can_slide(p)
-                         : direction == ALONG_FILTERS && p->is_nhwc && is_pointwise(p);
+    choose_passes(s, p, choice.method,
+                  direction_of(choice.method) == ALONG_FILTERS ? narrowest_lanes(p, p->filters)
+                                                               : kernels_of(p)->lanes);
+    choose_copies(s, p);
     fit_filters(s, p, choice.filters, fit_block(s, p, smaller(choice.pixels, MOST_PIXELS)));
     lay_out_scratch(s, p);
     s->jobs = divide_up(p->batch, s->block.images) * divide_up(p->y.outputs, s->block.rows) *
-              divide_up(p->x.outputs, s->block.cols) * divide_up(p->groups, s->groups) *
+              divide_up(cut_cols(s, p), s->block.cols) * divide_up(p->groups, s->groups) *
               divide_up(p->filters, s->filters);
 }
 
 void brisk_windowed_schedule_block(windowed_schedule *s, const conv_problem *p, block_sizes block) {
     *s = (windowed_schedule){.block = block, .is_staged = true};
-    choose_passes(s, p, ALONG_FILTERS);
+    choose_passes(s, p, CONV_FILTERS, kernels_of(p)->lanes);
     brisk_window_choose(&s->window, p, ALONG_FILTERS, block);
     fit_filters(s, p, s->padded_filters,
                 larger(WINDOW_BYTES / bytes_of(p->type) / s->window.entries, s->pass_channels));
@@ -149,12 +211,16 @@ typedef struct {
     ptrdiff_t weights, bias, taps, pixels;
 } table_bytes;
 
+static bool lists_pixels(const windowed_schedule *s) {
+    return s->method == CONV_FILTERS || (s->method == CONV_CHANNELS && !slides(s));
+}
+
 static table_bytes table_bytes_of(const windowed_schedule *s, const conv_problem *p) {
     const ptrdiff_t filters = round_up(p->groups * s->padded_filters, kernels_of(p)->lanes);
     const ptrdiff_t element = bytes_of(p->type), offset = sizeof(ptrdiff_t);
     return (table_bytes){round_up(filters * p->channels * taps_of(p) * element, CACHE_LINE),
                          round_up(filters * element, CACHE_LINE), s->pass_channels * taps_of(p) * offset,
-                         s->block.images * s->block.rows * s->block.cols * offset};
+                         lists_pixels(s) ? s->block.images * s->block.rows * s->block.cols * offset : 0};
 }
 
 ptrdiff_t brisk_windowed_table_bytes(const windowed_schedule *s, const conv_problem *p) {
@@ -162,43 +228,76 @@ ptrdiff_t brisk_windowed_table_bytes(const windowed_schedule *s, const conv_prob
     return round_up(bytes.weights + 2 * bytes.bias + bytes.taps + bytes.pixels, CACHE_LINE);
 }
 
-/* Panels lie one after another, each as [term][filter]. Their spare filters are 0. */
-static void pack_group(const conv_tables *t, const windowed_schedule *s, const conv_problem *p,
-                       ptrdiff_t filters, const char *weights, const char *bias) {
+/* Panels lie one after another, each as [term][filter]. Their spare filters are 0. The terms are in the
+   caller's order, but CONV_REGIONS has all channels of a tap together. */
+static void pack_group(char *to, const windowed_schedule *s, const conv_problem *p, ptrdiff_t filters,
+                       const char *weights) {
     const conv_kernels *k = kernels_of(p);
-    const ptrdiff_t element = bytes_of(p->type), depth = p->channels * taps_of(p);
-    const ptrdiff_t padded = s->direction == ALONG_PIXELS ? filters : round_up(filters, k->lanes);
+    const ptrdiff_t element = bytes_of(p->type), taps = taps_of(p), depth = p->channels * taps;
+    const ptrdiff_t padded = s->direction == ALONG_PIXELS ? filters : round_up(filters, s->lanes);
+    const box_steps from = {depth * element, taps * element, element};
     for (ptrdiff_t f = 0; f < filters; f += s->panel) {
-        const ptrdiff_t width = smaller(s->panel, padded - f), count = smaller(s->panel, filters - f);
-        const box_steps steps = {element, 0, width * element};
-        char *const panel = t->weights + f * depth * element;
-        k->clear(panel + count * element, steps, (box_sizes){width - count, 1, depth});
-        k->move(panel, steps, weights + f * depth * element, (box_steps){depth * element, 0, element},
-                (box_sizes){count, 1, depth});
+        const ptrdiff_t line = smaller(s->panel, padded - f) * element,
+                        count = smaller(s->panel, filters - f);
+        const box_steps steps = s->method == CONV_REGIONS && taps > 1
+                                    ? (box_steps){element, line, p->channels * line}
+                                    : (box_steps){element, taps * line, line};
+        char *const panel = to + f * depth * element;
+        k->clear(panel + count * element, (box_steps){element, 0, line},
+                 (box_sizes){line / element - count, 1, depth});
+        k->move(panel, steps, weights + f * depth * element, from, (box_sizes){count, p->channels, taps});
     }
-    if (bias)
-        memcpy(t->bias, bias, (size_t)(filters * element));
+}
+
+/* In the order of conv_row. */
+static void pack_for_sliding(char *to, const windowed_schedule *s, const conv_problem *p,
+                             const char *weights) {
+    const ptrdiff_t element = bytes_of(p->type), vector = s->lanes * element,
+                    filters = p->groups * p->filters;
+    const ptrdiff_t taps = taps_of(p) * element, row = p->x.taps * element, turn = p->x.taps * vector;
+    for (ptrdiff_t f = 0; f < filters; f += s->lanes, to += p->y.taps * p->channels * turn) {
+        const char *const first = weights + smaller(f, filters - s->lanes) * p->channels * taps;
+        for (ptrdiff_t lane = 0; lane < p->channels; lane++) /* and the same one of each other group */
+            for (ptrdiff_t t = 0; t < p->channels; t++)
+                kernels_of(p)->move(to + t * turn + lane * element,
+                                    (box_steps){p->channels * element, p->channels * turn, vector},
+                                    first + (lane * p->channels + (lane ^ t)) * taps,
+                                    (box_steps){p->channels * p->channels * taps, row, element},
+                                    (box_sizes){s->lanes / p->channels, p->y.taps, p->x.taps});
+    }
+}
+
+static void pack_weights(char *to, const windowed_schedule *s, const conv_problem *p, const char *weights) {
+    const ptrdiff_t filter_bytes = p->channels * taps_of(p) * bytes_of(p->type);
+    if (s->method == CONV_PLANES)
+        memcpy(to, weights, (size_t)(p->groups * p->filters * filter_bytes));
+    else if (slides(s))
+        pack_for_sliding(to, s, p, weights);
+    else if (s->method == CONV_CHANNELS)
+        pack_group(to, s, p, p->groups, weights);
+    else
+        for (ptrdiff_t g = 0; g < p->groups; g++)
+            pack_group(to + g * s->padded_filters * filter_bytes, s, p, p->filters,
+                       weights + g * p->filters * filter_bytes);
 }
 
 conv_tables brisk_windowed_tables(char *memory, const windowed_schedule *s, const conv_problem *p,
                                   const char *weights, const char *bias) {
     const table_bytes bytes = table_bytes_of(s, p);
-    const ptrdiff_t element = bytes_of(p->type), filter_bytes = p->channels * taps_of(p) * element;
+    const ptrdiff_t element = bytes_of(p->type);
     char *const taps = memory + bytes.weights + 2 * bytes.bias;
     const conv_tables t = {memory, memory + bytes.weights, taps - bytes.bias, (ptrdiff_t *)taps,
                            (ptrdiff_t *)(taps + bytes.taps)};
     memset(t.bias, 0, 2 * (size_t)bytes.bias);
-    if (s->direction == ALONG_CHANNELS)
-        pack_group(&t, s, p, p->groups, weights, bias);
-    for (ptrdiff_t g = 0; g < p->groups && s->direction != ALONG_CHANNELS; g++) {
-        const conv_tables group = {.weights = t.weights + g * s->padded_filters * filter_bytes,
-                                   .bias = t.bias + g * s->padded_filters * element};
-        pack_group(&group, s, p, p->filters, weights + g * p->filters * filter_bytes,
-                   bias ? bias + g * p->filters * element : NULL);
-    }
-    if (slides(s))
-        return t;
-    brisk_window_list_taps(t.taps, &s->window, p, s->pass_channels);
-    brisk_window_list_pixels(t.pixels, &s->window, s->block);
+    for (ptrdiff_t g = 0; bias && g < p->groups; g++)
+        memcpy(t.bias + g * s->padded_filters * element, bias + g * p->filters * element,
+               (size_t)(p->filters * element));
+    pack_weights(t.weights, s, p, weights);
+    if (s->method == CONV_REGIONS)
+        brisk_list_region_terms(t.taps, p);
+    else if (s->method != CONV_PLANES && !slides(s))
+        brisk_window_list_taps(t.taps, &s->window, p, s->pass_channels);
+    if (lists_pixels(s))
+        brisk_window_list_pixels(t.pixels, &s->window, s->block);
     return t;
 }

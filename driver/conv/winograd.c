@@ -53,28 +53,27 @@ void brisk_winograd_schedule(winograd_schedule *s, const conv_problem *p, conv_c
 
 static void transform_block(char *to, const winograd_schedule *s, const conv_problem *p, const char *group,
                             ptrdiff_t filter, ptrdiff_t channel) {
-    const ptrdiff_t element = bytes_of(p->type), step = p->channels * taps_of(p) * element;
+    const ptrdiff_t element = bytes_of(p->type);
     const ptrdiff_t filters = smaller(s->filters, s->padded_filters - filter),
                     channels = smaller(s->channels, s->padded_channels - channel);
-    if (filter + filters > p->filters || channel + channels > p->channels)
+    if (channel + channels > p->channels)
         memset(to, 0, (size_t)(positions_of(s->size) * filters * channels * element));
     for (ptrdiff_t f = 0; f < filters; f += s->panel) {
         const ptrdiff_t width = smaller(s->panel, filters - f);
-        for (ptrdiff_t c = 0; c < smaller(channels, p->channels - channel); c++)
-            kernels_of(p)->transforms[s->size].filters(
-                to + (f * channels + c * width) * element, filters * channels * element,
-                group + (filter + f) * step + (channel + c) * taps_of(p) * element, step,
-                smaller(width, p->filters - filter - f));
+        kernels_of(p)->transforms[s->size].filters(to + f * channels * element, filters * channels * element,
+                                                   group + ((filter + f) * p->channels + channel * width) *
+                                                               taps_of(p) * element,
+                                                   smaller(channels, p->channels - channel), width);
     }
 }
 
 void brisk_winograd_transform_weights(char *to, const winograd_schedule *s, const conv_problem *p,
-                                      const char *weights) {
-    const ptrdiff_t group_bytes = weight_count(p) / p->groups * bytes_of(p->type);
+                                      const char *panels) {
+    const ptrdiff_t group_bytes = s->padded_filters * p->channels * taps_of(p) * bytes_of(p->type);
     for (ptrdiff_t g = 0; g < p->groups; g++)
         for (ptrdiff_t f = 0; f < p->filters; f += s->filters)
             for (ptrdiff_t c = 0; c < p->channels; c += s->channels)
-                transform_block(to + block_of_weights(s, p, g, f, c), s, p, weights + g * group_bytes, f, c);
+                transform_block(to + block_of_weights(s, p, g, f, c), s, p, panels + g * group_bytes, f, c);
 }
 
 static void multiply(const winograd_work *w, const tile_block *filters, ptrdiff_t channel,

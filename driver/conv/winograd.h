@@ -58,8 +58,9 @@ INLINE ptrdiff_t transformed_weight_bytes(const winograd_schedule *s, const conv
     return round_up(block_of_weights(s, p, p->groups, 0, 0), CACHE_LINE);
 }
 
+/* From the panels of the plain schedule's tables. */
 void brisk_winograd_transform_weights(char *to, const winograd_schedule *s, const conv_problem *p,
-                                      const char *weights);
+                                      const char *panels);
 
 typedef struct {
     const conv_problem *problem;

@@ -36,6 +36,21 @@ INLINE col_split split_cols(ptrdiff_t count, ptrdiff_t vectors) {
 /* The larger of v and 0. A NaN stays. */
 INLINE vec vec_rectify(vec v) { return (vec)((vec_bits)v & ~(vec_bits)(v < vec_zero())); }
 
+INLINE void prefetch_lines(const char *start, ptrdiff_t bytes) {
+    UNROLL
+    for (ptrdiff_t at = 0; at < bytes; at += CACHE_LINE)
+        prefetch_to_l1(start + at);
+}
+
+/* 0, 1, 2 .. */
+INLINE vec_words word_numbers(void) {
+    vec_words numbers = {0};
+    UNROLL
+    for (int i = 0; i < VECTOR_BYTES / 4; i++)
+        numbers[i] = i;
+    return numbers;
+}
+
 /* Up to `most` contiguous bytes. A short rest of the run comes along, since it would waste a tile. */
 INLINE lookahead take_from_agenda(conv_agenda *a, ptrdiff_t most) {
     if (a->now.count == 0) {
@@ -54,7 +69,13 @@ INLINE lookahead take_from_agenda(conv_agenda *a, ptrdiff_t most) {
     return piece;
 }
 
-INTERNAL void KERNEL(conv_along_filters)(const conv_pass *pass);
+/* These two are compiled for every vector width. */
+typedef void pass_kernel(const conv_pass *pass);
+typedef void planes_kernel(const conv_planes *planes);
+INTERNAL pass_kernel KERNEL(conv_along_filters_16), KERNEL(conv_along_filters_32),
+    KERNEL(conv_along_filters_64);
+INTERNAL planes_kernel KERNEL(conv_planes_16), KERNEL(conv_planes_32), KERNEL(conv_planes_64);
+
 INTERNAL void KERNEL(conv_along_pixels)(const conv_pass *pass);
 INTERNAL void KERNEL(conv_along_channels)(const conv_pass *pass);
 INTERNAL void KERNEL(conv_slide)(const conv_row *row);

@@ -30,24 +30,44 @@ static void derive_filter_transform(wide matrix[SIDE][3], const winograd_points 
     }
 }
 
-INLINE wide dot3(const wide x[3], const wide y[3]) { return x[0] * y[0] + x[1] * y[1] + x[2] * y[2]; }
+/* The loops over the lanes have a constant length, so that compilers turn them into vector operations. */
+typedef struct {
+    wide lanes[LANES];
+} wide_vec;
+
+INLINE wide dot3(const wide factors[3], const wide_vec x[3], int lane) {
+    return factors[0] * x[0].lanes[lane] + factors[1] * x[1].lanes[lane] + factors[2] * x[2].lanes[lane];
+}
+
+static void transform_vector(wide matrix[SIDE][3], ptrdiff_t side, char *to, ptrdiff_t position,
+                             const char *from, ptrdiff_t step) {
+    wide_vec columns[3][3], row[3];
+    real lanes[LANES];
+    for (int tap = 0; tap < 9; tap++) {
+        memcpy(lanes, from + tap * step, sizeof lanes);
+        for (int lane = 0; lane < LANES; lane++)
+            columns[tap % 3][tap / 3].lanes[lane] = lanes[lane];
+    }
+    for (ptrdiff_t i = 0; i < side; i++) {
+        for (int j = 0; j < 3; j++)
+            for (int lane = 0; lane < LANES; lane++)
+                row[j].lanes[lane] = dot3(matrix[i], columns[j], lane);
+        for (ptrdiff_t j = 0; j < side; j++, to += position) {
+            for (int lane = 0; lane < LANES; lane++)
+                lanes[lane] = (real)dot3(matrix[j], row, lane);
+            memcpy(to, lanes, sizeof lanes);
+        }
+    }
+}
 
 static void transform_filters(winograd_size size, char *to, ptrdiff_t position, const char *from,
-                              ptrdiff_t step, ptrdiff_t count) {
-    const ptrdiff_t side = side_of(size);
-    wide matrix[SIDE][3], columns[CONV_VECTORS * LANES][3][3], rows[CONV_VECTORS * LANES][3];
+                              ptrdiff_t channels, ptrdiff_t width) {
+    const ptrdiff_t line = width * REAL_BYTES;
+    wide matrix[SIDE][3];
     derive_filter_transform(matrix, &points_of[size]);
-    for (ptrdiff_t f = 0; f < count; f++)
-        for (int i = 0; i < 9; i++)
-            columns[f][i % 3][i / 3] = real_at(from + f * step + i * REAL_BYTES);
-    for (ptrdiff_t i = 0; i < side; i++) {
-        for (ptrdiff_t f = 0; f < count; f++)
-            for (int j = 0; j < 3; j++)
-                rows[f][j] = dot3(matrix[i], columns[f][j]);
-        for (ptrdiff_t j = 0; j < side; j++, to += position)
-            for (ptrdiff_t f = 0; f < count; f++)
-                ((real *)to)[f] = (real)dot3(matrix[j], rows[f]);
-    }
+    for (ptrdiff_t c = 0; c < channels; c++, from += 9 * line, to += line)
+        for (ptrdiff_t at = 0; at < line; at += VECTOR_BYTES)
+            transform_vector(matrix, side_of(size), to + at, position, from + at, line);
 }
 
 /* ---- Input ---- */
@@ -157,9 +177,9 @@ INLINE void transform_output(winograd_size size, char *pixels, const char *posit
 }
 
 #define DEFINE_TRANSFORMS(m)                                                                                 \
-    static void filters_##m(char *to, ptrdiff_t position, const char *from, ptrdiff_t step,                  \
-                            ptrdiff_t count) {                                                               \
-        transform_filters(WINOGRAD_##m, to, position, from, step, count);                                    \
+    static void filters_##m(char *to, ptrdiff_t position, const char *from, ptrdiff_t channels,              \
+                            ptrdiff_t width) {                                                               \
+        transform_filters(WINOGRAD_##m, to, position, from, channels, width);                                \
     }                                                                                                        \
     static void input_##m(char *positions, const char *pixels, const winograd_run *run) {                    \
         transform_input(WINOGRAD_##m, positions, pixels, run);                                               \

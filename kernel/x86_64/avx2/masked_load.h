@@ -1,0 +1,12 @@
+/* kernel/generic/kept_lanes.h has the contract. */
+#ifndef BRISK_MASKED_LOAD_H
+#define BRISK_MASKED_LOAD_H
+
+#include "simd.h"
+
+INLINE vec vec_load_kept(vec v, const char *p, vec_bits keep, bool is_readable) {
+    (void)is_readable;
+    return (vec)((vec_bits)v | (vec_bits)AVX(maskload)((const real *)p, (vec_integers)keep));
+}
+
+#endif
