@@ -71,8 +71,10 @@ static brisk_conv2d_desc random_shape(void) {
     if (one_in(5))
         d.groups = random_channels(), d.in_channels = 1, d.out_channels = usually(1, 1, 3);
     d.in_channels *= d.groups, d.out_channels *= d.groups;
-    if (one_in(3))
+    if (one_in(3)) {
+        d.kernel_h = d.kernel_w = one_in(4) ? 5 : 3;
         return d;
+    }
     d.stride_h = usually(1, 1, 4), d.stride_w = usually(1, 1, 4);
     d.dilation_h = usually(1, 1, 6), d.dilation_w = usually(1, 1, 6);
     d.kernel_h = random_between(1, 5), d.kernel_w = random_between(1, 7);

@@ -14,17 +14,19 @@ static const double bounds[] = {
     [BRISK_CONV_WINOGRAD_2X2] = 5e-6, [BRISK_CONV_WINOGRAD_4X4] = 2e-5, [BRISK_CONV_WINOGRAD_6X6] = 2e-4,
 };
 
-static void check_errors(int channels, data_kind kind) {
+static void check_errors(int channels, int kernel, data_kind kind) {
     const int size = is_large ? 224 : IS_SANITIZED || IS_EMULATED ? 6 : 24;
     brisk_conv_algorithm algorithm;
-    convolution c =
-        make_convolution('s', square_desc(BRISK_NCHW, channels, size, is_large ? 64 : 16, 3), kind, false);
+    convolution c = make_convolution('s', square_desc(BRISK_NCHW, channels, size, is_large ? 64 : 16, kernel),
+                                     kind, false);
     compute_expected(&c);
-    printf("| %s | %d |", kind == ZERO_MEAN ? "zero-mean" : "positive", channels);
+    printf("| %s | %dx%d | %d |", kind == ZERO_MEAN ? "zero-mean" : "positive", kernel, kernel, channels);
     FOR_EACH_ALGORITHM (algorithm) {
         brisk_conv_plan *plan;
-        if (!applies(algorithm, &c.desc))
+        if (!applies(algorithm, &c.desc)) {
+            fputs(is_winograd(algorithm) ? " |" : "", stdout);
             continue;
+        }
         c.desc.algorithm = algorithm;
         assert_int_equal(plan_convolution(&plan, &c, BRISK_ESTIMATE), BRISK_OK);
         const void *output = run_guarded(plan, &c);
@@ -41,9 +43,10 @@ static void check_errors(int channels, data_kind kind) {
 static void errors_stay_within_the_documented_bounds(void **state) {
     restart_random(1);
     for (data_kind kind = ZERO_MEAN; kind <= ALL_POSITIVE; kind++) {
-        check_errors(3, kind);
-        check_errors(64, kind);
-        check_errors(512, kind);
+        check_errors(3, 3, kind);
+        check_errors(64, 3, kind);
+        check_errors(512, 3, kind);
+        check_errors(64, 5, kind);
     }
 }
 

@@ -77,7 +77,7 @@ static void dim_patches(convolution *c) {
     for (size_t i = 0; i < c->inputs; i++)
         put(c->type, c->input, i, (number){(one_in(2) ? 1 : -1) * (1 - uniform() / 8), 0});
     for (int64_t i = c->desc.height * c->desc.width / 20; i >= 0; i--)
-        fill_box(c, -1, 3, dim);
+        fill_box(c, -1, (int)c->desc.kernel_w, dim);
 }
 
 /* ---- Checks ---- */
@@ -90,17 +90,21 @@ static double window_peak(const convolution *c, int64_t pixel, int64_t group) {
                   left = pixel % c->out_width - d->pad_left;
     double peak = 0;
     for (int64_t k = group * channels; k < (group + 1) * channels; k++)
-        for (int64_t row = top; row < top + 3; row++)
-            for (int64_t col = left; col < left + 3; col++)
+        for (int64_t row = top; row < top + d->kernel_h; row++)
+            for (int64_t col = left; col < left + d->kernel_w; col++)
                 if (row >= 0 && row < d->height && col >= 0 && col < d->width)
                     peak = fmax(peak, fabs(get(c->type, c->input, input_index(c, image, k, row, col)).re));
     return peak;
 }
 
+static int64_t depth_of(const brisk_conv2d_desc *d) {
+    return d->in_channels / d->groups * d->kernel_h * d->kernel_w;
+}
+
 /* For each output, the unit of the bounds. The caller frees them. */
 static double *error_units(const convolution *c) {
     const brisk_conv2d_desc *d = &c->desc;
-    const int64_t depth = 9 * d->in_channels / d->groups, filters = d->out_channels / d->groups;
+    const int64_t depth = depth_of(d), filters = d->out_channels / d->groups;
     double *units = calloc(c->outputs, sizeof *units), *sums = calloc((size_t)d->out_channels, sizeof *sums);
     for (int64_t i = 0; i < d->out_channels * depth; i++)
         sums[i / depth] += fabs(get(c->type, c->weights, (size_t)i).re);
@@ -157,11 +161,11 @@ static void check_every_way(convolution *c, const double *units, bool with_force
     c->desc.algorithm = BRISK_CONV_AUTO;
 }
 
-static brisk_conv2d_desc random_desc(void) {
+static brisk_conv2d_desc random_desc(int kernel) {
     const int most = IS_SANITIZED || IS_EMULATED ? 20 : 40;
     brisk_conv2d_desc d = square_desc(random_between(0, 1), one_in(3) ? 1 : random_between(2, most),
-                                      random_between(3, most / 2), random_between(1, most), 3);
-    d.width = random_between(3, one_in(3) ? 4 * most : most);
+                                      random_between(kernel, most / 2), random_between(1, most), kernel);
+    d.width = random_between(kernel, one_in(3) ? 4 * most : most);
     d.batch = 1 + one_in(4), d.groups = 1 + one_in(4);
     d.in_channels *= d.groups, d.out_channels *= d.groups;
     d.activation = one_in(4) ? BRISK_RELU : BRISK_NO_ACTIVATION;
@@ -185,13 +189,14 @@ static void an_error_follows_the_outputs_own_window(void **state) {
                                                     dim_patches};
     char type;
     restart_random(1);
-    for (size_t i = 0; i < rounds * COUNT_OF(images); i++) {
+    for (size_t i = 0; i < (rounds + (rounds + 2) / 3) * COUNT_OF(images); i++) {
+        const int kernel = i < rounds * COUNT_OF(images) ? 3 : 5;
         FOR_EACH_REAL_TYPE (type) {
             convolution c =
-                make_convolution(type, random_desc(), one_in(3) ? ALL_POSITIVE : ZERO_MEAN, one_in(2));
+                make_convolution(type, random_desc(kernel), one_in(3) ? ALL_POSITIVE : ZERO_MEAN, one_in(2));
             const brisk_conv2d_desc *d = &c.desc;
             if (one_in(3)) /* a filter with few weights has the largest error for their sum */
-                for (int64_t w = 0; w < d->out_channels * d->in_channels / d->groups * 9; w++)
+                for (int64_t w = 0; w < d->out_channels * depth_of(d); w++)
                     put(type, c.weights, (size_t)w, (number){one_in(9) ? uniform() : 0, 0});
             images[i % COUNT_OF(images)](&c);
             check_image(&c);
@@ -205,26 +210,35 @@ static void equal_channels_keep_the_manuals_bounds(void **state) {
     char type;
     restart_random(8);
     bounds = manual_bounds;
-    for (int i = 0; i < (rounds + 4) / 5; i++) {
+    for (int i = 0; i < (rounds + 4) / 5 * 3 / 2; i++) {
         FOR_EACH_REAL_TYPE (type) {
-            const int channels = 64 << i % 2, side = IS_SANITIZED || IS_EMULATED ? 8 : 24, filters = 9;
+            const int kernel = i % 3 == 2 ? 5 : 3, taps = kernel * kernel, filters = taps;
+            const int channels = 64 << i % 2, side = IS_SANITIZED || IS_EMULATED ? 8 : 24;
             convolution c =
-                make_convolution(type, square_desc(i % 2, channels, side, filters, 3), ZERO_MEAN, false);
+                make_convolution(type, square_desc(i % 2, channels, side, filters, kernel), ZERO_MEAN, false);
             const double scale = 1 + uniform();
             for (int pixel = 0; pixel < side * side; pixel++) {
-                const double value = scale * (one_in(6) ? 31.9 : 1) * (1 - uniform() / 500);
+                const double value = scale * (one_in(2 * taps / 3) ? 31.9 : 1) * (1 - uniform() / 500);
                 for (int k = 0; k < channels; k++)
                     put(type, c.input, input_index(&c, 0, k, pixel / side, pixel % side), (number){value, 0});
             }
             for (int f = 0; f < filters; f++) {
                 const double weight = uniform();
-                for (int w = 0; w < channels * 9; w++)
-                    put(type, c.weights, (size_t)f * channels * 9 + w, (number){w % 9 == f ? weight : 0, 0});
+                for (int w = 0; w < channels * taps; w++)
+                    put(type, c.weights, (size_t)f * channels * taps + w,
+                        (number){w % taps == f ? weight : 0, 0});
             }
             check_image(&c);
         }
     }
     bounds = usual_bounds;
+}
+
+static void check_spiky_image(brisk_conv2d_desc d) {
+    convolution c = make_convolution('d', d, ZERO_MEAN, true);
+    for (int i = 0; i < d.width / 2; i++)
+        fill_box(&c, any_channel(&c), 1, pow(100, random_between(1, 9)));
+    check_image(&c);
 }
 
 /* Many of each, so that the tiles that are computed plainly need several windows, and several passes. */
@@ -234,10 +248,9 @@ static void plain_tiles_of_a_wide_layer_add_up(void **state) {
          layout++) {
         brisk_conv2d_desc d = square_desc(layout, 90, 5, 70, 3);
         d.width = IS_SANITIZED || IS_EMULATED ? 50 : 130;
-        convolution c = make_convolution('d', d, ZERO_MEAN, true);
-        for (int i = 0; i < d.width / 2; i++)
-            fill_box(&c, any_channel(&c), 1, pow(100, random_between(1, 9)));
-        check_image(&c);
+        check_spiky_image(d);
+        d.kernel_h = d.kernel_w = 5, d.out_channels = 7;
+        check_spiky_image(d);
     }
 }
 
@@ -316,7 +329,7 @@ static void whole_filters_are_exact_on_integer_images(void **state) {
     restart_random(5);
     for (int round = 0; round < 2 * rounds; round++) {
         FOR_EACH_REAL_TYPE (type) {
-            convolution c = make_convolution(type, random_desc(), SMALL_INTEGERS, false);
+            convolution c = make_convolution(type, random_desc(3), SMALL_INTEGERS, false);
             /* One-hot counts, 8 bits, and as many as a plain sum has room for. */
             const double room = (type == 's' ? 0x1p24 : 0x1p53) / (double)(32 * c.desc.in_channels);
             const double most = (double[]){1, 255, room / 40, room}[round % 4];
@@ -353,6 +366,15 @@ static void one_whole_filter_narrows_the_choice(void **state) {
     free_convolution(&c);
 }
 
+static void a_whole_5x5_filter_rules_winograd_out(void **state) {
+    restart_random(9);
+    convolution c = make_convolution('s', square_desc(BRISK_NHWC, 64, 28, 64, 5), ZERO_MEAN, false);
+    assert_int_equal(choice_for(&c, BRISK_ESTIMATE, "estimated"), BRISK_CONV_WINOGRAD_4X4);
+    fill('s', c.weights, 64 * 25, (number){1, 0});
+    assert_false(is_winograd(choice_for(&c, BRISK_ESTIMATE, "estimated")));
+    free_convolution(&c);
+}
+
 static void what_whole_filters_measure_serves_no_others(void **state) {
     restart_random(7);
     const brisk_conv2d_desc d = square_desc(BRISK_NCHW, 8, 9, 8, 3);
@@ -375,6 +397,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(only_tiles_of_high_contrast_leave_winograds_algorithm),
         cmocka_unit_test(whole_filters_are_exact_on_integer_images),
         cmocka_unit_test(one_whole_filter_narrows_the_choice),
+        cmocka_unit_test(a_whole_5x5_filter_rules_winograd_out),
         cmocka_unit_test(what_whole_filters_measure_serves_no_others),
     };
     const bool is_large = argc > 1 && strcmp(argv[1], "large") == 0;

@@ -64,6 +64,9 @@ static void an_algorithm_that_does_not_apply_is_refused(void **state) {
     EXPECT_BAD((d.algorithm = BRISK_CONV_GEMM, d.kernel_h = d.kernel_w = 1), "without padding");
     for (int algorithm = BRISK_CONV_WINOGRAD_2X2; algorithm <= BRISK_CONV_WINOGRAD_6X6; algorithm++) {
         EXPECT_BAD((d.algorithm = algorithm, d.kernel_w = 2), "3x3");
+        EXPECT_BAD(
+            (d.algorithm = algorithm, d.kernel_h = d.kernel_w = algorithm == BRISK_CONV_WINOGRAD_4X4 ? 4 : 5),
+            "3x3");
         EXPECT_BAD((d.algorithm = algorithm, d.stride_h = 2), "strides");
         EXPECT_BAD((d.algorithm = algorithm, d.dilation_w = 2), "dilations");
     }
@@ -129,7 +132,8 @@ static void typical_layers_get_a_fitting_algorithm(void **state) {
     FOR_EACH_LAYOUT (layout) {
         assert_int_equal(choice_for(square_desc(layout, 128, 56, 128, 3)), BRISK_CONV_WINOGRAD_4X4);
         assert_int_equal(choice_for(square_desc(layout, 128, 56, 64, 1)), BRISK_CONV_GEMM);
-        assert_int_equal(choice_for(square_desc(layout, 64, 7, 128, 5)), BRISK_CONV_IMPLICIT_GEMM);
+        assert_int_equal(choice_for(square_desc(layout, 64, 9, 128, 7)), BRISK_CONV_IMPLICIT_GEMM);
+        assert_int_equal(choice_for(square_desc(layout, 64, 28, 128, 5)), BRISK_CONV_WINOGRAD_4X4);
         assert_int_equal(choice_for(square_desc(layout, 1, 100, 1, 3)), BRISK_CONV_DIRECT);
         assert_false(is_winograd(choice_for(square_desc(layout, 3, 224, 64, 3))));
         assert_false(is_winograd(choice_for(square_desc(layout, 64, 1, 64, 3))));

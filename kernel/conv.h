@@ -118,10 +118,11 @@ INLINE bool shares_rows(const conv_axis *y, const conv_axis *x) {
 }
 
 /* Winograd's F(m x m, 3 x 3) turns a tile of (m + 2)^2 pixels into as many `positions`. At each position, a
-   product sums over the channels, and the m x m outputs are a combination of these sums.
+   product sums over the channels, and the m x m outputs are a combination of these sums. F(2x2, 5x5) has
+   the tile, the points and so the errors of F(4x4, 3x3).
 
    Transformed tiles and their sums lie as [position][vector of channels][tile][lane]. */
-typedef enum { WINOGRAD_2, WINOGRAD_4, WINOGRAD_6, WINOGRAD_COUNT } winograd_size;
+typedef enum { WINOGRAD_2, WINOGRAD_4, WINOGRAD_6, WINOGRAD_2_OF_5, WINOGRAD_COUNT } winograd_size;
 
 enum {
     WINOGRAD_MOST_OUTPUTS = 6,
@@ -131,13 +132,17 @@ enum {
     WINOGRAD_DEPTH_STEP = 4,
     /* Every output of a tile has an error that follows the tile's largest input. That may be this many times
        the largest in an output's own window. Less would tighten the error's bound, but leave more tiles to a
-       slower algorithm; the layers of a trained network stay below about 6. F(2x2) needs no such limit: it
-       makes each output from the inputs of its own window alone. */
+       slower algorithm; the layers of a trained network stay below about 6. F(2x2, 3x3) needs no such limit:
+       it makes each output from the inputs of its own window alone. */
     WINOGRAD_CONTRAST = 32,
 };
 
-INLINE ptrdiff_t outputs_of(winograd_size size) { return 2 * (ptrdiff_t)size + 2; }
-INLINE ptrdiff_t side_of(winograd_size size) { return outputs_of(size) + 2; }
+INLINE ptrdiff_t outputs_of(winograd_size size) {
+    return size == WINOGRAD_2_OF_5 ? 2 : 2 * (ptrdiff_t)size + 2;
+}
+/* By so many, a tile's inputs outnumber its outputs along a side. */
+INLINE ptrdiff_t margin_of(winograd_size size) { return size == WINOGRAD_2_OF_5 ? 4 : 2; }
+INLINE ptrdiff_t side_of(winograd_size size) { return outputs_of(size) + margin_of(size); }
 INLINE ptrdiff_t positions_of(winograd_size size) { return side_of(size) * side_of(size); }
 
 /* `count` tiles, each one vector of channels deep. The `next` steps lead to the following tile. */
@@ -165,7 +170,7 @@ typedef struct {
 
 /* A row of tiles, as the largest magnitude of each of their pixels, padding included. */
 typedef struct {
-    char *peaks;          /* rows + 2 by cols + 2 */
+    char *peaks;          /* rows by cols, each with the margin */
     ptrdiff_t row;        /* a step, with room for cols to be rounded up to whole vectors */
     ptrdiff_t rows, cols; /* of outputs */
     winograd_size size;

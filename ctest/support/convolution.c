@@ -113,8 +113,10 @@ bool is_winograd(brisk_conv_algorithm algorithm) { return algorithm >= BRISK_CON
 bool applies(brisk_conv_algorithm algorithm, const brisk_conv2d_desc *d) {
     if (algorithm == BRISK_CONV_GEMM)
         return d->kernel_h * d->kernel_w == 1 && d->pad_top + d->pad_left + d->pad_bottom + d->pad_right == 0;
-    return !is_winograd(algorithm) || (d->kernel_h == 3 && d->kernel_w == 3 &&
-                                       (d->stride_h | d->stride_w | d->dilation_h | d->dilation_w) == 1);
+    return !is_winograd(algorithm) ||
+           (d->kernel_h == d->kernel_w &&
+            (d->kernel_w == 3 || (d->kernel_w == 5 && algorithm == BRISK_CONV_WINOGRAD_4X4)) &&
+            (d->stride_h | d->stride_w | d->dilation_h | d->dilation_w) == 1);
 }
 
 brisk_status plan_convolution(brisk_conv_plan **plan, const convolution *c, brisk_effort effort) {

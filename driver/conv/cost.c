@@ -278,14 +278,15 @@ static void count_windowed(tally *t, const conv_problem *p, const windowed_sched
 /* The transforms of `channels`, `times` over, and the copies that they need. */
 static void count_transforms(tally *t, const conv_problem *p, const winograd_schedule *s, double times,
                              ptrdiff_t channels, bool of_input) {
-    const ptrdiff_t lanes = kernels_of(p)->lanes, element = bytes_of(p->type), extra = of_input ? 2 : 0,
-                    outputs = outputs_of(s->size);
+    const ptrdiff_t lanes = kernels_of(p)->lanes, element = bytes_of(p->type),
+                    extra = of_input ? margin_of(s->size) : 0, outputs = outputs_of(s->size);
     const double tiles = times * (double)(p->groups * s->tile_count), vectors = pieces_of(channels, lanes);
     const box_steps image = of_input ? p->in.box : p->out.box;
     t->amounts[TRANSFORMED] += tiles * vectors * (double)positions_of(s->size);
     if (p->is_nhwc) {
+        const double edge = s->size == WINOGRAD_2_OF_5 && of_input ? 2.5 : 1.5; /* tiles, on average */
         const double inner =
-            at_least((double)s->tile_rows - 1.5, 0) * at_least((double)s->tile_cols - 1.5, 0);
+            at_least((double)s->tile_rows - edge, 0) * at_least((double)s->tile_cols - edge, 0);
         const double copied = channels % lanes ? 1 : 1 - inner / (double)(s->tile_rows * s->tile_cols);
         t->amounts[PIECES] += tiles * pieces_of(channels, 8 * lanes);
         count_moves(t, p, tiles * copied, (box_steps){element, 0, 0}, image,

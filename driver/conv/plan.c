@@ -36,7 +36,8 @@ int brisk_conv_exact_tile(const conv_request *request) {
 bool brisk_conv_allows(const conv_request *request, conv_method method) {
     const conv_problem *p = &request->problem;
     const ptrdiff_t tile = is_winograd(method) ? outputs_of(winograd_size_of(method)) : 0;
-    if (tile > 0 ? !suits_winograd(p) : !brisk_windowed_suits(p, method))
+    if (tile > 0 ? !suits_winograd(p) || (p->x.taps == 5 && winograd_size_of(method) != WINOGRAD_4)
+                 : !brisk_windowed_suits(p, method))
         return false;
     switch (request->algorithm) {
     case BRISK_CONV_AUTO:
@@ -134,8 +135,9 @@ brisk_status brisk_conv_make(brisk_conv_plan *plan, conv_request *request, brisk
     if (brisk_conv_rank(request, threads, &choice, 1) == 0)
         return brisk_fail(BRISK_BAD_ARGUMENT, "algorithm is %s, which needs %s",
                           brisk_conv_algorithm_names[request->algorithm],
-                          request->algorithm == BRISK_CONV_GEMM
-                              ? "a 1x1 kernel without padding"
+                          request->algorithm == BRISK_CONV_GEMM ? "a 1x1 kernel without padding"
+                          : request->algorithm == BRISK_CONV_WINOGRAD_4X4
+                              ? "a 3x3 or 5x5 kernel with strides and dilations of 1"
                               : "a 3x3 kernel with strides and dilations of 1");
     const int known = request->runs_once ? -1 : brisk_conv_recall(request, threads, &choice);
     plan->origin = known < 0 ? CHOSEN_BY_MODEL : CHOSEN_BY_WISDOM;

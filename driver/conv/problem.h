@@ -57,8 +57,8 @@ INLINE bool is_padded(const conv_problem *p) { return is_padded_axis(&p->y) || i
 INLINE bool is_depthwise(const conv_problem *p) { return p->channels == 1 && p->filters == 1; }
 
 INLINE bool suits_winograd(const conv_problem *p) {
-    return p->y.taps == 3 && p->x.taps == 3 && p->y.stride == 1 && p->x.stride == 1 && p->y.dilation == 1 &&
-           p->x.dilation == 1;
+    return p->y.taps == p->x.taps && (p->x.taps == 3 || p->x.taps == 5) && p->y.stride == 1 &&
+           p->x.stride == 1 && p->y.dilation == 1 && p->x.dilation == 1;
 }
 
 /* Of the narrowest vector that holds `count` elements, or else of the widest. */
@@ -84,8 +84,8 @@ typedef enum {
     CONV_FILTERS = ALONG_FILTERS,
     CONV_PIXELS = ALONG_PIXELS,
     CONV_CHANNELS = ALONG_CHANNELS,
-    CONV_WINOGRAD = ALONG_COUNT,                       /* plus a winograd_size */
-    CONV_PLANES = CONV_WINOGRAD + (int)WINOGRAD_COUNT, /* along the pixels of the caller's own planes */
+    CONV_WINOGRAD = ALONG_COUNT, /* plus the winograd_size that it has for 3x3 filters */
+    CONV_PLANES = CONV_WINOGRAD + (int)WINOGRAD_6 + 1, /* along the pixels of the caller's own planes */
     CONV_REGIONS,                                      /* along the filters, in the caller's own image */
     CONV_METHOD_COUNT
 } conv_method;

@@ -18,7 +18,8 @@ static void lay_out_scratch(winograd_schedule *s, const conv_problem *p) {
     if (s->channels == s->padded_channels && s->filters >= smaller(s->share, s->padded_filters))
         s->tiles_at = s->tiles_position = s->sums_position = larger(s->tiles_position, s->sums_position);
     s->strip_at = s->tiles_at + positions_of(s->size) * s->tiles_position;
-    s->peak_bytes = side_of(s->size) * (s->tiles * outputs_of(s->size) + lanes + 2) * bytes_of(p->type);
+    s->peak_bytes =
+        side_of(s->size) * (s->tiles * outputs_of(s->size) + lanes + margin_of(s->size)) * bytes_of(p->type);
     const ptrdiff_t plain_bytes = s->plain.scratch_bytes + PLAIN_PIXELS * (ptrdiff_t)sizeof(ptrdiff_t);
     s->runs_at = larger(s->strip_at + side_of(s->size) * STRIP_VECTORS * vector,
                         larger(2 * s->peak_bytes, plain_bytes));
@@ -26,7 +27,7 @@ static void lay_out_scratch(winograd_schedule *s, const conv_problem *p) {
 }
 
 void brisk_winograd_schedule(winograd_schedule *s, const conv_problem *p, conv_choice choice) {
-    s->size = winograd_size_of(choice.method);
+    s->size = p->x.taps == 5 ? WINOGRAD_2_OF_5 : winograd_size_of(choice.method);
     const ptrdiff_t outputs = outputs_of(s->size);
     s->tile_rows = divide_up(p->y.outputs, outputs);
     s->tile_cols = divide_up(p->x.outputs, outputs);
@@ -106,7 +107,8 @@ static void multiply(const winograd_work *w, const tile_block *filters, ptrdiff_
     }
 }
 
-/* The start of the row after those that the tiles before `end` read (with `extra` = 2 - pad) or write. */
+/* The start of the row after those that the tiles before `end` read (`extra` is the margin less the padding)
+ * or write. */
 static pixel_place frontier(const winograd_schedule *s, ptrdiff_t end, ptrdiff_t extra, ptrdiff_t rows) {
     const pixel_place last = place_of(s, smaller(end, s->tile_count) - 1);
     return (pixel_place){last.image, larger(0, smaller(last.row + outputs_of(s->size) + extra, rows)), 0};
@@ -116,7 +118,8 @@ static pixel_place frontier(const winograd_schedule *s, ptrdiff_t end, ptrdiff_t
 static memory_runs new_rows(const winograd_work *w, bool of_input, ptrdiff_t group, ptrdiff_t start,
                             ptrdiff_t end) {
     const conv_problem *p = w->problem;
-    const ptrdiff_t extra = of_input ? 2 - p->y.pad : 0, rows = of_input ? p->y.inputs : p->y.outputs;
+    const ptrdiff_t extra = of_input ? margin_of(w->schedule->size) - p->y.pad : 0,
+                    rows = of_input ? p->y.inputs : p->y.outputs;
     const ptrdiff_t channels = of_input ? p->channels : p->filters;
     const pixel_place to = frontier(w->schedule, end, extra, rows),
                       before = start > 0 ? frontier(w->schedule, start, extra, rows) : (pixel_place){0};

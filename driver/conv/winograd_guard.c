@@ -11,7 +11,7 @@ typedef struct {
 
 static inside inside_of(const conv_axis *a, ptrdiff_t output, ptrdiff_t outputs) {
     const ptrdiff_t start = output - a->pad, first = larger(start, 0);
-    return (inside){first, smaller(start + outputs + 2, a->inputs) - first, first - start};
+    return (inside){first, smaller(start + outputs + a->taps - 1, a->inputs) - first, first - start};
 }
 
 /* For neighbouring tiles of one row. The peaks are found densely, and then set among the padding's zeros. */
@@ -23,11 +23,12 @@ static void judge(bool *verdicts, const winograd_work *w, ptrdiff_t group, const
     const box_sizes outputs = outputs_in(w, run, 1);
     const inside y = inside_of(&p->y, run->at.row, outputs.rows),
                  x = inside_of(&p->x, run->at.col, outputs.cols);
-    const winograd_band band = {w->scratch,   (round_up(outputs.cols, k->lanes) + 2) * element,
-                                outputs.rows, outputs.cols,
-                                s->size,      w->ceiling};
+    const winograd_band band = {
+        w->scratch,   (round_up(outputs.cols, k->lanes) + margin_of(s->size)) * element,
+        outputs.rows, outputs.cols,
+        s->size,      w->ceiling};
     char *const dense = w->scratch + s->peak_bytes;
-    memset(band.peaks, 0, (size_t)((outputs.rows + 2) * band.row));
+    memset(band.peaks, 0, (size_t)((outputs.rows + margin_of(s->size)) * band.row));
     if (y.count > 0 && x.count > 0) {
         const pixel_place first = {run->at.image, y.first, x.first};
         k->peaks(dense, w->operands.in + offset_of(&p->in, first, group * p->channels), p->in.box,

@@ -18,7 +18,7 @@ static void fill_window(const winograd_work *w, const gathering *g, ptrdiff_t ch
         const box_sizes sizes = outputs_in(w, run, channels);
         brisk_window_fill(to, window, w->problem, w->operands.in + channel * w->problem->in.box.channel,
                           channels, run->at, (block_sizes){1, sizes.rows, sizes.cols});
-        to += (sizes.cols + 2) * window->steps.box.col;
+        to += (sizes.cols + margin_of(w->schedule->size)) * window->steps.box.col;
     }
 }
 
@@ -31,7 +31,7 @@ static ptrdiff_t list_pixels(ptrdiff_t *offsets, const winograd_work *w, const g
         for (ptrdiff_t row = 0; row < sizes.rows; row++)
             for (ptrdiff_t col = 0; col < sizes.cols; col++)
                 offsets[count++] = row * steps.row + (left + col) * steps.col;
-        left += sizes.cols + 2;
+        left += sizes.cols + margin_of(w->schedule->size);
     }
     return count;
 }
@@ -78,8 +78,10 @@ static void compute(const winograd_work *w, const gathering *g, const tile_block
 void brisk_winograd_compute_plainly(const winograd_work *w, const tile_block *b, conv_agenda *agenda) {
     const winograd_schedule *s = w->schedule;
     const tile_list *list = b->list;
-    const ptrdiff_t outputs = outputs_of(s->size), room = s->plain.block.cols + 2;
-    const ptrdiff_t share = even_piece(list->tiles * outputs + 2 * list->count, room - side_of(s->size), 1);
+    const ptrdiff_t outputs = outputs_of(s->size), margin = margin_of(s->size),
+                    room = s->plain.block.cols + margin;
+    const ptrdiff_t share =
+        even_piece(list->tiles * outputs + margin * list->count, room - side_of(s->size), 1);
     gathering g;
     g.count = g.cols = 0;
     for (const run_of_tiles *run = list->runs; run < list->runs + list->count; run++) {
@@ -90,7 +92,7 @@ void brisk_winograd_compute_plainly(const winograd_work *w, const tile_block *b,
             }
             tiles = smaller(run->tiles - done, divide_up(share - g.cols, outputs));
             g.runs[g.count++] = part_of(s, run, done, tiles);
-            g.cols += tiles * outputs + 2;
+            g.cols += tiles * outputs + margin;
         }
     }
     if (g.count > 0)

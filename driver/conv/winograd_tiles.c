@@ -63,7 +63,8 @@ static void read_piece(const winograd_work *w, const tile_block *b, const piece 
     const winograd_schedule *s = w->schedule;
     const conv_kernels *k = kernels_of(p);
     const input_run rows = {part->run.at.row - p->y.pad, 1, side_of(s->size)},
-                    cols = {part->run.at.col - p->x.pad, 1, part->run.tiles * outputs_of(s->size) + 2};
+                    cols = {part->run.at.col - p->x.pad, 1,
+                            part->run.tiles * outputs_of(s->size) + margin_of(s->size)};
     const char *pixels = w->operands.in + offset_of(&p->in, (pixel_place){part->run.at.image, 0, 0},
                                                     b->list->group * p->channels + b->first + part->channel);
     box_steps steps = p->in.box;
@@ -82,7 +83,9 @@ static void read_piece(const winograd_work *w, const tile_block *b, const piece 
     k->transforms[s->size].input(w->scratch + s->tiles_at + offset_in_stage(w, part), pixels, &run);
 }
 
-void brisk_winograd_read(const winograd_work *w, const tile_block *b) { for_each_piece(w, b, 2, read_piece); }
+void brisk_winograd_read(const winograd_work *w, const tile_block *b) {
+    for_each_piece(w, b, margin_of(w->schedule->size), read_piece);
+}
 
 static void transform_sums(const winograd_work *w, const tile_block *b, const piece *part, char *pixels,
                            box_steps steps) {

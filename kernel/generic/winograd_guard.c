@@ -81,24 +81,33 @@ void KERNEL(winograd_peaks)(char *to, const char *from, box_steps steps, box_siz
 
 INLINE vec inverted(vec v) { return (vec) ~(vec_bits)v; }
 
-INLINE vec peaks_of_three(const char *first) {
-    return vec_max_words(vec_max_words(vec_load(first), vec_load(first + REAL_BYTES)),
-                         vec_load(first + 2 * REAL_BYTES));
+INLINE vec peaks_across(int taps, const char *first) {
+    vec peaks = vec_load(first);
+    UNROLL
+    for (int i = 1; i < taps; i++)
+        peaks = vec_max_words(peaks, vec_load(first + i * REAL_BYTES));
+    return peaks;
 }
 
 /* Leaves in the first two rows the highest and the lowest peak among the windows of each column of outputs.
  */
-static void survey_columns(const winograd_band *b) {
+INLINE void survey_columns(const winograd_band *b, int taps) {
     for (ptrdiff_t col = 0; col < b->cols; col += LANES) {
         char *const first = b->peaks + col * REAL_BYTES;
-        vec above = peaks_of_three(first), middle = peaks_of_three(first + b->row);
-        vec highest = vec_zero(), lowest_inverted = vec_zero();
+        vec lines[WINOGRAD_MOST_SIDE], highest = vec_zero(), lowest_inverted = vec_zero();
+        UNROLL
+        for (int i = 1; i < taps; i++)
+            lines[i] = peaks_across(taps, first + (i - 1) * b->row);
         for (ptrdiff_t row = 0; row < b->rows; row++) {
-            const vec below = peaks_of_three(first + (row + 2) * b->row);
-            const vec window = vec_max_words(vec_max_words(above, middle), below);
+            const vec below = peaks_across(taps, first + (row + taps - 1) * b->row);
+            vec window = below;
+            UNROLL
+            for (int i = 1; i < taps; i++) {
+                window = vec_max_words(window, lines[i]);
+                lines[i] = i + 1 < taps ? lines[i + 1] : below;
+            }
             highest = vec_max_words(highest, window);
             lowest_inverted = vec_max_words(lowest_inverted, inverted(window));
-            above = middle, middle = below;
         }
         vec_store(first, highest);
         vec_store(first + b->row, inverted(lowest_inverted));
@@ -125,7 +134,7 @@ static bool is_fit(const winograd_band *b, ptrdiff_t first, ptrdiff_t end) {
 
 void KERNEL(winograd_judge)(bool *verdicts, const winograd_band *band) {
     const winograd_band b = *band;
-    survey_columns(&b);
+    b.size == WINOGRAD_2_OF_5 ? survey_columns(&b, 5) : survey_columns(&b, 3);
     for (ptrdiff_t col = 0; col < b.cols; col += outputs_of(b.size))
         *verdicts++ = is_fit(&b, col, smaller(col + outputs_of(b.size), b.cols));
 }

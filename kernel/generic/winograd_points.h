@@ -27,10 +27,14 @@ typedef struct {
 
 #define ROOT_OF_2 1.41421356237309504880168872420969808L
 
-static const winograd_points points_of[WINOGRAD_COUNT] = {
+static const winograd_points all_points[] = {
     [WINOGRAD_2] = {1, {1}, {-1}, {{0}}},
     [WINOGRAD_4] = {2, {ROOT_OF_2 / 2, ROOT_OF_2}, {1, -2.5F}, {{-2}, {-0.5F}}},
     [WINOGRAD_6] = {3, {1, 2, 0.5F}, {-1, 5.25F, -5.25F}, {{1, -4.25F}, {0.25F, -1.25F}, {4, -5}}},
 };
+
+INLINE const winograd_points *points_of(winograd_size size) {
+    return &all_points[size == WINOGRAD_2_OF_5 ? WINOGRAD_4 : size];
+}
 
 #endif

@@ -3,7 +3,7 @@
 #include "kernel/generic/conv_kernels.h"
 #include "kernel/generic/winograd_points.h"
 
-enum { SIDE = WINOGRAD_MOST_SIDE };
+enum { SIDE = WINOGRAD_MOST_SIDE, MOST_TAPS = 5 };
 
 #if BRISK_REAL_BYTES == 4
 typedef double wide;
@@ -13,20 +13,20 @@ typedef long double wide;
 
 /* ---- Filters ---- */
 
-/* Row i holds what each of three weights contributes to position i. */
-static void derive_filter_transform(wide matrix[SIDE][3], const winograd_points *points) {
-    memset(matrix, 0, sizeof(wide[SIDE][3]));
+/* Row i holds what each weight of a line contributes to position i. */
+static void derive_filter_transform(wide matrix[SIDE][MOST_TAPS], const winograd_points *points, int taps) {
+    memset(matrix, 0, sizeof(wide[SIDE][MOST_TAPS]));
     matrix[0][0] = 1 / (wide)points->p[0];
-    matrix[2 * points->pairs + 1][2] = 1;
+    matrix[2 * points->pairs + 1][taps - 1] = 1;
     for (int i = 0; i < 2 * points->pairs; i++) {
         const long double x = i % 2 ? -points->a[i / 2] : points->a[i / 2];
         long double value = 1;
         for (int j = points->pairs - 2; j >= 0; j--)
             value = value * x * x + points->q[i / 2][j];
         value *= 2 * x * x;
-        matrix[1 + i][0] = (wide)(1 / value);
-        matrix[1 + i][1] = (wide)(x / value);
-        matrix[1 + i][2] = (wide)(x * x / value);
+        long double power = 1;
+        for (int tap = 0; tap < taps; tap++, power *= x)
+            matrix[1 + i][tap] = (wide)(power / value);
     }
 }
 
@@ -35,39 +35,44 @@ typedef struct {
     wide lanes[LANES];
 } wide_vec;
 
-INLINE wide dot3(const wide factors[3], const wide_vec x[3], int lane) {
-    return factors[0] * x[0].lanes[lane] + factors[1] * x[1].lanes[lane] + factors[2] * x[2].lanes[lane];
+INLINE wide dot(int taps, const wide *factors, const wide_vec *x, int lane) {
+    wide sum = factors[0] * x[0].lanes[lane];
+    UNROLL
+    for (int tap = 1; tap < taps; tap++)
+        sum += factors[tap] * x[tap].lanes[lane];
+    return sum;
 }
 
-static void transform_vector(wide matrix[SIDE][3], ptrdiff_t side, char *to, ptrdiff_t position,
+INLINE void transform_vector(winograd_size size, wide matrix[SIDE][MOST_TAPS], char *to, ptrdiff_t position,
                              const char *from, ptrdiff_t step) {
-    wide_vec columns[3][3], row[3];
+    const int taps = (int)margin_of(size) + 1;
+    wide_vec columns[MOST_TAPS][MOST_TAPS], row[MOST_TAPS];
     real lanes[LANES];
-    for (int tap = 0; tap < 9; tap++) {
+    for (int tap = 0; tap < taps * taps; tap++) {
         memcpy(lanes, from + tap * step, sizeof lanes);
         for (int lane = 0; lane < LANES; lane++)
-            columns[tap % 3][tap / 3].lanes[lane] = lanes[lane];
+            columns[tap % taps][tap / taps].lanes[lane] = lanes[lane];
     }
-    for (ptrdiff_t i = 0; i < side; i++) {
-        for (int j = 0; j < 3; j++)
+    for (ptrdiff_t i = 0; i < side_of(size); i++) {
+        for (int j = 0; j < taps; j++)
             for (int lane = 0; lane < LANES; lane++)
-                row[j].lanes[lane] = dot3(matrix[i], columns[j], lane);
-        for (ptrdiff_t j = 0; j < side; j++, to += position) {
+                row[j].lanes[lane] = dot(taps, matrix[i], columns[j], lane);
+        for (ptrdiff_t j = 0; j < side_of(size); j++, to += position) {
             for (int lane = 0; lane < LANES; lane++)
-                lanes[lane] = (real)dot3(matrix[j], row, lane);
+                lanes[lane] = (real)dot(taps, matrix[j], row, lane);
             memcpy(to, lanes, sizeof lanes);
         }
     }
 }
 
-static void transform_filters(winograd_size size, char *to, ptrdiff_t position, const char *from,
+INLINE void transform_filters(winograd_size size, char *to, ptrdiff_t position, const char *from,
                               ptrdiff_t channels, ptrdiff_t width) {
-    const ptrdiff_t line = width * REAL_BYTES;
-    wide matrix[SIDE][3];
-    derive_filter_transform(matrix, &points_of[size]);
-    for (ptrdiff_t c = 0; c < channels; c++, from += 9 * line, to += line)
+    const ptrdiff_t line = width * REAL_BYTES, taps = margin_of(size) + 1;
+    wide matrix[SIDE][MOST_TAPS];
+    derive_filter_transform(matrix, points_of(size), (int)taps);
+    for (ptrdiff_t c = 0; c < channels; c++, from += taps * taps * line, to += line)
         for (ptrdiff_t at = 0; at < line; at += VECTOR_BYTES)
-            transform_vector(matrix, side_of(size), to + at, position, from + at, line);
+            transform_vector(size, matrix, to + at, position, from + at, line);
 }
 
 /* ---- Input ---- */
@@ -111,10 +116,10 @@ INLINE void transform_input(winograd_size size, char *positions, const char *pix
     vec half[SIDE * SIDE];
     for (ptrdiff_t n = 0; n < r.count; n++, pixels += r.next_pixels, positions += r.next_positions) {
         for (ptrdiff_t j = 0; j < side; j++)
-            input_line(&points_of[size], (char *)&half[j], side * VECTOR_BYTES, opaque(pixels + j * r.col),
+            input_line(points_of(size), (char *)&half[j], side * VECTOR_BYTES, opaque(pixels + j * r.col),
                        r.row);
         for (ptrdiff_t i = 0; i < side; i++)
-            input_line(&points_of[size], (char *)opaque(positions + i * side * r.position), r.position,
+            input_line(points_of(size), (char *)opaque(positions + i * side * r.position), r.position,
                        (const char *)&half[i * side], VECTOR_BYTES);
     }
 }
@@ -129,8 +134,9 @@ INLINE real power_of(long double x, int exponent) {
     return (real)power;
 }
 
-INLINE void output_line(const winograd_points *points, vec y[SIDE], const char *from, ptrdiff_t step) {
-    const int pairs = points->pairs;
+INLINE void output_line(winograd_size size, vec y[SIDE], const char *from, ptrdiff_t step) {
+    const winograd_points *points = points_of(size);
+    const int pairs = points->pairs, outputs = (int)outputs_of(size);
     vec halves[MOST_PAIRS][2];
     UNROLL
     for (int i = 0; i < pairs; i++) {
@@ -140,8 +146,8 @@ INLINE void output_line(const winograd_points *points, vec y[SIDE], const char *
         halves[i][1] = plus - minus;
     }
     UNROLL
-    for (int r = 0; r < 2 * pairs; r++) {
-        const bool has_end = r == 0 || r == 2 * pairs - 1;
+    for (int r = 0; r < outputs; r++) {
+        const bool has_end = r == 0 || r == outputs - 1;
         const real first = power_of(points->a[0], r);
         y[r] = has_end ? add_times(vec_load(from + (r ? 2 * pairs + 1 : 0) * step), halves[0][r % 2], first)
                : first == 1 ? halves[0][r % 2]
@@ -161,14 +167,14 @@ INLINE void transform_output(winograd_size size, char *pixels, const char *posit
     for (ptrdiff_t n = 0; n < r.count; n++, pixels += r.next_pixels, positions += r.next_positions) {
         const vec bias = vec_load(e.bias + n * e.next_bias);
         for (ptrdiff_t j = 0; j < side; j++) {
-            output_line(&points_of[size], y, opaque(positions + j * r.position), side * r.position);
+            output_line(size, y, opaque(positions + j * r.position), side * r.position);
             UNROLL
             for (int i = 0; i < outputs; i++)
                 half[i * side + j] = y[i];
         }
         for (ptrdiff_t i = 0; i < outputs; i++) {
             char *row = (char *)opaque(pixels + i * r.row);
-            output_line(&points_of[size], y, (const char *)&half[i * side], VECTOR_BYTES);
+            output_line(size, y, (const char *)&half[i * side], VECTOR_BYTES);
             UNROLL
             for (int j = 0; j < outputs; j++)
                 vec_store(row + j * r.col, e.rectifies ? vec_rectify(y[j] + bias) : y[j] + bias);
@@ -191,6 +197,10 @@ INLINE void transform_output(winograd_size size, char *pixels, const char *posit
 DEFINE_TRANSFORMS(2)
 DEFINE_TRANSFORMS(4)
 DEFINE_TRANSFORMS(6)
+DEFINE_TRANSFORMS(2_OF_5)
 
 const winograd_transforms KERNEL(winograd_transforms)[WINOGRAD_COUNT] = {
-    {filters_2, input_2, output_2}, {filters_4, input_4, output_4}, {filters_6, input_6, output_6}};
+    {filters_2, input_2, output_2},
+    {filters_4, input_4, output_4},
+    {filters_6, input_6, output_6},
+    {filters_2_OF_5, input_2_OF_5, output_2_OF_5}};
