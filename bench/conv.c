@@ -1,18 +1,20 @@
-/* Convolution of square images, padded by half the kernel, as in sconv:nchw:64x56x128x3. The rate counts the
-   multiply-adds of a direct convolution, whatever the algorithm. */
+/* Convolution of square images, padded by half the kernel, as in sconv:nchw:64x56x128x3. A fifth size is
+   the dilation. The rate counts the multiply-adds of a direct convolution, whatever the algorithm. */
 #include "bench.h"
 
 #include <briskblas.h>
 #include <dlfcn.h>
 #include <string.h>
 
-enum { CHANNELS, SIZE, FILTERS, KERNEL };
+enum { CHANNELS, SIZE, FILTERS, KERNEL, DILATION };
+
+static int dilation_of(const bench_case *c) { return c->size_count > DILATION ? c->sizes[DILATION] : 1; }
 
 static bool prepare_conv(bench_case *c) {
-    if (c->size_count != 4 || is_complex(c->type) ||
+    if (c->size_count <= KERNEL || c->size_count > DILATION + 1 || is_complex(c->type) ||
         (strcmp(c->form, "nchw") != 0 && strcmp(c->form, "nhwc") != 0))
         return false;
-    const int *s = c->sizes, out = (s[SIZE] + s[KERNEL] / 2 * 2 - s[KERNEL]) / c->stride + 1;
+    const int *s = c->sizes, out = (s[SIZE] - 1 + (s[KERNEL] % 2 ? 0 : dilation_of(c))) / c->stride + 1;
     const double depth = (double)s[CHANNELS] / c->groups * s[KERNEL] * s[KERNEL];
     const double lengths[] = {(double)c->count * s[CHANNELS] * s[SIZE] * s[SIZE], depth * s[FILTERS],
                               (double)c->count * s[FILTERS] * out * out};
@@ -62,7 +64,8 @@ static void bind_conv(bench_case *c, void *library) {
     desc.height = desc.width = c->sizes[SIZE];
     desc.kernel_h = desc.kernel_w = c->sizes[KERNEL];
     desc.stride_h = desc.stride_w = c->stride;
-    desc.pad_top = desc.pad_left = desc.pad_bottom = desc.pad_right = c->sizes[KERNEL] / 2;
+    desc.dilation_h = desc.dilation_w = dilation_of(c);
+    desc.pad_top = desc.pad_left = desc.pad_bottom = desc.pad_right = c->sizes[KERNEL] / 2 * desc.dilation_w;
     vary_operands(c, desc.layout == BRISK_NHWC);
     destroy = (void (*)(brisk_conv_plan *))dlsym(library, "brisk_conv_plan_destroy");
     ((void (*)(void))dlsym(library, "brisk_wisdom_forget"))();

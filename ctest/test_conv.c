@@ -235,7 +235,8 @@ static void depthwise_rows_of_every_length_are_right(void **state) {
         brisk_conv2d_desc d = square_desc(BRISK_NHWC, channels, 5, channels, 3 + shape % 3 * 2);
         d.groups = channels;
         d.stride_w = 1 + shape / 3 % 2, d.width = (1 + shape / 6) * d.stride_w;
-        d.pad_top = usually((int)d.pad_top, (int)d.pad_top, 9);
+        d.pad_top = usually((int)d.pad_top, (int)d.pad_top, 9), d.pad_bottom += usually(0, 0, 9);
+        d.kernel_h = usually((int)d.kernel_h, 1, 7);
         check_method(d, CHANNELS, "in place");
         if (d.stride_w == 1) {
             dilate(&d, random_between(1, 6), random_between(2, 9));

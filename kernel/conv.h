@@ -74,7 +74,13 @@ typedef struct {
     conv_agenda *agenda;
 } conv_pass;
 
-enum { SLIDE_MOST_ROWS = 7, SLIDE_MOST_TAPS = 7, SLIDE_MOST_STRIDE = 2, SLIDE_MIXED_TAPS = 3 };
+enum {
+    SLIDE_MOST_ROWS = 7,
+    SLIDE_MOST_TAPS = 7,
+    SLIDE_MOST_STRIDE = 2,
+    SLIDE_MIXED_TAPS = 3,
+    SLIDE_PAIRED_TAPS = 3
+};
 
 /* `count` outputs in one row of a convolution whose groups lie within a vector. The images are NHWC. If a
    pixel is not whole vectors, its last one overlaps the one before. A filter's row has 3, 5 or 7 `taps`, and
@@ -92,6 +98,11 @@ typedef struct {
     ptrdiff_t weights_step;          /* to the next vector's */
     const char *bias, *zeros;        /* the last is a pixel of them */
     char *out;
+    /* With `doubles_tiles`, a depthwise row of SLIDE_PAIRED_TAPS and a stride of 1 may bring a lower one
+       along. That meets the rows from `lower_first` on, each with the filter's row before. The first meets
+       `upper_rows`. */
+    char *lower_out; /* or NULL */
+    ptrdiff_t upper_rows, lower_first;
     bool rectifies;
     const char *in_ahead, *out_ahead; /* it prefetches as many pixels from here as it passes; or NULL */
 } conv_row;
@@ -115,6 +126,11 @@ typedef struct {
 INLINE bool shares_rows(const conv_axis *y, const conv_axis *x) {
     return (y->dilation == 1 || (y->stride == 1 && y->outputs / y->dilation > PLANES_TILE_ROWS / 2)) &&
            y->stride == x->stride && (y->taps == 3 || y->taps == 5 || (y->taps == 7 && y->stride == 1));
+}
+
+/* Whether two filters share its loads too, with `doubles_tiles`. */
+INLINE bool pairs_filters(const conv_axis *y, const conv_axis *x) {
+    return shares_rows(y, x) && y->taps * y->stride <= 6;
 }
 
 /* Winograd's F(m x m, 3 x 3) turns a tile of (m + 2)^2 pixels into as many `positions`. At each position, a
@@ -192,6 +208,7 @@ typedef struct {
 typedef struct {
     int lanes;
     int tile_vectors, tile_cols; /* the best tile: a panel is no wider than one of these */
+    bool doubles_tiles; /* there are registers for two rows that slide, and for two filters of planes */
     void (*pass[ALONG_COUNT])(const conv_pass *pass);
     void (*slide)(const conv_row *row);
     void (*planes)(const conv_planes *planes);

@@ -26,11 +26,11 @@ typedef enum {
     IN_PLANES,   /* terms of tiles that read the caller's planes where they are, each from another line */
     ALIASED,     /* those among them whose lines fall into few sets of the caches, or come from afar */
     LISTED,      /* pixels of regions */
-    MASKED,      /* loads of the tiles of planes */
+    MASKED,      /* loads of the tiles of planes; with a stride, two of them and their merging */
     COLUMNS,     /* of a filter, in those tiles */
-    BANDS,       /* rows of such tiles */
-    SLID,        /* rows of a filter that slide over a vector of outputs */
-    WIDE,        /* MULTIPLYING again if a vector has 64 bytes, which some processors take in two halves */
+    PLANE_TILES,
+    SLID, /* rows of a filter that slide over a vector of outputs */
+    WIDE, /* MULTIPLYING again if a vector has 64 bytes, which some processors take in two halves */
     WORK_KINDS
 } work_kind;
 
@@ -38,8 +38,8 @@ static const double prices[WORK_KINDS] = {
     [MULTIPLYING] = 1.2, [SPLIT_LOADS] = 0.22, [TILES] = 30,       [TILE_SUMS] = 1,    [PASSES] = 43,
     [JOBS] = 220,        [MOVES] = 100,        [COPIED] = 6.6,     [TURNED] = 6.5,     [GATHERED] = 2,
     [TRANSFORMED] = 4.4, [PIECES] = 130,       [FROM_L2] = 0.005,  [FROM_FAR] = 0.034, [WAITING] = 0.5,
-    [SPILT] = 0.064,     [SCATTERED] = 18,     [IN_PLANES] = 0.55, [ALIASED] = 1.8,    [LISTED] = 4,
-    [MASKED] = 1.1,      [COLUMNS] = 2,        [BANDS] = 50,       [SLID] = 0.5,       [WIDE] = 0.5,
+    [SPILT] = 0.064,     [SCATTERED] = 18,     [IN_PLANES] = 0.6,  [ALIASED] = 2.5,    [LISTED] = 6,
+    [MASKED] = 0.7,      [COLUMNS] = 3,        [PLANE_TILES] = 65, [SLID] = 0.45,      [WIDE] = 0.45,
 };
 
 /* What one core can draw from beyond L2, and what it takes to prepare weights in memory that is new. */
@@ -171,10 +171,13 @@ static void count_planes(tally *t, const conv_problem *p, ptrdiff_t lanes) {
     const double loads =
         shares ? (double)p->y.inputs + (bands - (double)phases) * (double)(p->y.taps - p->y.stride) : terms;
     t->amounts[MULTIPLYING] += columns * terms / 2;
-    t->amounts[MASKED] += columns * loads * (double)p->x.stride;
-    t->amounts[COLUMNS] += columns * bands * (shares ? 1 : (double)p->y.taps);
+    const double pairing = kernels_of(p)->doubles_tiles && pairs_filters(&p->y, &p->x)
+                               ? pieces_of(p->filters, 2) / (double)p->filters
+                               : 1;
+    t->amounts[MASKED] += pairing * columns * loads * (p->x.stride == 1 ? 1 : 3);
+    t->amounts[COLUMNS] += pairing * columns * bands * (shares ? 1 : (double)p->y.taps);
     t->amounts[TILE_SUMS] += planes * across * (double)p->y.outputs;
-    t->amounts[BANDS] += planes * bands * across;
+    t->amounts[PLANE_TILES] += pairing * planes * bands * across;
 }
 
 static void count_sliding(tally *t, const conv_problem *p) {
@@ -269,6 +272,9 @@ static void count_windowed(tally *t, const conv_problem *p, const windowed_sched
             w->steps.box, in,
             (box_sizes){s->groups * s->window_channels, length_of(&w->y, b.rows), length_of(&w->x, b.cols)});
     }
+    if (s->is_staged && !p->is_nhwc) /* moving the sums to many planes at once is slow far from L2 */
+        t->amounts[SPILT] +=
+            (double)output_bytes(p) * share_missing((double)output_bytes(p), 4 * brisk_settings()->l2_bytes);
     const ptrdiff_t together = s->padded_filters > p->filters ? 1 : s->groups;
     if (s->is_staged)
         count_moves(t, p, images * (double)(s->groups * p->filters) / (double)(together * s->filters),

@@ -10,6 +10,8 @@
 #define CONV_COLS(vectors) (PANEL_SUMS / (vectors) < CONV_MOST_COLS ? PANEL_SUMS / (vectors) : CONV_MOST_COLS)
 #define IS_CONV_TILE(vectors, cols) ((vectors) <= CONV_VECTORS && (cols) <= CONV_COLS(vectors))
 
+enum { DOUBLES_TILES = (int)PANEL_SUMS >= 2 * (int)CONV_MOST_COLS };
+
 // clang-format off
 #define FOR_CONV_COLS(X, vectors) \
     X(vectors, 1) X(vectors, 2) X(vectors, 3) X(vectors, 4) X(vectors, 5) X(vectors, 6) X(vectors, 7) X(vectors, 8)

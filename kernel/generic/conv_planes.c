@@ -17,6 +17,7 @@ enum { ROWS = PLANES_TILE_ROWS, MOST_TAPS = 7, WORDS = REAL_BYTES / 4 };
    taps, that is the stride down the rows too. */
 typedef struct {
     int taps, stride;
+    int filters;
 } planes_shape;
 
 /* The lanes of one tap that lie within a row. */
@@ -44,13 +45,17 @@ typedef struct {
     ptrdiff_t first, step, end;
 } plane_rows;
 
+/* `weights` moves on by `taps` rows of the filter, each `across` long. */
 INLINE void add_column(planes_shape s, vec *sums, const char *in, const row_lanes *lanes, plane_rows rows,
-                       const char **weights, ptrdiff_t weights_step) {
+                       const char **weights, ptrdiff_t across, ptrdiff_t next_filter) {
     const int stride = s.taps > 1 ? s.stride : 1;
-    vec column[MOST_TAPS];
+    vec column[2][MOST_TAPS];
     UNROLL
-    for (int t = 0; t < s.taps; t++, *weights = opaque(*weights + weights_step))
-        column[t] = vec_splat(real_at(*weights));
+    for (int t = 0; t < s.taps; t++, *weights = opaque(*weights + across)) {
+        UNROLL
+        for (int f = 0; f < s.filters; f++)
+            column[f][t] = vec_splat(real_at(*weights + f * next_filter));
+    }
     UNROLL
     for (int i = 0; i < (ROWS - 1) * stride + s.taps;
          i++, rows.first = opaque_offset(rows.first + rows.step)) {
@@ -62,9 +67,11 @@ INLINE void add_column(planes_shape s, vec *sums, const char *in, const row_lane
             x = vec_load_kept(x, in + rows.first + load * (VECTOR_BYTES - REAL_BYTES), lanes->keep[load],
                               lanes->is_readable);
         UNROLL
-        for (int j = 0; j < ROWS; j++)
-            if (i >= j * stride && i < j * stride + s.taps)
-                sums[j] = vec_fma(x, column[i - j * stride], sums[j]);
+        for (int n = 0; n < s.filters * ROWS; n++) {
+            const int tap = i - n % ROWS * stride;
+            if (tap >= 0 && tap < s.taps)
+                sums[n] = vec_fma(x, column[n / ROWS][tap], sums[n]);
+        }
         keep_until_here(x);
     }
 }
@@ -74,7 +81,7 @@ typedef struct {
     conv_axis x;
     ptrdiff_t channels, y_taps;
     ptrdiff_t plane, row_step, tap_step; /* in the input; the last is between the filter's rows */
-    ptrdiff_t out_step;
+    ptrdiff_t filter, out_step, out_plane;
     bool rectifies;
 } planes_layout;
 
@@ -97,7 +104,7 @@ INLINE void add_terms(planes_shape s, vec *sums, const planes_layout *p, const b
         do {
             plane_rows rows = {b->top, p->row_step, p->plane};
             for (ptrdiff_t t = s.taps > 1 ? 1 : p->y_taps; t > 0; t--, rows.first += p->tap_step)
-                add_column(s, sums, in, &lanes, rows, &weights, taps);
+                add_column(s, sums, in, &lanes, rows, &weights, taps, p->filter);
             in = opaque(in + p->plane);
         } while (--channels);
         col += p->x.dilation;
@@ -111,11 +118,12 @@ INLINE vec_words order_of(planes_shape s) {
                          : (lane % (LANES / 2) * 2 + lane / (LANES / 2)) * WORDS + word_numbers() % WORDS;
 }
 
-INLINE void finish(planes_shape s, vec *sums, const planes_layout *p, const band *b, ptrdiff_t col) {
-    const vec bias = vec_splat(real_at(b->bias));
+INLINE void finish(planes_shape s, vec *sums, const planes_layout *p, const band *b, int filter,
+                   ptrdiff_t col) {
+    const vec bias = vec_splat(real_at(b->bias + filter * REAL_BYTES));
     const vec_words order = order_of(s);
     const ptrdiff_t cols = p->x.outputs, rows = b->rows, step = p->out_step;
-    char *out = b->out + col * REAL_BYTES;
+    char *out = b->out + filter * p->out_plane + col * REAL_BYTES;
     UNROLL
     for (int j = 0; j < ROWS; j++)
         sums[j] += bias;
@@ -143,15 +151,19 @@ INLINE void finish(planes_shape s, vec *sums, const planes_layout *p, const band
    band. The last vector of a row overlaps its neighbour. */
 INLINE void compute_tile(planes_shape s, const planes_layout *p, const band *b, ptrdiff_t col) {
     const ptrdiff_t inputs = ROWS * s.stride * s.stride;
-    vec sums[ROWS];
+    vec sums[2 * ROWS];
     UNROLL
-    for (int j = 0; j < ROWS; j++)
+    for (int j = 0; j < s.filters * ROWS; j++)
         sums[j] = vec_zero();
     prefetch_lines(b->in_ahead + col * inputs * REAL_BYTES, inputs * VECTOR_BYTES);
-    prefetch_lines(b->out_ahead + col * ROWS * REAL_BYTES, ROWS * VECTOR_BYTES);
+    UNROLL
+    for (int f = 0; f < s.filters; f++)
+        prefetch_lines(b->out_ahead + f * p->out_plane + col * ROWS * REAL_BYTES, ROWS * VECTOR_BYTES);
     col = larger(0, smaller(col, p->x.outputs - LANES));
     add_terms(s, sums, p, b, col);
-    finish(s, sums, p, b, col);
+    UNROLL
+    for (int f = 0; f < s.filters; f++)
+        finish(s, sums + f * ROWS, p, b, f, col);
 }
 
 INLINE void compute_tiles(planes_shape s, planes_layout p, band b) {
@@ -160,27 +172,46 @@ INLINE void compute_tiles(planes_shape s, planes_layout p, band b) {
 }
 
 typedef void tiles_function(const planes_layout *p, const band *b);
-#define DEFINE_TILES(taps, stride)                                                                           \
-    static void tiles_##taps##_by_##stride(const planes_layout *p, const band *b) {                          \
-        compute_tiles((planes_shape){taps, stride}, *p, *b);                                                 \
+#define DEFINE_TILES(name, taps, stride, filters)                                                            \
+    static void name##_##taps##_by_##stride(const planes_layout *p, const band *b) {                         \
+        if ((filters) == 1 || DOUBLES_TILES)                                                                 \
+            compute_tiles((planes_shape){taps, stride, filters}, *p, *b);                                    \
     }
-DEFINE_TILES(1, 1)
-DEFINE_TILES(3, 1)
-DEFINE_TILES(5, 1)
-DEFINE_TILES(7, 1)
-DEFINE_TILES(1, 2)
-DEFINE_TILES(3, 2)
-DEFINE_TILES(5, 2)
+DEFINE_TILES(single, 1, 1, 1)
+DEFINE_TILES(single, 3, 1, 1)
+DEFINE_TILES(single, 5, 1, 1)
+DEFINE_TILES(single, 7, 1, 1)
+DEFINE_TILES(single, 1, 2, 1)
+DEFINE_TILES(single, 3, 2, 1)
+DEFINE_TILES(single, 5, 2, 1)
+DEFINE_TILES(pair, 3, 1, 2)
+DEFINE_TILES(pair, 5, 1, 2)
+DEFINE_TILES(pair, 3, 2, 2)
+
+typedef struct {
+    tiles_function *single, *pair; /* of filters; the second may be NULL */
+} tile_choice;
+
+static tile_choice tiles_for(const conv_planes *p) {
+    static const tile_choice tiles[2][MOST_TAPS / 2 + 1] = {
+        {{single_1_by_1, NULL},
+         {single_3_by_1, pair_3_by_1},
+         {single_5_by_1, pair_5_by_1},
+         {single_7_by_1, NULL}},
+        {{single_1_by_2, NULL}, {single_3_by_2, pair_3_by_2}, {single_5_by_2, NULL}}};
+    return tiles[p->x.stride - 1][shares_rows(&p->y, &p->x) ? p->y.taps / 2 : 0];
+}
 
 /* Takes one band through all groups and filters, which may be many and small. */
-static void compute_band(const conv_planes *p, const planes_layout *layout, tiles_function *tile, band b) {
-    const ptrdiff_t filter = p->channels * p->y.taps * p->x.taps * REAL_BYTES;
-    const ptrdiff_t out_plane = p->y.outputs * p->x.outputs * REAL_BYTES, ahead = b.in_ahead - b.in;
+static void compute_band(const conv_planes *p, const planes_layout *layout, tile_choice tiles, band b) {
+    const ptrdiff_t ahead = b.in_ahead - b.in;
     for (ptrdiff_t g = 0; g < p->groups; g++, b.in += p->channels * layout->plane) {
-        for (ptrdiff_t f = 0; f < p->filters; f++) {
-            b.in_ahead = b.in + ahead + smaller(f, p->channels - 1) * layout->plane;
-            tile(layout, &b);
-            b.weights += filter, b.bias += REAL_BYTES, b.out += out_plane, b.out_ahead += out_plane;
+        for (ptrdiff_t f = 0, channel = 0, count; f < p->filters; f += count, channel++) {
+            count = DOUBLES_TILES && f + 1 < p->filters && tiles.pair ? 2 : 1;
+            b.in_ahead = b.in + ahead + smaller(channel, p->channels - 1) * layout->plane;
+            (count == 2 ? tiles.pair : tiles.single)(layout, &b);
+            b.weights += count * layout->filter, b.bias += count * REAL_BYTES;
+            b.out += count * layout->out_plane, b.out_ahead += count * layout->out_plane;
         }
     }
 }
@@ -190,10 +221,8 @@ static void compute_band(const conv_planes *p, const planes_layout *layout, tile
 enum { ROUND_BYTES = 4096 };
 
 void KERNEL_OF_WIDTH(conv_planes)(const conv_planes *p) {
-    static tiles_function *const tiles[2][MOST_TAPS / 2 + 1] = {
-        {tiles_1_by_1, tiles_3_by_1, tiles_5_by_1, tiles_7_by_1}, {tiles_1_by_2, tiles_3_by_2, tiles_5_by_2}};
     const bool shares = shares_rows(&p->y, &p->x);
-    tiles_function *const tile = tiles[p->x.stride - 1][shares ? p->y.taps / 2 : 0];
+    const tile_choice tiles = tiles_for(p);
     const ptrdiff_t in_line = p->x.inputs * REAL_BYTES, plane = p->y.inputs * in_line,
                     group = p->channels * plane;
     const ptrdiff_t out_line = p->x.outputs * REAL_BYTES, out_plane = p->y.outputs * out_line;
@@ -204,19 +233,21 @@ void KERNEL_OF_WIDTH(conv_planes)(const conv_planes *p) {
                                   plane,
                                   (shares ? phases : p->y.stride) * in_line,
                                   p->y.dilation * in_line,
+                                  p->channels * p->y.taps * p->x.taps * REAL_BYTES,
                                   phases * out_line,
+                                  out_plane,
                                   p->rectifies};
     const ptrdiff_t rows_ahead = ROWS * phases, end = p->row + p->rows;
     const ptrdiff_t in_ahead = groups > 1 ? groups * group
                                           : smaller((rows_ahead * p->y.stride + p->y.pad) * in_line, group),
-                    out_ahead = groups > 1 || p->filters > 1 ? groups * out_plane
+                    out_ahead = groups > 1 || p->filters > 1 ? larger(groups, 2) * out_plane
                                                              : smaller(rows_ahead * out_line, out_plane);
     conv_planes round = *p;
     for (ptrdiff_t g = 0; g < p->groups; g += groups) {
         const ptrdiff_t first = g * p->filters;
         char *const out = p->out + first * out_plane;
         band b = {p->in + g * group,
-                  p->weights + first * p->channels * p->y.taps * p->x.taps * REAL_BYTES,
+                  p->weights + first * layout.filter,
                   p->bias + first * REAL_BYTES,
                   NULL,
                   0,
@@ -232,7 +263,7 @@ void KERNEL_OF_WIDTH(conv_planes)(const conv_planes *p) {
                 b.out = out + row * out_line;
                 b.in_ahead = b.in + done * p->y.stride * in_line + in_ahead;
                 b.out_ahead = out + done * out_line + out_ahead;
-                compute_band(&round, &layout, tile, b);
+                compute_band(&round, &layout, tiles, b);
             }
         }
     }

@@ -8,6 +8,7 @@ const conv_kernels KERNEL(conv) = {
     .lanes = LANES,
     .tile_vectors = CONV_VECTORS,
     .tile_cols = CONV_COLS(CONV_VECTORS),
+    .doubles_tiles = DOUBLES_TILES,
     .pass = {[ALONG_FILTERS] = along_filters,
              [ALONG_PIXELS] = KERNEL(conv_along_pixels),
              [ALONG_CHANNELS] = KERNEL(conv_along_channels)},
