@@ -5,8 +5,6 @@
 #include "interface/entry.h"
 #include "kernel/transpose_few.h"
 
-#include <math.h>
-
 #define CBLAS_FIRST int layout, int trans, blas_word rows, blas_word cols, cblas_scalar alpha
 #define FORTRAN_FIRST                                                                                        \
     const char *layout, const char *trans, const void *rows, const void *cols, const void *alpha
@@ -70,10 +68,12 @@ INLINE int first_bad_argument(const matcopy_call *call, const matrix_copy *m, bo
     return call->ldb >= (m->transposes ? m->cols : m->rows) ? ARGUMENTS_OK : is_in_place ? 8 : 9;
 }
 
-INLINE void copy_small(matrix_copy m, const char *a, char *b, bool is_in_place, element_change change) {
-    const bool changes = change.kind != CHANGE_NOTHING;
+/* `kind` is a constant. */
+INLINE void copy_small(matrix_copy m, const char *a, char *b, bool is_in_place, change_kind kind,
+                       bool conjugate, const void *alpha) {
     const bool is_direct = !is_in_place || keeps_its_places(&m);
-    if (is_direct && m.rows * m.cols <= FEW_ELEMENTS) {
+    if (is_direct && m.rows * m.cols <= FEW_ELEMENTS && (m.transposes || m.rows <= FEW_IN_A_LINE)) {
+        const element_change change = element_change_of(kind, conjugate, element_at(alpha));
         if (is_in_place && m.transposes)
             exchange_few(b, m.b_step, m.rows, change);
         else
@@ -82,29 +82,33 @@ INLINE void copy_small(matrix_copy m, const char *a, char *b, bool is_in_place, 
         return;
     }
     combination how;
-    how.conjugates = change.conjugates;
-    how.scales = change.kind == CHANGE_SCALE;
-    for (int i = 0; i < PARTS; i++)
-        REALS_OF(how.alpha)[i] = change.alpha[i];
+    const combination *change = kind == CHANGE_NOTHING ? NULL : &how;
+    how.conjugates = conjugate;
+    how.scales = kind == CHANGE_SCALE;
+    read_scalar(&how.alpha, alpha);
     if (!is_in_place)
-        copy_directly(&m, a, b, changes ? &how : NULL);
+        copy_directly(&m, a, b, change);
     else if (is_direct)
-        copy_directly_in_place(&m, b, changes ? &how : NULL);
+        copy_directly_in_place(&m, b, change);
     else
         brisk_copy_matrix_in_place(&(matrix_copy){m.type, m.transposes, m.rows, m.cols, m.a_step, m.b_step},
-                                   b, changes ? &how : NULL);
+                                   b, change);
 }
 
-/* Compares bits, which takes one instruction. What it misses, such as 1 - 0i, is left to the general path. */
-INLINE bool is_exactly(const void *x, real value) {
-    const real other[PARTS] = {value};
-    return memcmp(x, other, sizeof other) == 0; // NOLINT(bugprone-suspicious-memory-comparison, cert-*)
+/* These compare bits, which takes fewer instructions than comparing numbers that may be NaN. */
+INLINE real_bits bits_of(const void *x, int part) {
+    real_bits bits;
+    memcpy(&bits, (const char *)x + part * REAL_BYTES, sizeof bits);
+    return bits;
 }
 
-/* For an alpha that is not exactly 1: true if it is neither 0 nor another form of 1. */
-INLINE bool is_other_factor(element alpha) {
-    const real re = alpha[0], im = alpha[1];
-    return (IS_COMPLEX && islessgreater(im, 0)) || (islessgreater(re, 0) && (!IS_COMPLEX || re != 1));
+INLINE bool is_signed_zero(real_bits bits) { return (uint64_t)bits << (65 - 8 * REAL_BYTES) == 0; }
+
+INLINE bool is_zero(const void *x) { return is_signed_zero(bits_of(x, 0) | bits_of(x, PARTS - 1)); }
+
+INLINE bool is_one(const void *x) {
+    static const real one = 1;
+    return bits_of(x, 0) == bits_of(&one, 0) && (!IS_COMPLEX || is_signed_zero(bits_of(x, 1)));
 }
 
 /* The short path, for a constant layout and `transposes`. It takes a good call that is not empty, if it is
@@ -115,24 +119,22 @@ INLINE bool ran_small_as(matcopy_call call, int layout, bool turns, const void *
     call.layout = layout;
     matrix_copy m = describe_matrix(&call);
     m.transposes = turns;
-    const ptrdiff_t negative_if_bad =
-        (m.rows - 1) | (m.cols - 1) | (call.lda - m.rows) | (call.ldb - (turns ? m.cols : m.rows));
-    if (!LIKELY(negative_if_bad >= 0))
+    if (!LIKELY(m.rows > 0) || !LIKELY(m.cols > 0) || !LIKELY(call.lda >= m.rows) ||
+        !LIKELY(call.ldb >= (turns ? m.cols : m.rows)))
         return false;
     const bool conjugate = IS_COMPLEX && conjugates(call.op);
-    if (is_in_place && !turns && call.lda == call.ldb && !conjugate && is_exactly(call.alpha, 1))
+    if (is_in_place && !turns && call.lda == call.ldb && !conjugate && is_one(call.alpha))
         return true;
     if (!LIKELY(is_small_matrix(&m)) || (!is_in_place && are_nearby(&m, a, b)))
         return false;
-    const element alpha = element_at(call.alpha);
-    if (!is_exactly(call.alpha, 1)) {
-        if (!is_other_factor(alpha))
+    if (!is_one(call.alpha)) {
+        if (is_zero(call.alpha))
             return false;
-        copy_small(m, a, b, is_in_place, element_change_of(CHANGE_SCALE, conjugate, alpha));
+        copy_small(m, a, b, is_in_place, CHANGE_SCALE, conjugate, call.alpha);
     } else if (conjugate) {
-        copy_small(m, a, b, is_in_place, element_change_of(CHANGE_SIGNS, true, alpha));
+        copy_small(m, a, b, is_in_place, CHANGE_SIGNS, true, call.alpha);
     } else {
-        copy_small(m, a, b, is_in_place, element_change_of(CHANGE_NOTHING, false, alpha));
+        copy_small(m, a, b, is_in_place, CHANGE_NOTHING, false, call.alpha);
     }
     return true;
 }

@@ -7,20 +7,29 @@
 
 #include <string.h>
 
-enum { FEW_ELEMENTS = 15 };
+/* Beyond these, a kernel's vectors repay its call: in all, and in one line that is only copied. */
+enum { FEW_ELEMENTS = 15, FEW_IN_A_LINE = 8 };
 
 /* One element, in the first lanes. The others are 0, in the factors too, and so raise no flag. */
 typedef real element __attribute__((vector_size(16)));
 
+/* An element x becomes x * re + swapped(x) * im, if it is scaled. */
 typedef struct {
     change_kind kind; /* a constant */
-    bool conjugates;
-    element signs, alpha;
+    element re, im;
 } element_change;
 
+INLINE element flipped(element x, element signs) {
+    typedef real_bits element_bits __attribute__((vector_size(16)));
+    return (element)((element_bits)x ^ (element_bits)signs);
+}
+
 INLINE element_change element_change_of(change_kind kind, bool conjugates, element alpha) {
-    static const element signs[] = {{0, 0}, {0, -0.0F}};
-    return (element_change){kind, conjugates, signs[conjugates], alpha};
+    static const element signs[2][2] = {{{0, 0}, {-0.0F, 0}}, {{0, -0.0F}, {0, 0}}};
+    if (!IS_COMPLEX)
+        return (element_change){.kind = kind, .re = alpha};
+    return (element_change){kind, flipped((element){alpha[0], alpha[0]}, signs[conjugates][0]),
+                            flipped((element){alpha[1], alpha[1]}, signs[conjugates][1])};
 }
 
 INLINE element element_at(const char *p) {
@@ -43,30 +52,38 @@ INLINE element swapped(element x) {
 }
 
 INLINE void put_changed(char *to, element x, element_change change) {
-    typedef real_bits element_bits __attribute__((vector_size(16)));
-    const element alpha = change.alpha;
-    if (IS_COMPLEX && change.kind != CHANGE_NOTHING)
-        x = (element)((element_bits)x ^ (element_bits)change.signs);
+    if (IS_COMPLEX && change.kind == CHANGE_SIGNS)
+        x = flipped(x, (element){0, -0.0F});
     if (IS_COMPLEX && change.kind == CHANGE_SCALE)
-        x = x * (element){alpha[0], alpha[0]} + swapped(x) * (element){-alpha[1], alpha[1]};
-    const real first = change.kind == CHANGE_SCALE ? x[0] * alpha[0] : x[0];
+        x = x * change.re + swapped(x) * change.im;
+    const real first = change.kind == CHANGE_SCALE ? x[0] * change.re[0] : x[0];
     if (IS_COMPLEX)
         memcpy(to, &x, ELEMENT_BYTES);
     else
         memcpy(to, &first, REAL_BYTES);
 }
 
+INLINE void move_line(const char *from, ptrdiff_t from_step, char *to, ptrdiff_t to_step, ptrdiff_t count,
+                      element_change change) {
+    for (;; from += from_step, to += to_step) {
+        put_changed(to, element_at(from), change);
+        if ((count = opaque_offset(count) - 1) == 0)
+            return;
+    }
+}
+
 /* As a matrix_mover. Element c of line r goes to to + r * next_row + c * next_col. */
 INLINE void move_few(const char *from, ptrdiff_t from_step, char *to, ptrdiff_t next_row, ptrdiff_t next_col,
                      ptrdiff_t rows, ptrdiff_t cols, element_change change) {
-    do {
-        ptrdiff_t c = 0;
-        do
-            put_changed(to + c * next_col, element_at(from + c * ELEMENT_BYTES), change);
-        while (++c < cols);
-        from += from_step;
-        to += next_row;
-    } while (--rows > 0);
+    if (cols == 1) {
+        move_line(from, from_step, to, next_row, rows, change);
+        return;
+    }
+    for (;; from += from_step, to += next_row) {
+        move_line(from, ELEMENT_BYTES, to, next_col, cols, change);
+        if ((rows = opaque_offset(rows) - 1) == 0)
+            return;
+    }
 }
 
 /* Transposes a square in place. */

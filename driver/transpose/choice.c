@@ -49,6 +49,13 @@ static const struct {
     [FIELD_TASKS] = {2, {4, 1}},
 };
 
+const transpose_choice brisk_plain_choice = {.by_panels = true,
+                                             .read_bytes = 512,
+                                             .write_bytes = 512,
+                                             .sweep_bytes = NO_LIMIT,
+                                             .order = ORDER_NEAREST,
+                                             .tasks = 4};
+
 typedef enum { BY_JOBS, BY_STREAMING, BY_PANELS } method;
 
 /* A choice, as an index into the options of each field. */
@@ -83,20 +90,24 @@ typedef struct {
     const transpose_case *c;
     int store_cost;
     bool fits_l2, has_spare_rows;
+    bool is_linear; /* both sides are read in order, so the hardware prefetches them */
     int element_bits;
     ptrdiff_t read_run, write_run; /* the longest that the shape allows */
 } model;
 
 static model model_of(const transpose_case *c) {
     const transpose_shape *s = c->shape;
+    const bool is_linear = s->kind == JOB_RUNS && s->outer_count == 0 &&
+                           s->cols.axes[0].a_step < 2 * s->rows.extent * s->cell_bytes;
     /* Scattered lines gain less from L3 than the long runs of the other kinds. */
-    const ptrdiff_t l3_share = brisk_settings()->l3_bytes / (s->kind == JOB_LISTED ? 4 : 2);
+    const ptrdiff_t l3_share = brisk_settings()->l3_bytes / (s->kind == JOB_LISTED ? 4 : is_linear ? 1 : 2);
     return (model){c,
                    fits_l2(c)             ? CACHED_COST
                    : s->bytes <= l3_share ? SHARED_CACHE_COST
                                           : MEMORY_COST,
                    fits_l2(c),
                    s->kind == JOB_LISTED && s->cols.axes[0].b_step % CACHE_LINE != 0,
+                   is_linear,
                    __builtin_ctz((unsigned)bytes_of(s->type)),
                    s->cols.extent * s->cell_bytes,
                    s->rows.extent * s->cell_bytes};
@@ -115,11 +126,9 @@ INLINE int cost_of(const model *m, const candidate *c) {
         cost += m->store_cost == MEMORY_COST ? PREFETCH_COST : -2 * PREFETCH_COST;
     if (choice.prefetches)
         cost += PREFETCH_COST;
-    else if (choice.by_panels &&
-             m->store_cost == SHARED_CACHE_COST) /* a close call, for measuring to settle */
-        cost += PREFETCH_COST + 1;
-    else if (!m->fits_l2)
-        cost += WAITING_COST;
+    else if (!m->fits_l2 &&
+             !m->is_linear) /* for panels within L3 it is a close call, which measuring settles */
+        cost += choice.by_panels && m->store_cost == SHARED_CACHE_COST ? PREFETCH_COST + 1 : WAITING_COST;
     if (choice.streams && m->has_spare_rows)
         cost += per_line(SPARE_COST, choice.write_bytes);
     cost += per_line(RUN_COST, choice.write_bytes) + per_line(RUN_COST / 2, choice.read_bytes);
@@ -221,13 +230,8 @@ static bool is_thin_matrix(const model *m) {
 }
 
 int brisk_transpose_rank(const transpose_case *c, transpose_choice *best, int most) {
-    if (most == 1 && fits_l2(c)) { /* the largest jobs, and no time spent here */
-        *best = (transpose_choice){.by_panels = true,
-                                   .read_bytes = 512,
-                                   .write_bytes = 512,
-                                   .sweep_bytes = NO_LIMIT,
-                                   .order = ORDER_NEAREST,
-                                   .tasks = 4};
+    if (most == 1 && fits_l2(c)) {
+        *best = brisk_plain_choice;
         return 1;
     }
     const model m = model_of(c);

@@ -23,6 +23,9 @@ INLINE bool lingers_in_cache(const transpose_case *c) {
     return c->shape->bytes <= brisk_settings()->l3_bytes;
 }
 
+/* The largest jobs, with ordinary stores and no prefetching: the best within L2, and in place. */
+extern const transpose_choice brisk_plain_choice;
+
 /* Writes the cost model's best choices, best first, and returns how many: from 1 to `most`. */
 int brisk_transpose_rank(const transpose_case *c, transpose_choice *best, int most);
 

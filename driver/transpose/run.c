@@ -269,7 +269,7 @@ static void start_runner(runner *r, const transpose_schedule *s, const transpose
     r->operands = o;
     r->kernels = tables[s->shape.type];
     r->movers = tables[cell == 4 ? TYPE_S : cell == 8 ? TYPE_D : TYPE_Z];
-    r->streams = s->choice.streams && o->a != o->b;
+    r->streams = s->choice.streams;
     const bool streams_aligned = r->streams && is_aligned(s, o->b);
     const bool streams_tiles = streams_aligned && r->movers->streams_tiles && s->lists_lines &&
                                cell == bytes_of(s->shape.type) &&

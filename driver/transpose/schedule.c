@@ -171,9 +171,10 @@ static void size_stacks(transpose_schedule *s) {
 static void size_panels(transpose_schedule *s) {
     const ptrdiff_t cell = s->shape.cell_bytes, band = 2 * CACHE_LINE / cell, cells = PANEL_BYTES / cell;
     const ptrdiff_t sweep = s->shape.kind == JOB_LISTED ? larger(s->choice.sweep_bytes / cell, band) : cells;
-    s->job_rows =
-        job_side(s->shape.rows.extent, smaller(sweep, cells / smaller(s->shape.cols.extent, band)), band);
-    s->job_cols = job_side(s->shape.cols.extent, larger(cells / s->job_rows, band), band);
+    const ptrdiff_t side_by_side = s->shape.kind == JOB_RUNS ? 1 : band;
+    s->job_rows = job_side(s->shape.rows.extent,
+                           smaller(sweep, cells / smaller(s->shape.cols.extent, side_by_side)), band);
+    s->job_cols = job_side(s->shape.cols.extent, larger(cells / s->job_rows, side_by_side), side_by_side);
     s->spare_rows = 0;
 }
 

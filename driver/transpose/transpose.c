@@ -25,7 +25,9 @@ route_id brisk_transpose(const transpose_problem *p, const transpose_operands *o
                               brisk_transpose_threads(schedule.shape.bytes, most_threads)};
     transpose_trial trial = {.candidate = -1};
     route_id route = ROUTE_PLAN;
-    if (schedule.shape.bytes < TUNED_BYTES)
+    if (o->a == o->b)
+        trial.choice = brisk_plain_choice;
+    else if (schedule.shape.bytes < TUNED_BYTES)
         brisk_transpose_rank(&c, &trial.choice, 1);
     else if (brisk_transpose_recall(&c, &trial.choice) != NOT_KNOWN)
         route = ROUTE_WISDOM;

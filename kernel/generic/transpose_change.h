@@ -4,6 +4,7 @@
 
 #include "kernel/generic/transpose_kernels.h"
 
+/* A factor takes a conjugation into its own signs. */
 typedef struct {
     change_kind kind; /* a constant */
     vec signs;
@@ -11,18 +12,17 @@ typedef struct {
 } vec_change;
 
 INLINE vec_change vec_change_of(change_kind kind, const combination *how) {
+    static const real signs[] = {0, -0.0F};
     if (kind == CHANGE_NOTHING)
         return (vec_change){.kind = kind};
-    const real_bits sign = (real_bits)((uint64_t)how->conjugates << (8 * REAL_BYTES - 1));
-    return (vec_change){kind, vec_zip_low(vec_zero(), (vec)((vec_bits){0} + sign)),
-                        vec_factor_of(&how->alpha)};
+    const vec flips = vec_alternate(0, IS_COMPLEX ? signs[how->conjugates] : 0);
+    const vec_factor alpha = vec_factor_of(&how->alpha);
+    return (vec_change){kind, flips, {vec_flip(alpha.re, flips), vec_flip(alpha.im, vec_swap_pairs(flips))}};
 }
 
 INLINE vec changed(const vec_change *change, vec v) {
-    if (IS_COMPLEX && change->kind != CHANGE_NOTHING)
-        v = vec_flip(v, change->signs);
     if (change->kind != CHANGE_SCALE)
-        return v;
+        return IS_COMPLEX && change->kind == CHANGE_SIGNS ? vec_flip(v, change->signs) : v;
     /* Not fused, so that the plain C of transpose_few.h gives the same bits. */
     return IS_COMPLEX ? v * change->alpha.re + vec_swap_pairs(v) * change->alpha.im : v * change->alpha.re;
 }

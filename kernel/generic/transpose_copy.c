@@ -2,31 +2,34 @@
 #include "kernel/generic/transpose_change.h"
 
 #if BRISK_VECTOR_BYTES > 16
-enum {
-    /* From this length on, it pays to keep the stores from crossing cache lines. */
-    ALIGNED_LINE_BYTES = 4 * VECTOR_BYTES,
-    UNROLLED_VECTORS = 4,
-};
+/* From this length on, it pays to keep the stores from crossing cache lines. */
+enum { ALIGNED_LINE_BYTES = 4 * VECTOR_BYTES };
 
 INLINE void copy_vector(const vec_change *change, const char *from, char *to) {
     vec_store(to, changed(change, vec_load(from)));
 }
 
-/* The first and last vectors overlap those between, so they are loaded first and stored last. */
+/* Two vectors that may overlap. Both are loaded first, since the line may be its own destination. */
+INLINE void copy_pair(const vec_change *change, const char *from, char *to, ptrdiff_t first,
+                      ptrdiff_t second) {
+    const vec x = changed(change, vec_load(from + first)), y = changed(change, vec_load(from + second));
+    vec_store(to + first, x);
+    vec_store(to + second, y);
+}
+
+/* Goes in the order of memory, which lets the hardware prefetch. The line is longer than a vector. */
 INLINE void copy_line(const vec_change *change, const char *from, char *to, ptrdiff_t bytes, bool is_long) {
     const ptrdiff_t last = bytes - VECTOR_BYTES;
-    const vec head = changed(change, vec_load(from)), tail = changed(change, vec_load(from + last));
-    ptrdiff_t at = VECTOR_BYTES - (is_long ? (ptrdiff_t)((uintptr_t)to % VECTOR_BYTES) & -ELEMENT_BYTES : 0);
-    for (; is_long && at + (UNROLLED_VECTORS - 1) * VECTOR_BYTES < last;
-         at += UNROLLED_VECTORS * VECTOR_BYTES) {
-        UNROLL
-        for (ptrdiff_t v = 0; v < UNROLLED_VECTORS * VECTOR_BYTES; v += VECTOR_BYTES)
-            copy_vector(change, from + at + v, to + at + v);
+    ptrdiff_t at = 0;
+    if (is_long) {
+        at = VECTOR_BYTES - ((ptrdiff_t)((uintptr_t)to % VECTOR_BYTES) & -ELEMENT_BYTES);
+        copy_pair(change, from, to, 0, at);
+        for (at += VECTOR_BYTES; at + 2 * VECTOR_BYTES < last; at += 2 * VECTOR_BYTES)
+            copy_pair(change, from, to, at, at + VECTOR_BYTES);
     }
-    for (; at < last; at += VECTOR_BYTES)
+    for (; at + VECTOR_BYTES < last; at += VECTOR_BYTES)
         copy_vector(change, from + at, to + at);
-    vec_store(to, head);
-    vec_store(to + last, tail);
+    copy_pair(change, from, to, at, last);
 }
 
 INLINE void copy_lines(const vec_change *change, const char *from, ptrdiff_t from_step, char *to,

@@ -28,9 +28,8 @@ INTERNAL matrix_mover KERNEL(transpose_copy_16), KERNEL(transpose_copy_32), KERN
 INTERNAL square_exchanger KERNEL(transpose_exchange_16), KERNEL(transpose_exchange_32),
     KERNEL(transpose_exchange_64);
 
-/* For short lines that are crowded, in whole groups. The first copies. The second transposes, and its groups
-   lie along the longer side. */
-INTERNAL matrix_mover KERNEL(transpose_copy_scrambled), KERNEL(transpose_move_scrambled);
+/* For short lines that are crowded. The first copies. The second transposes, and those are the many lines. */
+INTERNAL matrix_mover KERNEL(transpose_copy_paced), KERNEL(transpose_move_paced);
 /* For a side that does not fill the narrowest vector. */
 INTERNAL matrix_mover KERNEL(transpose_thin);
 /* For a square_part's rows from `first_row` on, one element at a time. */

@@ -3,38 +3,23 @@
 #include "kernel/generic/transpose_crowding.h"
 
 /* From this many lines on, it pays to look for a better way than one after the other. */
-enum { MANY_LINES = 16 };
+enum { MANY_LINES = 9 };
 
-INLINE void copy_in_order(MOVER_PARAMETERS) { WIDEST(transpose_copy, cols * ELEMENT_BYTES)(MOVER_ARGUMENTS); }
+/* A line of this length does not stay in L1. From further out, vectors of half a cache line arrive faster
+ * than whole ones. */
+enum { FAR_LINE_BYTES = 16 << 10 };
 
-INLINE ptrdiff_t magnitude(ptrdiff_t x) { return larger(x, -x); }
+INLINE ptrdiff_t widest_for_line(ptrdiff_t bytes) { return bytes < FAR_LINE_BYTES ? bytes : CACHE_LINE / 2; }
 
-/* Within one array, a group of lines keeps its order if it might land on itself. */
-static NOINLINE void copy_crowded(MOVER_PARAMETERS) {
-    const ptrdiff_t reach = SCRAMBLED_LINES * larger(magnitude(from_step), magnitude(to_step)),
-                    drift = to_step - from_step;
-    const ptrdiff_t gap = (ptrdiff_t)((uintptr_t)to - (uintptr_t)from);
-    const bool stays = gap == 0 && drift == 0;
-    for (ptrdiff_t first = 0, end; first < rows; first = end) {
-        for (end = first; end + SCRAMBLED_LINES <= rows && (stays || magnitude(gap + end * drift) >= reach);)
-            end += SCRAMBLED_LINES;
-        const char *lines = from + first * from_step;
-        if (end > first) {
-            KERNEL(transpose_copy_scrambled)
-            (lines, from_step, to + first * to_step, to_step, end - first, cols, change);
-        } else {
-            end = smaller(first + SCRAMBLED_LINES, rows);
-            KERNEL(transpose_copy_16)
-            (lines, from_step, to + first * to_step, to_step, end - first, cols, change);
-        }
-    }
+INLINE void copy_in_order(MOVER_PARAMETERS) {
+    WIDEST(transpose_copy, widest_for_line(cols * ELEMENT_BYTES))(MOVER_ARGUMENTS);
 }
 
 static NOINLINE void copy_many_lines(MOVER_PARAMETERS) {
     const bool is_strip = BLOCK_ELEMENTS > 1 && cols == 1;
-    if (repay_scrambling(rows, cols * ELEMENT_BYTES, from_step) ||
-        repay_scrambling(rows, cols * ELEMENT_BYTES, to_step))
-        copy_crowded(MOVER_ARGUMENTS);
+    if (cols * ELEMENT_BYTES <= PACED_LINE_BYTES &&
+        (are_crowded(rows, from_step) || are_crowded(rows, to_step)))
+        KERNEL(transpose_copy_paced)(MOVER_ARGUMENTS);
     else if (is_strip && to_step == ELEMENT_BYTES)
         KERNEL(transpose_thin)(MOVER_ARGUMENTS);
     else if (is_strip && from_step == ELEMENT_BYTES)
@@ -107,23 +92,17 @@ INLINE bool are_channels(ptrdiff_t count, ptrdiff_t step, ptrdiff_t length) {
     return length >= LANES && count <= SHORT_AXIS && count < LANES && step == count * ELEMENT_BYTES;
 }
 
-/* A vector as wide as a cache line crosses one every time, unless all lines are aligned. */
-INLINE bool are_aligned(const char *from, ptrdiff_t from_step, const char *to, ptrdiff_t to_step) {
-    return ((uintptr_t)from | (uintptr_t)from_step | (uintptr_t)to | (uintptr_t)to_step) % CACHE_LINE == 0;
+INLINE bool are_aligned(const char *lines, ptrdiff_t step) {
+    return ((uintptr_t)lines | (uintptr_t)step) % CACHE_LINE == 0;
 }
 
-/* The last group of lines moves back to fit. */
-static NOINLINE void move_crowded(MOVER_PARAMETERS) {
-    const ptrdiff_t length = larger(rows, cols), whole = length & -SCRAMBLED_LINES,
-                    last = length - SCRAMBLED_LINES;
-    const bool is_tall = rows > cols;
-    KERNEL(transpose_move_scrambled)
-    (from, from_step, to, to_step, is_tall ? whole : rows, is_tall ? cols : whole, change);
-    if (whole < length && is_tall)
-        KERNEL(transpose_move_scrambled)
-    (from + last * from_step, from_step, to + last * ELEMENT_BYTES, to_step, SCRAMBLED_LINES, cols, change);
-    else if (whole < length) KERNEL(transpose_move_scrambled)(
-        from + last * ELEMENT_BYTES, from_step, to + last * to_step, to_step, rows, SCRAMBLED_LINES, change);
+/* Out of alignment, a vector as wide as a cache line crosses one every time. Wide elements need few shuffles,
+   and can afford that on one side, unless its lines are crowded. */
+INLINE bool suits_whole_lines(const char *from, ptrdiff_t from_step, const char *to, ptrdiff_t to_step,
+                              ptrdiff_t rows, ptrdiff_t cols) {
+    if (are_aligned(from, from_step))
+        return are_aligned(to, to_step) || (ELEMENT_BYTES > 4 && !are_crowded(cols, to_step));
+    return ELEMENT_BYTES > 4 && are_aligned(to, to_step) && !are_crowded(rows, from_step);
 }
 
 static NOINLINE void move_thin(MOVER_PARAMETERS) {
@@ -133,9 +112,9 @@ static NOINLINE void move_thin(MOVER_PARAMETERS) {
         copy_lines(from, from_step, to, ELEMENT_BYTES, rows, 1, change);
     else if (are_channels(cols, from_step, rows) || are_channels(rows, to_step, cols))
         move_by_shuffles(MOVER_ARGUMENTS);
-    else if (smaller(rows, cols) < SHORT_AXIS &&
-             repay_scrambling(larger(rows, cols), 0, rows > cols ? from_step : to_step))
-        move_crowded(MOVER_ARGUMENTS);
+    else if ((ELEMENT_BYTES == 4 || smaller(rows, cols) < SHORT_AXIS) &&
+             are_crowded(larger(rows, cols), rows > cols ? from_step : to_step))
+        KERNEL(transpose_move_paced)(MOVER_ARGUMENTS);
     else if (smaller(rows, cols) < BLOCK_ELEMENTS)
         KERNEL(transpose_thin)(MOVER_ARGUMENTS);
     else
@@ -147,7 +126,8 @@ void KERNEL(transpose_move)(MOVER_PARAMETERS) {
     const ptrdiff_t thin = smaller(rows, cols);
     if (thin < SHORT_AXIS || (thin == SHORT_AXIS && thin < LANES))
         move_thin(MOVER_ARGUMENTS);
-    else if (thin * ELEMENT_BYTES >= CACHE_LINE && are_aligned(from, from_step, to, to_step))
+    else if (thin * ELEMENT_BYTES >= CACHE_LINE &&
+             suits_whole_lines(from, from_step, to, to_step, rows, cols))
         WIDEST(transpose_tiles, CACHE_LINE)(MOVER_ARGUMENTS);
     else
         WIDEST(transpose_tiles, smaller(larger(rows, cols) * ELEMENT_BYTES, 2 * BLOCK_BYTES))

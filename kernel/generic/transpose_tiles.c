@@ -139,22 +139,29 @@ static NOINLINE void tall_across(MOVER_PARAMETERS) { move_matrix(TALL, ACROSS, f
 static NOINLINE void flat_across(MOVER_PARAMETERS) { move_matrix(FLAT, ACROSS, false, MOVER_ARGUMENTS); }
 static NOINLINE void bands_down(MOVER_PARAMETERS) { move_matrix(BANDED, DOWN, true, MOVER_ARGUMENTS); }
 
+static void move_across(MOVER_PARAMETERS) {
+    if (HAS_BLOCK_TILES && rows < LANES)
+        flat_across(MOVER_ARGUMENTS);
+    else if (HAS_BLOCK_TILES && cols < LANES)
+        tall_across(MOVER_ARGUMENTS);
+    else
+        squares_across(MOVER_ARGUMENTS);
+}
+
 /* A cache line that a tile leaves unfinished should still be in L1 for the tile that finishes it. So the
    tiles continue the lines that are crowded, and few of them at a time. */
 static NOINLINE void move_crowded(MOVER_PARAMETERS) {
-    const bool is_wide = cols >= WIDE_MATRIX;
+    const bool has_short_output = rows < BAND || (rows < 2 * BAND && !are_crowded(rows, from_step));
     if (!are_crowded(cols, to_step))
-        (HAS_BLOCK_TILES && rows < LANES   ? flat_across
-         : HAS_BLOCK_TILES && cols < LANES ? tall_across
-                                           : squares_across)(MOVER_ARGUMENTS);
+        move_across(MOVER_ARGUMENTS);
     else if (VECTOR_BYTES == CACHE_LINE)
         squares_down(MOVER_ARGUMENTS);
-    else if (HAS_BLOCK_TILES && rows < LANES)
-        KERNEL(transpose_tiles_16)(MOVER_ARGUMENTS);
-    else if (!are_crowded(rows, from_step) || (rows < BAND && !is_wide))
+    else if (has_short_output)
+        (HAS_BLOCK_TILES ? KERNEL(transpose_tiles_16) : squares_down)(MOVER_ARGUMENTS);
+    else if (!are_crowded(rows, from_step))
         (HAS_BLOCK_TILES ? tall_down : squares_down)(MOVER_ARGUMENTS);
     else
-        (is_wide ? bands_down : squares_across)(MOVER_ARGUMENTS);
+        (cols >= WIDE_MATRIX ? bands_down : move_across)(MOVER_ARGUMENTS);
 }
 
 void KERNEL_OF_WIDTH(transpose_tiles)(MOVER_PARAMETERS) {
@@ -162,12 +169,10 @@ void KERNEL_OF_WIDTH(transpose_tiles)(MOVER_PARAMETERS) {
         one_square(from, from_step, to, to_step, change);
     else if (are_crowded(rows, from_step) || are_crowded(cols, to_step))
         move_crowded(MOVER_ARGUMENTS);
-    else if (HAS_BLOCK_TILES && rows < LANES)
-        flat_across(MOVER_ARGUMENTS);
-    else if (HAS_BLOCK_TILES && cols < LANES)
-        tall_across(MOVER_ARGUMENTS);
-    else if (cols < WIDE_MATRIX && rows >= WIDE_MATRIX)
-        squares_across(MOVER_ARGUMENTS);
+    else if (smaller(rows, cols) < LANES || (cols < WIDE_MATRIX && rows >= WIDE_MATRIX))
+        move_across(MOVER_ARGUMENTS);
+    else if (BLOCK_ELEMENTS == 1 && VECTOR_BYTES < CACHE_LINE && cols >= WIDE_MATRIX)
+        bands_down(MOVER_ARGUMENTS); /* its squares are too small to repay their loop */
     else
         squares_down(MOVER_ARGUMENTS);
 }
