@@ -12,11 +12,11 @@ static double magnitude_at(const conv_problem *p, const char *weights, ptrdiff_t
 }
 
 /* Several running sums let the additions overlap, and each is short enough to round little. */
-enum { SUMS = 16, SUMMED = SUMS * 64 };
+enum { SUMS = 16, MOST_SUMMED = SUMS * 64 };
 
-static double sum_of_floats(const float *weights) {
+static double sum_of_floats(const float *weights, ptrdiff_t count) {
     float sums[SUMS] = {0};
-    for (int i = 0; i < SUMMED; i += SUMS) {
+    for (ptrdiff_t i = 0; i < count; i += SUMS) {
         UNROLL
         for (int j = 0; j < SUMS; j++)
             sums[j] += __builtin_fabsf(weights[i + j]);
@@ -33,8 +33,9 @@ double brisk_finite_ceiling(const conv_problem *p, const char *weights) {
     const ptrdiff_t count = weight_count(p);
     double sum = 1;
     ptrdiff_t i = 0;
-    for (; p->type == TYPE_S && i + SUMMED <= count; i += SUMMED)
-        sum += sum_of_floats((const float *)weights + i);
+    for (ptrdiff_t some; p->type == TYPE_S && (some = smaller(count - i, MOST_SUMMED) / SUMS * SUMS) > 0;
+         i += some)
+        sum += sum_of_floats((const float *)weights + i, some);
     for (; i < count; i++)
         sum += magnitude_at(p, weights, i);
     return sum < room ? room / sum : -1;

@@ -33,9 +33,16 @@ int brisk_conv_exact_tile(const conv_request *request) {
                                                  : 0;
 }
 
+/* In a single call, only a dilation leaves enough padding to repay the order of CONV_REGIONS's weights. */
+static bool may_repay_regions(const conv_request *r) {
+    return !r->runs_once || r->problem.y.dilation > 1 || r->problem.x.dilation > 1;
+}
+
 bool brisk_conv_allows(const conv_request *request, conv_method method) {
     const conv_problem *p = &request->problem;
     const ptrdiff_t tile = is_winograd(method) ? outputs_of(winograd_size_of(method)) : 0;
+    if (method == CONV_REGIONS && !may_repay_regions(request))
+        return false;
     if (tile > 0 ? !suits_winograd(p) || (p->x.taps == 5 && winograd_size_of(method) != WINOGRAD_4)
                  : !brisk_windowed_suits(p, method))
         return false;
@@ -111,7 +118,7 @@ bool brisk_conv_prepare(brisk_conv_plan *plan, const conv_request *request) {
     plan->tables = brisk_windowed_tables(plan->memory + winograd_bytes(plan), tabled_schedule(plan),
                                          &plan->problem, request->weights, request->bias);
     if (is_winograd(plan->choice.method)) {
-        const double finite = request->finite_ceiling;
+        const double finite = brisk_finite_ceiling(&plan->problem, request->weights);
         plan->ceiling = finite < request->exact_ceiling ? finite : request->exact_ceiling;
         brisk_winograd_transform_weights(plan->memory, &plan->winograd, &plan->problem, plan->tables.weights);
     }
@@ -124,8 +131,8 @@ static void examine_weights(conv_request *r) {
     conv_problem *p = &r->problem;
     r->exact_ceiling =
         r->algorithm == BRISK_CONV_AUTO && suits_winograd(p) ? brisk_exact_ceiling(p, r->weights) : INFINITY;
-    r->finite_ceiling = suits_winograd(p) || is_padded(p) ? brisk_finite_ceiling(p, r->weights) : 0;
-    p->skips_padding = !is_padded(p) || r->finite_ceiling > 0;
+    p->skips_padding = !is_padded(p) ||
+                       ((is_one_pass(p) || may_repay_regions(r)) && brisk_finite_ceiling(p, r->weights) > 0);
 }
 
 brisk_status brisk_conv_make(brisk_conv_plan *plan, conv_request *request, brisk_effort effort) {

@@ -15,7 +15,6 @@ typedef struct {
     bool runs_once; /* so that preparing the weights counts as part of the cost */
     /* Set by brisk_conv_make. Finite if the choice is ours, Winograd applies, and a filter is whole. */
     double exact_ceiling;
-    double finite_ceiling; /* likewise set, if Winograd applies or there is padding */
 } conv_request;
 
 typedef enum { CHOSEN_BY_MODEL, CHOSEN_BY_WISDOM, CHOSEN_BY_TIMING } conv_origin;

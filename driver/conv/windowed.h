@@ -9,6 +9,8 @@
 /* The most terms in a pass. More save loading the sums again; fewer keep their rounding error down. */
 enum { PASS_DEPTH = 256 };
 
+INLINE bool is_one_pass(const conv_problem *p) { return p->channels * taps_of(p) <= PASS_DEPTH; }
+
 INLINE conv_direction direction_of(conv_method method) {
     return method == CONV_PLANES    ? ALONG_PIXELS
            : method == CONV_REGIONS ? ALONG_FILTERS

@@ -125,12 +125,11 @@ static bool can_slide(const conv_problem *p) {
 }
 
 bool brisk_windowed_suits(const conv_problem *p, conv_method method) {
-    const bool is_one_pass = p->channels * taps_of(p) <= PASS_DEPTH;
     switch (method) {
     case CONV_CHANNELS:
-        return is_one_pass && (is_depthwise(p) || can_slide(p));
+        return is_one_pass(p) && (is_depthwise(p) || can_slide(p));
     case CONV_PLANES:
-        return is_one_pass && !p->is_nhwc && p->x.stride <= 2 && can_skip(p);
+        return is_one_pass(p) && !p->is_nhwc && p->x.stride <= 2 && can_skip(p);
     case CONV_REGIONS:
         return can_skip(p) && brisk_has_regions(p);
     default:
@@ -289,9 +288,10 @@ conv_tables brisk_windowed_tables(char *memory, const windowed_schedule *s, cons
     const conv_tables t = {memory, memory + bytes.weights, taps - bytes.bias, (ptrdiff_t *)taps,
                            (ptrdiff_t *)(taps + bytes.taps)};
     memset(t.bias, 0, 2 * (size_t)bytes.bias);
-    for (ptrdiff_t g = 0; bias && g < p->groups; g++)
+    const ptrdiff_t together = s->padded_filters > p->filters ? 1 : p->groups;
+    for (ptrdiff_t g = 0; bias && g < p->groups; g += together)
         memcpy(t.bias + g * s->padded_filters * element, bias + g * p->filters * element,
-               (size_t)(p->filters * element));
+               (size_t)(together * p->filters * element));
     pack_weights(t.weights, s, p, weights);
     if (s->method == CONV_REGIONS)
         brisk_list_region_terms(t.taps, p);

@@ -25,8 +25,10 @@ static void derive_filter_transform(wide matrix[SIDE][MOST_TAPS], const winograd
             value = value * x * x + points->q[i / 2][j];
         value *= 2 * x * x;
         long double power = 1;
-        for (int tap = 0; tap < taps; tap++, power *= x)
+        for (int tap = 0; tap < taps; tap++) {
             matrix[1 + i][tap] = (wide)(power / value);
+            power *= x;
+        }
     }
 }
 
