@@ -16,7 +16,7 @@ enum {
     MOST_WORK = 400000000,
     MOST_BYTES = 48 << 20,
     /* A neighbour can slow either side for a while. So a slow call is timed again, later and for longer. */
-    RETRIES = 3,
+    RETRIES = 4,
     RETRY_FACTOR = 8,
     MOST_ROUTINES = 256,
 };
@@ -118,7 +118,7 @@ void sweep(const sweep_options *o) {
     for (int retry = 0; retry < RETRIES; retry++)
         for (drawn_call *call = calls; call < end; call++)
             if (speed_ratio(&call->best) < fmin(o->under, 1))
-                time_again(call, o->seconds * (retry ? RETRY_FACTOR : 1));
+                time_again(call, retry ? RETRY_FACTOR * fmax(o->seconds, call->best.seconds[0]) : o->seconds);
     qsort(calls, (size_t)o->count, sizeof *calls, slowest_first);
     for (const drawn_call *call = calls; call < end; call++) {
         bench_case c;

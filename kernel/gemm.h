@@ -51,6 +51,8 @@ typedef enum {
     METHOD_COPIED,
     /* Either of those, after copying pieces of B to the stack too. B's rows must be contiguous. */
     METHOD_RESPACED,
+    /* Goes down each column of C in turn. m must fill a vector; k has at most GEMM_SHALLOW_REALS reals. */
+    METHOD_SHALLOW,
     /* Vectors run along k, which must fill one. At most one operand is not contiguous along k; it is copied,
        and has at most GEMM_THIN rows (A) or columns (B). */
     METHOD_DOTS,
@@ -59,7 +61,7 @@ typedef enum {
     /* The kernels of gemv, for a C of one row or one column. Real types only. */
     METHOD_VECTOR,
     /* METHOD_TILES for a tall block in main memory: goes down the columns, and prefetches. A's rows may be
-       contiguous instead, if k is at most GEMM_THIN. */
+       contiguous instead. */
     METHOD_STREAM,
     METHOD_COUNT
 } gemm_method;
@@ -67,24 +69,19 @@ typedef enum {
 enum {
     GEMM_STACK_BYTES = 16384, /* half of the smallest thread stack that we support */
     GEMM_BLOCK_BYTES = 16,    /* the unit in which registers are transposed */
-    GEMV_SHORT_ROW = 8,
+    GEMV_SHORT_ROW = 8,       /* the longest contiguous rows that gemv turns in registers */
+    GEMM_SHALLOW_REALS = 4,
     GEMM_THIN = 16,
     GEMM_TURNED_DEPTH = 32,
     GEMM_MAX_COLS = 1 << 24,
 };
 
-/* Whether gemv turns contiguous rows of k terms, `down` apart, in registers, instead of taking dot products.
- */
-INLINE bool gemv_turns_rows(ptrdiff_t lanes, ptrdiff_t element, ptrdiff_t rows, ptrdiff_t k, ptrdiff_t down) {
-    return rows > lanes && k > 1 && k <= GEMV_SHORT_ROW &&
-           (k * element >= GEMM_BLOCK_BYTES || down == k * element);
-}
-
 /* How many lines that are `step` apart L1 can hold a piece of. The caches that we know have a set for each 64
-   bytes of a page, and at least eight ways, so a step with a large power of two in it reaches few sets. */
+   bytes of a page, and at least eight ways, so a step with a large power of two in it reaches few sets. Any
+   other step sets no limit here. */
 INLINE ptrdiff_t lines_that_stay(ptrdiff_t step) {
-    enum { PAGE = 4096, WAYS = 8 };
-    return WAYS * PAGE >> __builtin_ctzl((unsigned long)step | PAGE);
+    enum { PAGE = 4096, WAYS = 8, SPREAD = 256 };
+    return step % SPREAD ? PTRDIFF_MAX / PAGE : WAYS * PAGE >> __builtin_ctzl((unsigned long)step | PAGE);
 }
 
 /* Copies `count` lines of `depth` elements into panels. Element l of line i is at

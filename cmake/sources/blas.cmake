@@ -22,6 +22,7 @@ list(APPEND BRISK_KERNELS
   kernel/generic/gemm_table.c
   kernel/generic/gemm_transpose.c)
 list(APPEND BRISK_REAL_KERNELS_PER_WIDTH
+  kernel/generic/gemm_across.c
   kernel/generic/gemv_tiles.c
   kernel/generic/trsm_tiles.c)
 list(APPEND BRISK_REAL_KERNELS

@@ -6,12 +6,17 @@
 #include "driver/runtime/threads.h"
 
 enum {
-    /* An operand that is used fewer times than this is not worth packing. */
+    /* An operand that is used fewer times than this, counting a complex use twice, is not worth packing. */
     SKINNY_SIZE = 40,
     /* Below this k, the time goes to writing C. */
     SKINNY_DEPTH = 12,
     /* Rows that one tile covers pass over B once, packed or not. */
     SKINNY_VECTORS = 4,
+    /* Nor do three times as many repay packing a B whose rows are contiguous. */
+    UNPACKED_B_VECTORS = 12,
+    /* Up to this many tiles across, the wait for an A from beyond L2 counts, which only the skinny route
+       hides. */
+    FAR_SKINNY_TILES = 8,
     /* The most threads with which our routes have been timed against OpenBLAS. */
     TIMED_THREADS = 2,
     /* What one core streams from beyond its own caches. */
@@ -38,8 +43,14 @@ static bool fits_in_cache(const gemm_kernels *kernels, const gemm_problem *p) {
 }
 
 static bool is_skinny(const gemm_kernels *kernels, const gemm_problem *p) {
-    return smaller(p->m, p->n) < SKINNY_SIZE || p->terms.k < SKINNY_DEPTH ||
-           vectors_for(kernels, p->m) <= SKINNY_VECTORS;
+    const gemm_terms *t = &p->terms;
+    const ptrdiff_t element = kernels->element_bytes;
+    const bool a_by_columns = t->a_down == element, would_pack_b = t->b_down != element;
+    return smaller(p->m, p->n) < SKINNY_SIZE / kernels->parts || t->k < SKINNY_DEPTH ||
+           vectors_for(kernels, p->m) <=
+               (a_by_columns && would_pack_b ? UNPACKED_B_VECTORS : SKINNY_VECTORS) ||
+           (!a_by_columns && p->n <= (ptrdiff_t)FAR_SKINNY_TILES * kernels->panel_cols &&
+            !fits_in_l2(kernels, p->m, t->k));
 }
 
 route_id brisk_gemm_own_route(const gemm_kernels *kernels, const gemm_problem *p) {

@@ -43,7 +43,8 @@ INLINE bool gemm_is_small(element_type type, ptrdiff_t m, ptrdiff_t n, ptrdiff_t
 INLINE gemm_tile *gemm_single_tile(element_type type, bool a_by_columns, ptrdiff_t m, ptrdiff_t n,
                                    ptrdiff_t k) {
     enum { FULL_ROWS = 8, FULL_COLS = 4 };
-    const bool is_best = k <= GEMM_TURNED_DEPTH || (a_by_columns && m >= FULL_ROWS && n >= FULL_COLS);
+    const bool is_best = LIKELY(k <= GEMM_THIN) || (k <= GEMM_TURNED_DEPTH && m >= FULL_ROWS / 2) ||
+                         (a_by_columns && m >= FULL_ROWS && n >= FULL_COLS);
     return m <= SHORTCUT_ROWS && n <= SHORTCUT_COLS && is_best
                ? brisk_gemm_shortcuts[type].tiles[m - 1][n - 1]
                : NULL;
@@ -55,7 +56,7 @@ INLINE gemm_block *gemm_several_tiles(element_type type, bool a_by_columns, ptrd
     /* The other methods need a longer k, or fewer rows, to repay their set-up and the choosing. */
     enum { SHORT_DEPTH = 2 * GEMM_THIN, LEAST_ROWS = GEMM_THIN / 2, SHORT_WORK = 1024 };
     const gemm_shortcuts *shortcuts = &brisk_gemm_shortcuts[type];
-    return a_by_columns && k <= SHORT_DEPTH && m >= LEAST_ROWS && n * k < SHORT_WORK
+    return a_by_columns && k <= SHORT_DEPTH && m >= LEAST_ROWS && n * k < SHORT_WORK && k > GEMM_SHALLOW_REALS
                ? shortcuts->kernels->methods[METHOD_TILES]
                : shortcuts->by_best_method;
 }

@@ -13,6 +13,8 @@ enum {
     TRANSPOSE_COST = 20, /* to bring one vector into the other order */
     DOT_LOAD_COST = 3,   /* a vector of either operand of the dot products */
     REDUCE_COST = 26,    /* to sum one real across the lanes, and update C with it */
+    DOT_TILE_COST = 30,  /* a complex row's share of starting and ending a tile of dot products */
+    FAR_B_COST = 1,      /* a tile's element of a B whose rows are contiguous, from beyond L1 */
     MERGE_COST = 7,      /* to turn one block into C */
     SCATTER_COST = 4,    /* to update one element of C by itself */
     GATHER_COST = 2,     /* to copy one element by itself */
@@ -21,6 +23,7 @@ enum {
     /* To start a method, and for that start to wait on a buffer that it has just written. */
     SETUP_COST = 50,
     BUFFER_COST = 240,
+    NEAR_BYTES = 32 << 10, /* the smallest L1 */
     /* Sizes count up to here, where the choice no longer depends on them, so that no product overflows. */
     COST_SIZE_LIMIT = 1 << 16,
 };
@@ -55,7 +58,7 @@ INLINE ptrdiff_t cost_of_turning(const gemm_kernels *kernels, ptrdiff_t lines, p
 INLINE ptrdiff_t cost_of_dots(const gemm_kernels *kernels, product_size s) {
     const ptrdiff_t reals = s.m * s.n * kernels->parts;
     return SETUP_COST + vectors_for(kernels, s.k) * (reals * FMA_COST + (s.m + s.n) * DOT_LOAD_COST) +
-           reals * REDUCE_COST;
+           reals * REDUCE_COST + larger(s.m, s.n) * (kernels->parts - 1) * DOT_TILE_COST;
 }
 
 INLINE ptrdiff_t cost_of_flipped(const gemm_kernels *kernels, product_size s) {
@@ -76,8 +79,8 @@ INLINE ptrdiff_t cost_of_gemv(const gemm_kernels *kernels, const gemm_terms *t, 
     if (down == element)
         return cost + vectors_for(kernels, rows) * s.k * GEMV_COST;
     cost += x_step == element ? 0 : BUFFER_COST + s.k * GATHER_COST;
-    if (gemv_turns_rows(kernels->lanes, element, rows, s.k, down))
-        return cost + vectors_for(kernels, rows) * s.k * (TRANSPOSE_COST - UPDATE_COST);
+    if (rows > kernels->lanes && s.k <= GEMV_SHORT_ROW)
+        return cost + cost_of_turning(kernels, rows, s.k, down);
     return cost + rows * (vectors_for(kernels, s.k) * GEMV_COST + GEMV_ROW_COST);
 }
 
@@ -89,6 +92,18 @@ INLINE bool repays_respacing(const gemm_kernels *kernels, const gemm_terms *t, p
            m >= (ptrdiff_t)LEAST_STRIPS * kernels->panel_rows &&
            n >= (ptrdiff_t)LEAST_TILES * kernels->panel_cols &&
            kernels->panel_rows * kernels->element_bytes <= MOST_STRIP_BYTES;
+}
+
+/* Whether a walk down each column of C beats strips, which read A only once. A complex strip has more to do
+   for each vector, and every strip would fetch crowded columns again. */
+INLINE bool walks_down(const gemm_kernels *kernels, const gemm_terms *t, ptrdiff_t m, ptrdiff_t n) {
+    enum { LEAST_VECTORS = 4, LONG_VECTORS = 24, FEW = 2 };
+    if (t->k * kernels->parts > GEMM_SHALLOW_REALS || m < (ptrdiff_t)LEAST_VECTORS * kernels->lanes)
+        return false;
+    if (kernels->parts > 1 ||
+        (n > lines_that_stay(t->c_across) && t->c_across > 2 * m * kernels->element_bytes))
+        return true;
+    return smaller(t->k, n) <= FEW && m >= smaller(LONG_VECTORS, LEAST_VECTORS + 2 * n) * kernels->lanes;
 }
 
 INLINE void consider(method_choice *best, gemm_method method, ptrdiff_t cost) {
@@ -106,6 +121,10 @@ INLINE method_choice choose_method(const gemm_kernels *kernels, const gemm_terms
         best = (method_choice){METHOD_COPIED,
                                best.cost + BUFFER_COST + cost_of_turning(kernels, s.m, s.k, t->a_down)};
 
+    if (t->b_across == element) {
+        best.cost += s.n * s.k * element > NEAR_BYTES ? s.n * s.k * FAR_B_COST : 0;
+        consider(&best, METHOD_FLIPPED, cost_of_flipped(kernels, s));
+    }
     const bool copies_a = t->a_across != element, copies_b = t->b_down != element;
     const ptrdiff_t copied_lines = (copies_a ? s.m : 0) + (copies_b ? s.n : 0);
     if (s.k >= kernels->lanes && !(copies_a && copies_b) && copied_lines <= GEMM_THIN) {
@@ -114,12 +133,12 @@ INLINE method_choice choose_method(const gemm_kernels *kernels, const gemm_terms
             cost_of_turning(kernels, s.k, copied_lines, copies_a ? t->a_across : t->b_down);
         consider(&best, METHOD_DOTS, cost_of_dots(kernels, s) + (copied_lines ? copying : 0));
     }
-    if (t->b_across == element)
-        consider(&best, METHOD_FLIPPED, cost_of_flipped(kernels, s));
     if (kernels->parts == 1 && (m == 1 || n == 1))
         consider(&best, METHOD_VECTOR, cost_of_gemv(kernels, t, s));
     if (best.method <= METHOD_COPIED && repays_respacing(kernels, t, m, n))
         best.method = METHOD_RESPACED;
+    if (best.method != METHOD_VECTOR && walks_down(kernels, t, m, n))
+        best.method = METHOD_SHALLOW;
     return best;
 }
 

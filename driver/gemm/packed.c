@@ -126,8 +126,7 @@ void brisk_gemm_packed(const gemm_kernels *kernels, const gemm_problem *p, int t
         .kernels = kernels,
         .problem = p,
         .packs_a_in_passing =
-            p->terms.a_down == kernels->element_bytes &&
-            capped_product(p->m, p->terms.k) <= brisk_settings()->l2_bytes / kernels->element_bytes,
+            p->terms.a_down == kernels->element_bytes && fits_in_l2(kernels, p->m, p->terms.k),
         .packs_b = p->terms.b_down != kernels->element_bytes,
         .depth = even_piece(
             p->terms.k, smaller(MOST_DEPTH, brisk_settings()->l1_bytes * L1_EIGHTHS / 8 / panel_row_bytes),

@@ -17,8 +17,14 @@ enum {
     LONG_SIDE = 8 * BLOCK_STEP,
     /* With short vectors, this many tiles down a column are worth streaming along too. */
     STREAMED_TILES = 8,
+    /* With more columns, prefetching an A from beyond L2 gains more than dot products save in copies. */
+    FAR_DOT_COLS = 32,
     /* The share of L2 for the operand that stays. The rest is for what passes by. */
     L2_EIGHTHS = 2,
+    /* An A of up to this many such shares is taken to be in L2 already, where the number of streams matters
+       less. */
+    NEAR_ROOMS = 3,
+    NEAR_DEPTH = 256,
     /* More shares of k would occupy more threads, and each adds a C to sum up. */
     MOST_SHARES = 8,
 };
@@ -56,8 +62,16 @@ static block_size blocks_for_dots(const gemm_kernels *kernels, const gemm_proble
 
 /* With a long k, a block of C stays in L2 while A passes by. With a short one, A stays while C is written. */
 static block_size blocks_for_stream(const gemm_kernels *kernels, const gemm_problem *p, ptrdiff_t room) {
-    const ptrdiff_t depth = even_piece(p->terms.k, p->n > kernels->panel_cols ? 2 * STREAMS : STREAMS, 1);
-    const ptrdiff_t cols = cut(p->n, 2 * BLOCK_STEP);
+    const ptrdiff_t cols = cut(p->n, p->terms.k <= GEMM_THIN ? LONG_SIDE : 2 * BLOCK_STEP);
+    if (p->terms.a_down != kernels->element_bytes)
+        return (block_size){cut(p->m, room / smaller(cols, p->terms.k)), cols,
+                            even_piece(p->terms.k, room / cols, kernels->lanes)};
+    const ptrdiff_t depth = even_piece(
+        p->terms.k,
+        p->m * p->terms.k <= NEAR_ROOMS * room && lines_that_stay(p->terms.a_across) > STREAMS ? NEAR_DEPTH
+        : p->n > kernels->panel_cols                                                           ? 2 * STREAMS
+                                                                                               : STREAMS,
+        1);
     return (block_size){cut(p->m, room / (depth < p->terms.k ? cols : depth)), cols, depth};
 }
 
@@ -75,20 +89,31 @@ static block_size blocks_for_flipped(const gemm_problem *p, ptrdiff_t room) {
                         even_piece(p->terms.k, larger(room / smaller(p->m, p->n), LONG_SIDE), 1)};
 }
 
+/* The kernel cuts the rows for itself. It must have a vector of them, so no short last block is left. */
+static block_size blocks_for_shallow(const gemm_kernels *kernels, const gemm_problem *p, ptrdiff_t room) {
+    const ptrdiff_t rows = cut(p->m, room), last = (p->m - 1) % rows + 1;
+    return (block_size){last < kernels->lanes ? p->m : rows, cut(p->n, GEMM_MAX_COLS / 2), p->terms.k};
+}
+
 /* x stays in L2, while the matrix passes by once. */
 static block_size blocks_for_gemv(const gemm_problem *p, ptrdiff_t room) {
     const ptrdiff_t depth = even_piece(p->terms.k, room, 1);
     return (block_size){cut(p->m, room / depth), cut(p->n, room / depth), depth};
 }
 
-/* The cost model knows nothing of memory, which is fastest when read or written down long contiguous lines.
- */
+/* The cost model knows nothing of memory, which is fastest down long contiguous lines. */
 static gemm_method method_for(const gemm_kernels *kernels, const gemm_problem *p) {
     const gemm_method method = choose_method(kernels, &p->terms, p->m, p->n).method;
     const ptrdiff_t long_line = smaller(LONG_SIDE, STREAMED_TILES * kernels->panel_rows);
     const bool a_by_columns = p->terms.a_down == kernels->element_bytes;
-    if (p->m >= long_line &&
-        (a_by_columns ? method != METHOD_DOTS : method == METHOD_COPIED && p->terms.k <= GEMM_THIN))
+    if (method == METHOD_SHALLOW)
+        return method;
+    const bool c_is_far = !fits_in_l2(kernels, p->terms.c_across / kernels->element_bytes, p->n);
+    if (method <= METHOD_COPIED && p->m >= kernels->panel_rows / 2 && p->terms.k <= GEMM_THIN && c_is_far)
+        return METHOD_STREAM;
+    const bool is_tiles = method <= METHOD_RESPACED || (a_by_columns && method != METHOD_DOTS);
+    if (p->m >= long_line && (is_tiles || (method == METHOD_DOTS && p->n > FAR_DOT_COLS &&
+                                           !fits_in_l2(kernels, p->m, p->terms.k))))
         return METHOD_STREAM;
     if (method == METHOD_VECTOR && p->n >= long_line && p->terms.b_across == kernels->element_bytes)
         return METHOD_FLIPPED;
@@ -101,7 +126,8 @@ static void choose_blocks(skinny_plan *plan, int threads) {
     const ptrdiff_t room = brisk_settings()->l2_bytes * L2_EIGHTHS / 8 / kernels->element_bytes;
     const gemm_method method = method_for(kernels, p);
     plan->method = kernels->methods[method];
-    plan->block = method == METHOD_DOTS      ? blocks_for_dots(kernels, p, room)
+    plan->block = method == METHOD_SHALLOW   ? blocks_for_shallow(kernels, p, room)
+                  : method == METHOD_DOTS    ? blocks_for_dots(kernels, p, room)
                   : method == METHOD_VECTOR  ? blocks_for_gemv(p, room)
                   : method == METHOD_STREAM  ? blocks_for_stream(kernels, p, room)
                   : method == METHOD_FLIPPED ? blocks_for_flipped(p, room)
@@ -110,7 +136,7 @@ static void choose_blocks(skinny_plan *plan, int threads) {
        have other kernels for odd rows, and those that copy A cut k to fit. */
     if (method == METHOD_DOTS || method == METHOD_VECTOR)
         return;
-    if (p->m > p->n && method != METHOD_COPIED)
+    if (p->m > p->n && method != METHOD_COPIED && method != METHOD_SHALLOW)
         plan->block.rows = smaller(plan->block.rows, cut(p->m, divide_up(p->m, threads)));
     else
         plan->block.cols = smaller(plan->block.cols, cut(p->n, divide_up(p->n, threads)));

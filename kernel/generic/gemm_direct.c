@@ -4,12 +4,7 @@
 #define TALLEST_TILE ((ptrdiff_t)TILE_MAX_VECTORS * LANES)
 
 /* For 1 <= rows <= TALLEST_TILE. */
-INLINE const tile_family *family_for(ptrdiff_t rows) {
-    const ptrdiff_t bytes = rows * ELEMENT_BYTES;
-    if (bytes >= VECTOR_BYTES)
-        return &KERNEL_OF_WIDTH(gemm_tiles)[divide_up(rows, LANES)];
-    return &NARROWEST(gemm_tiles, bytes)[bytes == 16 || bytes == 32];
-}
+INLINE const tile_family *family_for(ptrdiff_t rows) { return &TILE_FOR_ROWS(gemm_tiles, rows); }
 
 gemm_tile *KERNEL(gemm_tile_for)(ptrdiff_t m, ptrdiff_t n) {
     return m <= TALLEST_TILE && n <= family_for(m)->max_cols ? family_for(m)->by_cols[n] : NULL;
@@ -31,6 +26,10 @@ INLINE void multiply_strip(const gemm_terms *t, const char *a, const char *b, ch
                 family->by_cols[n - done](t, a, b + done * t->b_across, c + done * t->c_across, rows, NULL);
             return;
         }
+    }
+    if (!IS_COMPLEX && t->k <= SHALLOW_DEPTH) {
+        TILE_FOR_ROWS(gemm_across, rows)(t, a, b, c, rows, n);
+        return;
     }
     const ptrdiff_t tiles = (ptrdiff_t)((uint64_t)(n + cols - 1) * family->reciprocal >> 32);
     while ((cols - 1) * tiles >= n)
@@ -129,10 +128,6 @@ void KERNEL(gemm_tiles_in_place)(const gemm_terms *t, const char *a, const char 
 
 void KERNEL(gemm_tiles)(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
                         ptrdiff_t n) {
-    if (is_shallow(t, m)) {
-        KERNEL(gemm_shallow)(t, a, b, c, m, n);
-        return;
-    }
     const ptrdiff_t done = repays_copying(t, a, m, n) ? multiply_copies(t, a, b, c, m, n) : 0;
     multiply_in_place(t, a + done * ELEMENT_BYTES, b, c + done * ELEMENT_BYTES, m - done, n);
 }

@@ -69,7 +69,7 @@ INLINE void reduce(int height, int cols, vec sums[DOT_COLS][4], dot_totals *tota
 INLINE void dot_tile(int rows, int cols, const gemm_terms *t, const char *a, const char *b,
                      dot_totals *totals) {
     const tile_shape s = {.cols = cols};
-    const ptrdiff_t bytes = t->k * ELEMENT_BYTES, tail = bytes % VECTOR_BYTES;
+    const ptrdiff_t bytes = t->k * ELEMENT_BYTES, tail = bytes & (VECTOR_BYTES - 1);
     vec sums[DOT_COLS][4];
     tile_row row;
     UNROLL
@@ -94,7 +94,7 @@ INLINE void dot_tile(int rows, int cols, const gemm_terms *t, const char *a, con
     reduce(rows * PARTS, cols, sums, totals);
 }
 
-/* As update_element does, to the bit. */
+/* Whole blocks and single reals round alike. */
 INLINE void update_reals(use_of_c use, int rows, int cols, const gemm_terms *t, dot_totals *totals, char *c) {
     const real alpha = REALS_OF(t->alpha)[0], beta = REALS_OF(t->beta)[0];
     const ptrdiff_t across = t->c_across;
@@ -118,35 +118,56 @@ INLINE void update_reals(use_of_c use, int rows, int cols, const gemm_terms *t, 
     }
 }
 
-INLINE void update_complex(int rows, int cols, const gemm_terms *t, const dot_totals *totals, char *c) {
-    /* Through memory: GCC 12 on arm64 would scale a total in its vector, whose other lanes might then raise a
-     * flag. */
-    const real *stored = (const real *)opaque((const char *)totals);
-    gemm_terms own; /* which the stores to C cannot alias */
-    copy_terms(&own, t);
-    for (int j = 0; j < cols; j++, c += own.c_across) {
-        UNROLL
-        for (int i = 0; i < rows; i++)
-            update_element(&own, c + i * ELEMENT_BYTES, stored + (j * rows + i) * PARTS);
+/* v times a complex number. */
+INLINE block times(block v, const scalar *factor) {
+    block swapped, signed_im;
+    UNROLL
+    for (int i = 0; i < BLOCK_REALS; i++) {
+        swapped[i] = v[i ^ 1];
+        signed_im[i] = i % 2 ? REALS_OF(*factor)[1] : -REALS_OF(*factor)[1];
+    }
+    return v * REALS_OF(*factor)[0] + swapped * signed_im;
+}
+
+/* An element that is half of a block fills both halves, so that no lane idles. */
+INLINE void update_complex(use_of_c use, int rows, int cols, const gemm_terms *t, const dot_totals *totals,
+                           char *c) {
+    const bool scales = !equals(&t->alpha, 1);
+    UNROLL
+    for (int index = 0; index < rows * cols; index++) {
+        char *const out = c + index % rows * ELEMENT_BYTES + index / rows * t->c_across;
+        block sum = gathered((const char *)&totals->reals[index * PARTS], 0);
+        if (scales)
+            sum = times(sum, &t->alpha);
+        if (use != C_UNREAD)
+            sum += use == C_ADDED ? gathered(out, 0) : times(gathered(out, 0), &t->beta);
+        memcpy(out, &sum, ELEMENT_BYTES);
     }
 }
 
-INLINE void dot_and_update(int rows, int cols, const gemm_terms *t, const char *a, const char *b, char *c) {
-    dot_totals totals;
-    dot_tile(rows, cols, t, a, b, &totals);
-    if (IS_COMPLEX)
-        update_complex(rows, cols, t, &totals, c);
-    else
-        FOR_USE_OF_C(t, update_reals, rows, cols, t, &totals, c);
+INLINE void repeat_dots(int rows, int cols, const gemm_terms *t, const char *a, const char *b, char *c,
+                        const tile_run *shared) {
+    const tile_run run = *shared;
+    gemm_terms own; /* which the stores to C cannot alias */
+    copy_terms(&own, t);
+    for (ptrdiff_t left = run.count; left > 0; left--, a += run.a_step, b += run.b_step, c += run.c_step) {
+        dot_totals totals;
+        dot_tile(rows, cols, &own, a, b, &totals);
+        if (IS_COMPLEX)
+            FOR_USE_OF_C(&own, update_complex, rows, cols, &own, &totals, c);
+        else
+            FOR_USE_OF_C(&own, update_reals, rows, cols, &own, &totals, c);
+    }
 }
 
-typedef void dot_function(const gemm_terms *t, const char *a, const char *b, char *c);
+typedef void dot_function(const gemm_terms *t, const char *a, const char *b, char *c, const tile_run *run);
 
 #define EXISTS(rows, cols) ((rows) <= DOT_ROWS && (cols) <= DOT_COLS)
 #define DEFINE_DOT(rows, cols)                                                                               \
-    static void dot_##rows##x##cols(const gemm_terms *t, const char *a, const char *b, char *c) {            \
+    static void dot_##rows##x##cols(const gemm_terms *t, const char *a, const char *b, char *c,              \
+                                    const tile_run *run) {                                                   \
         if (EXISTS(rows, cols))                                                                              \
-            dot_and_update(rows, cols, t, a, b, c);                                                          \
+            repeat_dots(rows, cols, t, a, b, c, run);                                                        \
     }
 FOR_1_TO_16(DEFINE_DOT, 1)
 FOR_1_TO_16(DEFINE_DOT, 2)
@@ -164,21 +185,45 @@ INLINE ptrdiff_t next_piece(ptrdiff_t left, ptrdiff_t most) {
     return left <= most ? left : smaller(most, (left + 1) / 2);
 }
 
-/* The longer side of C is the outer loop, so that the larger operand is read once. */
+/* The tiles in one run along `left` rows or columns. The last two differ from the others. */
+INLINE ptrdiff_t equal_pieces(ptrdiff_t left, ptrdiff_t piece, ptrdiff_t most) {
+    return piece == most && left >= 2 * most ? left / most - (left % most > 0) : 1;
+}
+
+static void dots_down(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
+                      ptrdiff_t cols) {
+    for (ptrdiff_t i = 0; i < m;) {
+        const ptrdiff_t rows = next_piece(m - i, DOT_ROWS);
+        const tile_run run = {equal_pieces(m - i, rows, DOT_ROWS), rows * t->a_down, 0, rows * ELEMENT_BYTES};
+        by_shape[rows - 1][cols - 1](t, a + i * t->a_down, b, c + i * ELEMENT_BYTES, &run);
+        i += run.count * rows;
+    }
+}
+
+static void dots_across(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t rows,
+                        ptrdiff_t n) {
+    for (ptrdiff_t j = 0; j < n;) {
+        const ptrdiff_t cols = next_piece(n - j, DOT_COLS);
+        const tile_run run = {equal_pieces(n - j, cols, DOT_COLS), 0, cols * t->b_across, cols * t->c_across};
+        by_shape[rows - 1][cols - 1](t, a, b + j * t->b_across, c + j * t->c_across, &run);
+        j += run.count * cols;
+    }
+}
+
+/* The longer side of C is the outer loop, so that the larger operand is read once. If the other side is a
+   single tile, that is one run. */
 static void dots_in_place(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
                           ptrdiff_t n) {
-    ptrdiff_t i = 0, j = 0;
-    while (i < m && j < n) {
-        const ptrdiff_t rows = next_piece(m - i, DOT_ROWS), cols = next_piece(n - j, DOT_COLS);
-        by_shape[rows - 1][cols - 1](t, a + i * t->a_down, b + j * t->b_across,
-                                     c + i * ELEMENT_BYTES + j * t->c_across);
-        if (m >= n && (j += cols) == n) {
-            j = 0;
-            i += rows;
-        } else if (m < n && (i += rows) == m) {
-            i = 0;
-            j += cols;
+    if (m >= n ? n > DOT_COLS : m <= DOT_ROWS) {
+        for (ptrdiff_t i = 0, rows; i < m; i += rows) {
+            rows = next_piece(m - i, DOT_ROWS);
+            dots_across(t, a + i * t->a_down, b, c + i * ELEMENT_BYTES, rows, n);
         }
+        return;
+    }
+    for (ptrdiff_t j = 0, cols; j < n; j += cols) {
+        cols = next_piece(n - j, DOT_COLS);
+        dots_down(t, a, b + j * t->b_across, c + j * t->c_across, m, cols);
     }
 }
 

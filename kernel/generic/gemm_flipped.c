@@ -75,9 +75,9 @@ void KERNEL(gemm_flipped)(const gemm_terms *t, const char *a, const char *b, cha
             for (ptrdiff_t l = 0; l < t->k; l += depth) {
                 flipped.k = smaller(depth, t->k - l);
                 flipped.beta = scalar_of(l > 0);
-                KERNEL(gemm_tiles_in_place)
-                (&flipped, b + j * ELEMENT_BYTES + l * t->b_down, a + i * t->a_down + l * t->a_across, sums,
-                 cols, rows);
+                (cols >= 2 * PANEL_ROWS ? KERNEL(gemm_stream) : KERNEL(gemm_tiles_in_place))(
+                    &flipped, b + j * ELEMENT_BYTES + l * t->b_down, a + i * t->a_down + l * t->a_across,
+                    sums, cols, rows);
             }
             KERNEL(gemm_merge)
             (t, sums, flipped.c_across, c + i * ELEMENT_BYTES + j * t->c_across, rows, cols);

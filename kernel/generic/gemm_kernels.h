@@ -17,8 +17,18 @@ typedef struct {
    vectors have heights above 1. */
 extern INTERNAL const tile_family KERNEL(gemm_tiles_16)[], KERNEL(gemm_tiles_32)[], KERNEL(gemm_tiles_64)[];
 
+/* Strips of any width for a real type and k up to SHALLOW_DEPTH, likewise by vector width and height. */
+extern INTERNAL gemm_block *const KERNEL(gemm_across_16)[], *const KERNEL(gemm_across_32)[],
+                                                                *const KERNEL(gemm_across_64)[];
+
+/* The entry of such a table for `rows`, which its tallest tile covers. */
+#define TILE_FOR_ROWS(name, rows)                                                                            \
+    ((rows) >= LANES ? KERNEL_OF_WIDTH(name) + divide_up(rows, LANES)                                        \
+                     : NARROWEST(name, (rows)*ELEMENT_BYTES) +                                               \
+                           ((rows)*ELEMENT_BYTES == 16 || (rows)*ELEMENT_BYTES == 32))[0]
+
 INTERNAL gemm_block KERNEL(gemm_tiles), KERNEL(gemm_copied), KERNEL(gemm_dots), KERNEL(gemm_flipped),
-    KERNEL(gemm_vector), KERNEL(gemm_respaced), KERNEL(gemm_stream), KERNEL(gemm_scale),
+    KERNEL(gemm_vector), KERNEL(gemm_shallow), KERNEL(gemm_respaced), KERNEL(gemm_stream), KERNEL(gemm_scale),
     KERNEL(gemm_packed_ab), KERNEL(gemm_packed_a);
 /* gemm_tiles for callers that have a buffer on the stack already: it never makes one. */
 INTERNAL gemm_block KERNEL(gemm_tiles_in_place);
@@ -32,12 +42,7 @@ INTERNAL ptrdiff_t KERNEL(gemm_narrow)(const gemm_terms *t, const char *a, const
                                        ptrdiff_t m, ptrdiff_t n);
 enum { NARROW_COLS = 192 }; /* fewer would not repay spreading A over the lanes */
 
-/* gemm_tiles for k up to SHALLOW_DEPTH, and at least a vector of rows. */
-INTERNAL gemm_block KERNEL(gemm_shallow);
-enum { SHALLOW_DEPTH = 4 / PARTS };
-
-/* Shorter columns would be mostly their two ends. */
-INLINE bool is_shallow(const gemm_terms *t, ptrdiff_t m) { return t->k <= SHALLOW_DEPTH && m >= 6 * LANES; }
+enum { SHALLOW_DEPTH = GEMM_SHALLOW_REALS / PARTS };
 
 /* Makes `count` lines of `depth` elements, each contiguous and `line_step` apart, into `depth` lines that are
    `to_step` apart. Those are written in whole vectors, so `to_step` must leave room for that. */

@@ -1,53 +1,70 @@
-/* Products with so short a k that the time goes to writing C. A column of C is written from top to bottom, in
-   aligned vectors, and one vector at either end covers the rest:
+/* Products with so short a k that the time goes to writing C. Alpha joins B's few elements, and a column of C
+   is written from top to bottom, in aligned vectors. One vector at either end covers the rest:
 
        column      |.......................|
        vectors     [ head ]           [ tail ]      computed first and stored last, since they overlap
-                      [   ][   ][   ][   ]
+                      [   ][   ][   ][   ] */
+#include "kernel/generic/gemm_kernels.h"
 
-   The sums are those of the tiles, to the bit. */
-#include "kernel/generic/gemm_tile.h"
+enum {
+    /* A larger C is taken to come from beyond L2, and is prefetched. That would cost a near one a tenth. */
+    NEAR_BYTES = 512 << 10,
+    AHEAD_BYTES = 4096,
+};
 
 typedef struct {
     const char *a[SHALLOW_DEPTH];
-    vec from_b[SHALLOW_DEPTH][PARTS];
-    vec_factor alpha, beta;
-    bool scales;
-    unsigned conjugate;
+    vec_factor from_b[SHALLOW_DEPTH], beta;
 } column_factors;
 
-INLINE vec result_at(use_of_c use, int depth, const column_factors *f, const char *c, ptrdiff_t at) {
-    vec sums[2] = {vec_zero(), vec_zero()};
-    UNROLL
-    for (int l = 0; l < depth; l++) {
-        UNROLL
-        for (int part = 0; part < PARTS; part++)
-            sums[part] = vec_fma(vec_load(f->a[l] + at), f->from_b[l][part], sums[part]);
+/* What multiplies a column of A, conjugated or not, by alpha times the element at `b`. A real alpha stays
+   real, or it would turn Inf to NaN. */
+INLINE vec_factor factor_of(const gemm_terms *t, const char *b) {
+    const real alpha_re = REALS_OF(t->alpha)[0], alpha_im = REALS_OF(t->alpha)[PARTS - 1], b_re = real_at(b);
+    if (!IS_COMPLEX)
+        return (vec_factor){vec_splat(alpha_re * b_re), vec_zero()};
+    const real b_im = t->conjugate & CONJUGATE_B ? -real_at(b + REAL_BYTES) : real_at(b + REAL_BYTES);
+    real re = alpha_re * b_re, im = alpha_re * b_im;
+    if (alpha_im != 0) {
+        re -= alpha_im * b_im;
+        im += alpha_im * b_re;
     }
-    if (IS_COMPLEX)
-        tile_combine_parts(tile_shape_of(1, 1, LANES), sums, f->conjugate);
-    return with_c(use, !IS_COMPLEX || f->scales ? vec_scale(sums[0], f->alpha) : sums[0], c + at, f->beta);
+    return t->conjugate & CONJUGATE_A ? (vec_factor){vec_alternate(re, -re), vec_splat(im)}
+                                      : (vec_factor){vec_splat(re), vec_alternate(-im, im)};
+}
+
+INLINE vec result_at(use_of_c use, int depth, const column_factors *f, const char *c, ptrdiff_t at) {
+    vec sum = vec_scale(vec_load(f->a[0] + at), f->from_b[0]);
+    UNROLL
+    for (int l = 1; l < depth; l++)
+        sum = vec_scale_add(vec_load(f->a[l] + at), f->from_b[l], sum);
+    return with_c(use, sum, c + at, f->beta);
 }
 
 INLINE void down_columns(use_of_c use, int depth, const gemm_terms *t, const char *a, const char *b, char *c,
-                         ptrdiff_t m, ptrdiff_t n) {
-    const ptrdiff_t last = m * ELEMENT_BYTES - VECTOR_BYTES, b_down = t->b_down, b_across = t->b_across,
-                    c_across = t->c_across;
-    column_factors f = {.alpha = vec_factor_of(&t->alpha),
-                        .beta = vec_factor_of(&t->beta),
-                        .scales = !equals(&t->alpha, 1),
-                        .conjugate = IS_COMPLEX ? t->conjugate : 0};
+                         ptrdiff_t m, ptrdiff_t n, bool is_far) {
+    const ptrdiff_t last = m * ELEMENT_BYTES - VECTOR_BYTES;
+    const ptrdiff_t ahead = !is_far               ? 0
+                            : last >= AHEAD_BYTES ? AHEAD_BYTES
+                                                  : AHEAD_BYTES / (m * ELEMENT_BYTES) * t->c_across;
+    gemm_terms own; /* which the stores to C cannot alias */
+    copy_terms(&own, t);
+    column_factors f = {.beta = vec_factor_of(&own.beta)};
     UNROLL
     for (int l = 0; l < depth; l++)
-        f.a[l] = a + l * t->a_across;
-    for (; n > 0; n--, b += b_across, c += c_across) {
+        f.a[l] = a + l * own.a_across;
+    for (; n > 0; n--, b += own.b_across, c += own.c_across) {
         UNROLL
-        for (int i = 0; i < depth * PARTS; i++)
-            f.from_b[i / PARTS][i % PARTS] =
-                vec_splat(real_at(b + i / PARTS * b_down + i % PARTS * REAL_BYTES));
+        for (int l = 0; l < depth; l++)
+            f.from_b[l] = factor_of(&own, b + l * own.b_down);
         const vec head = result_at(use, depth, &f, c, 0), tail = result_at(use, depth, &f, c, last);
         ptrdiff_t at = VECTOR_BYTES - (ptrdiff_t)((uintptr_t)c & (VECTOR_BYTES - ELEMENT_BYTES));
         for (; at + VECTOR_BYTES < last; at += 2 * VECTOR_BYTES) {
+            if (!LIKELY(ahead == 0)) {
+                UNROLL
+                for (ptrdiff_t line = 0; line < 2 * VECTOR_BYTES; line += CACHE_LINE)
+                    prefetch_to_l1(c + ahead + at + line);
+            }
             vec_store(c + at, result_at(use, depth, &f, c, at));
             vec_store(c + at + VECTOR_BYTES, result_at(use, depth, &f, c, at + VECTOR_BYTES));
         }
@@ -58,10 +75,35 @@ INLINE void down_columns(use_of_c use, int depth, const gemm_terms *t, const cha
     }
 }
 
-void KERNEL(gemm_shallow)(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
-                          ptrdiff_t n) {
+static void shallow_in_place(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
+                             ptrdiff_t n, bool is_far) {
     UNROLL
     for (int depth = 1; depth <= SHALLOW_DEPTH; depth++)
         if (depth == t->k)
-            FOR_USE_OF_C(t, down_columns, depth, t, a, b, c, m, n);
+            FOR_USE_OF_C(t, down_columns, depth, t, a, b, c, m, n, is_far);
+}
+
+/* The rows whose A stays in L1, and so fits the stack. The last piece is not a short one. */
+INLINE ptrdiff_t next_rows(const gemm_terms *t, ptrdiff_t left) {
+    const ptrdiff_t most = GEMM_STACK_BYTES / ELEMENT_BYTES >> (t->k > 2 ? 2 : t->k - 1);
+    return left <= most ? left : smaller(most, round_up(left / 2, LANES));
+}
+
+static NOINLINE void shallow_from_copy(const gemm_terms *t, const char *a, const char *b, char *c,
+                                       ptrdiff_t m, ptrdiff_t n, bool is_far) {
+    _Alignas(CACHE_LINE) char buffer[GEMM_STACK_BYTES];
+    gemm_terms copy;
+    copy_terms(&copy, t);
+    copy.a_across = round_up(m * ELEMENT_BYTES, VECTOR_BYTES);
+    KERNEL(gemm_transpose)(buffer, copy.a_across, a, t->a_down, m, t->k);
+    shallow_in_place(&copy, buffer, b, c, m, n, is_far);
+}
+
+void KERNEL(gemm_shallow)(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
+                          ptrdiff_t n) {
+    const bool is_far = m * n * ELEMENT_BYTES > NEAR_BYTES;
+    for (ptrdiff_t rows; m > 0; m -= rows, a += rows * t->a_down, c += rows * ELEMENT_BYTES) {
+        rows = next_rows(t, m);
+        (t->a_down == ELEMENT_BYTES ? shallow_in_place : shallow_from_copy)(t, a, b, c, rows, n, is_far);
+    }
 }

@@ -6,8 +6,12 @@
 /* How far down a column to prefetch: enough to cover memory's latency, with all columns together in L1. */
 #define AHEAD_BYTES ((ptrdiff_t)384)
 
-/* Prefetching an operand that is already in L2 costs a tenth of the speed, so only the large one gets it. */
-typedef enum { PREFETCH_NOTHING, PREFETCH_A, PREFETCH_C } prefetch_target;
+/* How far ahead each tile prefetches its operands, or 0. Prefetching one that is already in L2 costs a tenth
+   of the speed, so only the large one gets it. */
+typedef struct {
+    bool a;
+    ptrdiff_t c;
+} prefetching;
 
 INLINE void prefetch_c(int cols, const char *column, ptrdiff_t across) {
     UNROLL
@@ -19,27 +23,29 @@ INLINE void prefetch_c(int cols, const char *column, ptrdiff_t across) {
 }
 
 INLINE void stream_down(int cols, const gemm_terms *t, const char *a, const char *b, char *c,
-                        ptrdiff_t strips, prefetch_target target) {
+                        ptrdiff_t strips, prefetching ahead) {
     const tile_shape s = tile_shape_of(PANEL_VECTORS, cols, PANEL_ROWS);
-    if (target == PREFETCH_A) {
-        for (; strips > 0; strips--, a += STRIP_BYTES, c += STRIP_BYTES)
-            tile_multiply(s, t, a, b, c, AHEAD_BYTES);
-    }
+    gemm_terms own; /* which the stores to C cannot alias */
+    copy_terms(&own, t);
+    t = &own;
     for (; strips > 0; strips--, a += STRIP_BYTES, c += STRIP_BYTES) {
-        if (target == PREFETCH_C)
-            prefetch_c(cols, c + AHEAD_BYTES, t->c_across);
-        tile_multiply(s, t, a, b, c, 0);
+        if (ahead.c)
+            prefetch_c(cols, c + ahead.c, t->c_across);
+        if (ahead.a)
+            tile_multiply(s, t, a, b, c, AHEAD_BYTES);
+        else
+            tile_multiply(s, t, a, b, c, 0);
     }
 }
 
 typedef void stream_function(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t strips,
-                             prefetch_target target);
+                             prefetching ahead);
 
 #define DEFINE_STREAM(unused, cols)                                                                          \
     static void stream_##cols(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t strips,  \
-                              prefetch_target target) {                                                      \
+                              prefetching ahead) {                                                           \
         if ((cols) <= PANEL_COLS)                                                                            \
-            stream_down(cols, t, a, b, c, strips, target);                                                   \
+            stream_down(cols, t, a, b, c, strips, ahead);                                                    \
     }
 FOR_1_TO_16(DEFINE_STREAM, 0)
 
@@ -47,52 +53,136 @@ FOR_1_TO_16(DEFINE_STREAM, 0)
 static stream_function *const by_cols[] = {NULL, FOR_1_TO_16(STREAM_ENTRY, 0)};
 
 enum {
-    /* With a few tiles across, A is the large operand: they take each strip of it in turn, while the next
-       arrives. With more, C is, and each tile goes all the way down. */
-    FEW_TILES = 5,
     /* A tile with fewer columns does so little that the processor runs ahead to the next strip by itself. */
     PREFETCH_COLS = PANEL_COLS / 2 + 1,
 };
 
-static void stream_in_place(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
-                            ptrdiff_t n) {
-    if (is_shallow(t, m)) {
-        KERNEL(gemm_shallow)(t, a, b, c, m, n);
-        return;
+INLINE bool c_is_larger(const gemm_terms *t, ptrdiff_t n) { return n > larger(PANEL_COLS, 2 * t->k); }
+
+INLINE void prefetch_columns(const char *column, ptrdiff_t across, ptrdiff_t bytes, ptrdiff_t count) {
+    for (; count > 0; count--, column += across)
+        for (const char *at = column - (uintptr_t)column % CACHE_LINE; at < column + bytes; at += CACHE_LINE)
+            prefetch_to_l1(at);
+}
+
+/* Each tile goes all the way down. If that is not far, it prefetches for a later tile instead of for itself.
+ */
+static void stream_c(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m, ptrdiff_t n) {
+    enum {
+        LEAST_COLS = 4, /* where writing C is all the work, fewer columns at once suit memory better */
+        SHORT_COLUMN_BYTES = 256,
+        SHORT_COLUMNS_AHEAD = 16,
+    };
+    const ptrdiff_t most_cols = smaller(PANEL_COLS, larger(t->k, LEAST_COLS)), bytes = m * ELEMENT_BYTES;
+    const ptrdiff_t strips = m / PANEL_ROWS, done = strips * STRIP_BYTES, rest = m % PANEL_ROWS;
+    const ptrdiff_t later = bytes <= SHORT_COLUMN_BYTES ? SHORT_COLUMNS_AHEAD : most_cols;
+    const prefetching ahead = {.c = later * bytes <= GEMM_STACK_BYTES ? later * t->c_across : AHEAD_BYTES};
+    for (ptrdiff_t j = 0; j < n; j += most_cols, b += most_cols * t->b_across, c += most_cols * t->c_across) {
+        const ptrdiff_t cols = smaller(most_cols, n - j);
+        if (t->b_down == ELEMENT_BYTES && bytes <= SHORT_COLUMN_BYTES)
+            prefetch_columns(b + later * t->b_across, t->b_across, t->k * ELEMENT_BYTES, cols);
+        // NOLINTNEXTLINE(clang-analyzer-core.*): a tile has at least one column
+        by_cols[cols](t, a, b, c, strips, ahead);
+        if (rest > 0) {
+            prefetch_columns(c + done + ahead.c, t->c_across, bytes - done, cols);
+            gemm_tile *const tile = KERNEL(gemm_tile_for)(rest, cols);
+            tile(t, a + done, b, c + done, rest, NULL);
+        }
     }
-    const bool is_wide = n > FEW_TILES * PANEL_COLS;
-    /* Where writing C is all the work, fewer columns at once suit memory better. */
-    const ptrdiff_t piece = even_piece(n, is_wide ? smaller(PANEL_COLS, larger(t->k, 2)) : PANEL_COLS, 1);
-    const ptrdiff_t strips = m / PANEL_ROWS, strips_at_once = n > PANEL_COLS && !is_wide ? 1 : strips;
-    const bool prefetches_a = n >= PREFETCH_COLS && (n > PANEL_COLS || t->k > PANEL_COLS);
+}
+
+/* The tiles take each strip in turn, and the first prefetches the next. */
+static void stream_a(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m, ptrdiff_t n) {
+    const ptrdiff_t piece = even_piece(n, PANEL_COLS, 1);
+    const ptrdiff_t strips = m / PANEL_ROWS, strips_at_once = n > PANEL_COLS ? 1 : strips;
+    const bool prefetches = n >= PREFETCH_COLS && (n > PANEL_COLS || t->k > PANEL_COLS);
     for (ptrdiff_t at = 0; at < strips * STRIP_BYTES; at += strips_at_once * STRIP_BYTES)
         for (ptrdiff_t j = 0; j < n; j += piece)
             // NOLINTNEXTLINE(clang-analyzer-core.*): a piece has at least one column
-            by_cols[smaller(piece, n - j)](t, a + at, b + j * t->b_across, c + at + j * t->c_across,
-                                           strips_at_once,
-                                           is_wide                  ? PREFETCH_C
-                                           : prefetches_a && j == 0 ? PREFETCH_A
-                                                                    : PREFETCH_NOTHING);
-    KERNEL(gemm_tiles)(t, a + strips * STRIP_BYTES, b, c + strips * STRIP_BYTES, m % PANEL_ROWS, n);
+            by_cols[smaller(piece, n - j)](
+                t, a + at, b + j * t->b_across, c + at + j * t->c_across, strips_at_once,
+                (prefetching){prefetches && j == 0, n > PANEL_COLS && t->k < GEMM_THIN ? AHEAD_BYTES : 0});
+    KERNEL(gemm_tiles_in_place)(t, a + strips * STRIP_BYTES, b, c + strips * STRIP_BYTES, m % PANEL_ROWS, n);
 }
 
+/* Lines of a source that are asked for a few at a time, between the tiles that precede their use. */
+typedef struct {
+    const char *next;
+    ptrdiff_t left, each_time, bytes, step;
+} coming_lines;
+
+INLINE coming_lines coming(const char *first, ptrdiff_t count, ptrdiff_t bytes, ptrdiff_t step,
+                           ptrdiff_t times) {
+    if (step < bytes + CACHE_LINE) { /* no cache line lies between them */
+        count = divide_up(count * step, CACHE_LINE);
+        bytes = 1;
+        step = CACHE_LINE;
+    }
+    return (coming_lines){first, count, divide_up(count, times), bytes, step};
+}
+
+INLINE void prefetch_some(coming_lines *lines) {
+    for (ptrdiff_t count = smaller(lines->each_time, lines->left); count > 0;
+         count--, lines->left--, lines->next += lines->step)
+        for (const char *at = lines->next - (uintptr_t)lines->next % CACHE_LINE;
+             at < lines->next + lines->bytes; at += CACHE_LINE)
+            prefetch_to_l2(at);
+}
+
+/* One piece of A at a time is transposed to the stack, and the next arrives while the tiles work. */
 static NOINLINE void stream_from_copy(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
                                       ptrdiff_t n) {
     _Alignas(CACHE_LINE) char buffer[GEMM_STACK_BYTES];
-    const ptrdiff_t piece = GEMM_STACK_BYTES / STRIP_BYTES / t->k * PANEL_ROWS;
+    enum { MOST_DEPTH = GEMM_STACK_BYTES / STRIP_BYTES };
+    const bool is_wide = c_is_larger(t, n) && t->k <= GEMM_THIN;
+    const ptrdiff_t depth = even_piece(t->k, MOST_DEPTH / BLOCK_ELEMENTS * BLOCK_ELEMENTS, BLOCK_ELEMENTS);
+    /* A large C wants long runs down its columns, and so the whole buffer. A large A leaves room in L1 for B.
+     */
+    const ptrdiff_t most_rows = larger(1, MOST_DEPTH / (is_wide ? 1 : 2) / depth) * PANEL_ROWS;
+    const ptrdiff_t tiles = divide_up(n, PANEL_COLS), cols = n / tiles, wide_tiles = n % tiles;
     gemm_terms copy = *t;
-    copy.a_across = piece * ELEMENT_BYTES;
-    for (ptrdiff_t i = 0; i < m; i += piece) {
-        const ptrdiff_t rows = smaller(piece, m - i);
-        KERNEL(gemm_transpose)(buffer, copy.a_across, a + i * t->a_down, t->a_down, rows, t->k);
-        stream_in_place(&copy, buffer, b, c + i * ELEMENT_BYTES, rows, n);
+    copy.a_across = most_rows * ELEMENT_BYTES;
+    for (ptrdiff_t i = 0; i < m; i += most_rows, a += most_rows * t->a_down, c += most_rows * ELEMENT_BYTES) {
+        const ptrdiff_t rows = smaller(most_rows, m - i), strips = rows / PANEL_ROWS;
+        copy.beta = t->beta;
+        for (ptrdiff_t l = 0; l < t->k; l += depth, copy.beta = scalar_of(1)) {
+            const char *const from_b = b + l * t->b_down;
+            const char *const next =
+                l + depth < t->k ? a + (l + depth) * ELEMENT_BYTES : a + rows * t->a_down;
+            coming_lines lines = coming(next, rows, depth * ELEMENT_BYTES, t->a_down, tiles);
+            copy.k = smaller(depth, t->k - l);
+            if (t->a_down != ELEMENT_BYTES)
+                KERNEL(gemm_transpose)(buffer, copy.a_across, a + l * ELEMENT_BYTES, t->a_down, rows, copy.k);
+            else
+                for (ptrdiff_t col = 0; col < copy.k; col++)
+                    memcpy(buffer + col * copy.a_across, a + col * t->a_across,
+                           (size_t)(rows * ELEMENT_BYTES));
+            if (is_wide) {
+                stream_c(&copy, buffer, b, c, rows, n);
+                continue;
+            }
+            for (ptrdiff_t tile = 0, j = 0; tile < tiles; j += cols + (tile++ < wide_tiles)) {
+                prefetch_some(&lines);
+                // NOLINTNEXTLINE(clang-analyzer-core.*): a tile has at least one column
+                by_cols[cols + (tile < wide_tiles)](&copy, buffer, from_b + j * t->b_across,
+                                                    c + j * t->c_across, strips,
+                                                    (prefetching){.c = l == 0 ? AHEAD_BYTES : 0});
+            }
+            KERNEL(gemm_tiles_in_place)
+            (&copy, buffer + strips * STRIP_BYTES, from_b, c + strips * STRIP_BYTES, rows % PANEL_ROWS, n);
+        }
     }
+}
+
+INLINE bool is_wide_and_crowded(const gemm_terms *t, ptrdiff_t n) {
+    return n > 8 * PANEL_COLS && c_is_larger(t, n) && t->k <= GEMM_THIN &&
+           2 * t->k > lines_that_stay(t->a_across);
 }
 
 void KERNEL(gemm_stream)(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
                          ptrdiff_t n) {
-    if (t->a_down == ELEMENT_BYTES)
-        stream_in_place(t, a, b, c, m, n);
+    if (t->a_down == ELEMENT_BYTES && !is_wide_and_crowded(t, n))
+        (c_is_larger(t, n) ? stream_c : stream_a)(t, a, b, c, m, n);
     else
         stream_from_copy(t, a, b, c, m, n);
 }

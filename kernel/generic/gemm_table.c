@@ -13,6 +13,7 @@ const gemm_kernels KERNEL(gemm) = {
             [METHOD_TILES] = KERNEL(gemm_tiles),
             [METHOD_COPIED] = KERNEL(gemm_copied),
             [METHOD_RESPACED] = KERNEL(gemm_respaced),
+            [METHOD_SHALLOW] = KERNEL(gemm_shallow),
             [METHOD_DOTS] = KERNEL(gemm_dots),
             [METHOD_FLIPPED] = KERNEL(gemm_flipped),
             [METHOD_VECTOR] = IS_COMPLEX ? NULL : KERNEL(gemm_vector),

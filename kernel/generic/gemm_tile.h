@@ -28,6 +28,9 @@
 /* Columns that share one running address of B. The others are an index register away. */
 enum { GROUP_COLS = 4, MAX_GROUPS = (TILE_MAX_COLS + GROUP_COLS - 1) / GROUP_COLS };
 
+/* Whether this vector width has tiles of that height. Height 0 is a partial vector. */
+#define HAS_HEIGHT(vectors) ((vectors) <= (BRISK_VECTOR_BYTES == BRISK_WIDEST_BYTES ? TILE_MAX_VECTORS : 1))
+
 /* The first three fields are constants wherever a tile is inlined. */
 typedef struct {
     int vectors, cols;
@@ -114,21 +117,45 @@ INLINE void tile_step(tile_shape s, vec *sums, const char *a, const tile_row *ro
     tile_release_column(s, column);
 }
 
-/* From (Ar Br, Ai Br) and (Ar Bi, Ai Bi) to the product, which replaces the first. */
-INLINE void tile_combine_parts(tile_shape s, vec *sums, unsigned conjugate) {
-    vec by_im = conjugate & CONJUGATE_B ? vec_alternate(1, -1) : vec_alternate(-1, 1);
-    if (conjugate & CONJUGATE_A) /* conj(A) B = conj(A conj(B)) */
-        by_im = -by_im;
-    UNROLL
-    for (int i = 0; i < s.cols * s.vectors; i++) {
-        int re = sum_index(s, i / s.vectors, 0, i % s.vectors);
-        sums[re] = vec_fma(vec_swap_pairs(sums[re + s.vectors]), by_im, sums[re]);
-    }
-    if (conjugate & CONJUGATE_A) {
+/* What turns a tile's sums into alpha times the product. */
+typedef struct {
+    vec by_im;       /* the signs of the sums with B's imaginary parts */
+    vec real_factor; /* alpha if it is real, else 1. It also conjugates, since conj(A) B = conj(A conj(B)) */
+    bool scales, rotates; /* the first if that factor is not 1, the second if alpha is not real */
+    vec_factor alpha;
+} tile_scaling;
+
+INLINE tile_scaling tile_scaling_of(const gemm_terms *t) {
+    const bool rotates = IS_COMPLEX && REALS_OF(t->alpha)[PARTS - 1] != 0,
+               conjugates = IS_COMPLEX && (t->conjugate & CONJUGATE_A);
+    const real factor = rotates ? 1 : REALS_OF(t->alpha)[0];
+    const bool is_crossed = IS_COMPLEX && (t->conjugate == CONJUGATE_A || t->conjugate == CONJUGATE_B);
+    return (tile_scaling){is_crossed ? vec_alternate(1, -1) : vec_alternate(-1, 1),
+                          conjugates ? vec_alternate(factor, -factor) : vec_splat(factor),
+                          conjugates || factor != 1, rotates, vec_factor_of(&t->alpha)};
+}
+
+/* A complex product replaces the first of (Ar Br, Ai Br) and (Ar Bi, Ai Bi). A real alpha stays real, or it
+   would turn Inf to NaN. */
+INLINE void tile_scale(tile_shape s, vec *sums, const tile_scaling *by) {
+    const int count = s.cols * s.vectors;
+    if (IS_COMPLEX) {
         UNROLL
-        for (int i = 0; i < s.cols * s.vectors; i++) {
-            int re = sum_index(s, i / s.vectors, 0, i % s.vectors);
-            sums[re] = vec_flip(sums[re], vec_alternate(0, -0.0F));
+        for (int i = 0; i < count; i++) {
+            const int re = sum_index(s, i / s.vectors, 0, i % s.vectors);
+            sums[re] = vec_fma(vec_swap_pairs(sums[re + s.vectors]), by->by_im, sums[re]);
+        }
+    }
+    if (count == 1 || !LIKELY(!by->scales)) { /* one multiplication costs less than the test */
+        UNROLL
+        for (int i = 0; i < count; i++)
+            sums[sum_index(s, i / s.vectors, 0, i % s.vectors)] *= by->real_factor;
+    }
+    if (!LIKELY(!by->rotates)) {
+        UNROLL
+        for (int i = 0; i < count; i++) {
+            const int at = sum_index(s, i / s.vectors, 0, i % s.vectors);
+            sums[at] = vec_scale(sums[at], by->alpha);
         }
     }
 }
@@ -159,24 +186,26 @@ INLINE void tile_store(tile_shape s, const vec *sums, char *c, ptrdiff_t across)
     }
 }
 
-/* C = alpha * sums + beta * C. All of C is loaded before any is stored: vectors may overlap, and a load
-   that meets a recent partial store stalls. A complex factor of 1 is skipped, or it would turn Inf to NaN. */
+/* C = alpha * sums + beta * C. A column of C is loaded before any of it is stored, since vectors may overlap.
+   So is the whole of a short tile, since a load that meets a recent partial store stalls. A complex factor of
+   1 is skipped, or it would turn Inf to NaN. */
 INLINE void tile_finish(tile_shape s, vec *sums, const gemm_terms *t, char *c) {
     const ptrdiff_t across = t->c_across;
-    if (IS_COMPLEX)
-        tile_combine_parts(s, sums, t->conjugate);
-    if (!LIKELY(equals(&t->alpha, 1))) {
-        vec_factor alpha = vec_factor_of(&t->alpha);
-        UNROLL
-        for (int i = 0; i < s.cols * s.vectors; i++) {
-            int at = sum_index(s, i / s.vectors, 0, i % s.vectors);
-            sums[at] = vec_scale(sums[at], alpha);
-        }
-    }
-    if (IS_COMPLEX && equals(&t->beta, 1))
+    const tile_scaling scaling = tile_scaling_of(t);
+    tile_scale(s, sums, &scaling);
+    if (IS_COMPLEX && equals(&t->beta, 1)) {
         tile_add_c(s, sums, c, across, NULL);
-    else if (!equals(&t->beta, 0))
+    } else if (!IS_COMPLEX && s.vectors > 1 && !equals(&t->beta, 0)) {
+        const scalar beta = scalar_of(REALS_OF(t->beta)[0]);
+        UNROLL
+        for (int j = 0; j < s.cols; j++, c = (char *)opaque(c + across)) {
+            tile_add_c(tile_column(s), sums + sum_index(s, j, 0, 0), c, 0, &beta);
+            tile_store(tile_column(s), sums + sum_index(s, j, 0, 0), c, 0);
+        }
+        return;
+    } else if (!equals(&t->beta, 0)) {
         tile_add_c(s, sums, c, across, &t->beta);
+    }
     tile_store(s, sums, c, across);
 }
 

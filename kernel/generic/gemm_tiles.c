@@ -3,10 +3,8 @@
 #include "kernel/generic/gemm_tile.h"
 
 #define MAX_COLS(vectors) (((vectors) <= 1 ? TILE_MAX_COLS : TILE_SUMS / ((vectors) + !(vectors))) / PARTS)
-#define HAS_HEIGHT(vectors)                                                                                  \
-    ((vectors) == 0 ? LANES > 1                                                                              \
-                    : (vectors) <= (BRISK_VECTOR_BYTES == BRISK_WIDEST_BYTES ? TILE_MAX_VECTORS : 1))
-#define EXISTS(vectors, cols) (HAS_HEIGHT(vectors) && (cols) <= MAX_COLS(vectors))
+#define EXISTS(vectors, cols)                                                                                \
+    (HAS_HEIGHT(vectors) && ((vectors) > 0 || LANES > 1) && (cols) <= MAX_COLS(vectors))
 
 INLINE void repeat_tile(tile_shape s, const gemm_terms *t, const char *a, const char *b, char *c,
                         const tile_run *run) {

@@ -2,15 +2,6 @@
 #include "kernel/generic/gemm_kernels.h"
 #include "kernel/generic/gemm_turn.h"
 
-/* One element from each of a block's worth of lines. */
-INLINE block gathered(const char *from, ptrdiff_t line_step) {
-    block result;
-    UNROLL
-    for (int i = 0; i < BLOCK_REALS; i++)
-        result[i] = real_at(from + i / PARTS * line_step + i % PARTS * REAL_BYTES);
-    return result;
-}
-
 /* For a constant depth below a block. */
 INLINE void transpose_short_lines(int depth, char *to, ptrdiff_t to_step, const char *from,
                                   ptrdiff_t line_step, ptrdiff_t count) {

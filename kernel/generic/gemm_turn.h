@@ -25,9 +25,36 @@ INLINE void turn_blocks(int count, vec v[BLOCK_ELEMENTS], const char *from, ptrd
     vec_transpose_blocks(v, BLOCK_ELEMENTS);
 }
 
-/* The same for LANES adjacent lines of two or three floats. Lines of three are read with the first element of
-   the next, so one more line must follow. */
+/* In adjacent lines of three, the elements of one place fall in different lanes of three successive vectors.
+   So they can be blended into one, and put in order. That beats loading block by block where a vector has
+   many. */
+INLINE vec blended_place(int place, const char *from) {
+    enum { DEPTH = 3, WORDS = REAL_BYTES / 4 };
+    vec_bits blend = (vec_bits)vec_load(from);
+    UNROLL
+    for (int s = 1; s < DEPTH; s++) {
+        vec_bits takes;
+        UNROLL
+        for (int i = 0; i < VECTOR_REALS; i++)
+            takes[i] = -((s * VECTOR_REALS + i) % DEPTH == place);
+        blend = (blend & ~takes) | ((vec_bits)vec_load(from + s * VECTOR_BYTES) & takes);
+    }
+    vec_words order;
+    UNROLL
+    for (int i = 0; i < VECTOR_REALS * WORDS; i++)
+        order[i] = (i / WORDS * DEPTH + place) % VECTOR_REALS * WORDS + i % WORDS;
+    return vec_permute((vec)blend, order);
+}
+
+/* turn_blocks for LANES adjacent lines of two or three floats. Lines of three may be read with the first
+   element of the next, so one more line must follow. */
 INLINE void turn_dense_lines(int depth, vec v[BLOCK_ELEMENTS], const char *from) {
+    if (depth == 3 && BLOCKS > 2) {
+        UNROLL
+        for (int l = 0; l < depth && l < BLOCK_ELEMENTS; l++)
+            v[l] = blended_place(l, from);
+        return;
+    }
     if (depth != 2 || BLOCK_ELEMENTS != 4) {
         turn_blocks(LANES, v, from, depth * ELEMENT_BYTES);
         return;
@@ -44,6 +71,15 @@ INLINE void turn_dense_lines(int depth, vec v[BLOCK_ELEMENTS], const char *from)
     const vec even = vec_zip_low(pairs[0], pairs[1]), odd = vec_zip_high(pairs[0], pairs[1]);
     v[0] = vec_zip_low(even, odd);
     v[BLOCK_ELEMENTS / 4] = vec_zip_high(even, odd);
+}
+
+/* One element from each of a block's worth of lines. */
+INLINE block gathered(const char *from, ptrdiff_t line_step) {
+    block result;
+    UNROLL
+    for (int i = 0; i < BLOCK_REALS; i++)
+        result[i] = real_at(from + i / PARTS * line_step + i % PARTS * REAL_BYTES);
+    return result;
 }
 
 /* gemm_transpose for a constant count of at most LANES, and a depth of at least a block. The last block moves

@@ -31,7 +31,32 @@ INLINE void multiply_rows(int depth, const gemm_terms *t, const char *a, const c
         vec_store(y, with_c(use, vec_scale(products_of_rows(depth, a, down, factors), alpha), y, beta));
 }
 
+/* Rows that are shorter than a block, and have gaps between them, must be read element by element. */
+INLINE void multiply_gathered(int depth, const gemm_terms *t, const char *a, const char *x, char *y,
+                              ptrdiff_t groups) {
+    const real alpha = REALS_OF(t->alpha)[0], beta = REALS_OF(t->beta)[0];
+    const ptrdiff_t down = t->a_down;
+    real factors[BLOCK_REALS] = {0};
+    UNROLL
+    for (int l = 0; l < depth; l++)
+        factors[l] = real_at(x + l * REAL_BYTES);
+    for (; groups > 0; groups--, a += BLOCK_REALS * down, y += BLOCK_BYTES) {
+        block sum = gathered(a, down) * factors[0];
+        UNROLL
+        for (int l = 1; l < depth; l++)
+            sum += gathered(a + l * REAL_BYTES, down) * factors[l];
+        *(unaligned_block *)y = beta == 0 ? sum * alpha : sum * alpha + *(unaligned_block *)y * beta;
+    }
+}
+
 ptrdiff_t KERNEL(gemv_short_rows)(const gemm_terms *t, const char *a, const char *x, char *y, ptrdiff_t m) {
+    if (t->k == 1 || (t->k < BLOCK_REALS && t->a_down != t->k * REAL_BYTES)) {
+        UNROLL
+        for (int depth = 1; depth < BLOCK_REALS; depth++)
+            if (depth == t->k)
+                multiply_gathered(depth, t, a, x, y, m / BLOCK_REALS);
+        return m / BLOCK_REALS * BLOCK_REALS;
+    }
     const ptrdiff_t groups = divide_down(m - (t->k < BLOCK_REALS), LANES);
     UNROLL
     for (int depth = 2; depth <= GEMV_SHORT_ROW; depth++)

@@ -4,8 +4,6 @@
 #include "kernel/generic/gemm_turn.h"
 #include "kernel/generic/real_kernels.h"
 
-#define HAS_HEIGHT(vectors) ((vectors) <= (BRISK_VECTOR_BYTES == BRISK_WIDEST_BYTES ? TILE_MAX_VECTORS : 1))
-
 /* ---- A's columns are contiguous: a tile of one column, whose terms take turns among a few copies ---- */
 
 INLINE void add_column(tile_shape s, vec *sums, const char **a, const char **x, const gemm_terms *t) {
@@ -84,7 +82,7 @@ INLINE void add_rows(vec sums[DOTS], const char *const rows[DOTS], const char *x
                      bool is_short) {
     UNROLL
     for (int i = 0; i < DOTS; i++)
-        sums[i] = load_tail(rows[i], tail, is_short) * last;
+        sums[i] = vec_zero();
     for (ptrdiff_t at = 0; !is_short && at < tail.at; at += VECTOR_BYTES) {
         const vec factor = in_register(vec_load(x + at));
         UNROLL
@@ -92,6 +90,9 @@ INLINE void add_rows(vec sums[DOTS], const char *const rows[DOTS], const char *x
             sums[i] = vec_fma(vec_load(rows[i] + at), factor, sums[i]);
         keep_until_here(factor);
     }
+    UNROLL
+    for (int i = 0; i < DOTS; i++)
+        sums[i] = vec_fma(load_tail(rows[i], tail, is_short), last, sums[i]);
 }
 
 /* One row, whose vectors take turns among the sums. */

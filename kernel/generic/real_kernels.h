@@ -20,15 +20,9 @@ extern INTERNAL solve_tile_table KERNEL(solve_tiles_16), KERNEL(solve_tiles_32),
 /* By vector width, for any m. x and y are contiguous. */
 INTERNAL gemv_kernel KERNEL(gemv_by_rows_16), KERNEL(gemv_by_rows_32), KERNEL(gemv_by_rows_64);
 
-/* Computes most of the rows, where gemv_turns_rows. Returns the rows done. */
+/* Computes most of the rows, for contiguous ones of up to GEMV_SHORT_ROW terms. Returns the rows done. */
 INTERNAL ptrdiff_t KERNEL(gemv_short_rows)(const gemm_terms *t, const char *a, const char *x, char *y,
                                            ptrdiff_t m);
-
-/* The entry of such a table for `rows`, which its tallest tile covers. */
-#define TILE_FOR_ROWS(name, rows)                                                                            \
-    ((rows) >= LANES                                                                                         \
-         ? KERNEL_OF_WIDTH(name)[divide_up(rows, LANES)]                                                     \
-         : NARROWEST(name, (rows)*REAL_BYTES)[(rows)*REAL_BYTES == 16 || (rows)*REAL_BYTES == 32])
 
 /* The rows of the next strip, with `left` to go, such that the last strip is not a thin one. */
 INLINE ptrdiff_t next_strip(ptrdiff_t left, ptrdiff_t vectors) {

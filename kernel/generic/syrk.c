@@ -13,6 +13,8 @@ enum {
     HEAD_ROWS = PANEL_ROWS >= STRIP_COLS ? PANEL_ROWS : STRIP_COLS,
     /* Up to here, computing the whole square costs less than cutting it. */
     WHOLE_SIZE = 16,
+    /* Up to here, long contiguous rows are multiplied as they lie. */
+    DOTS_SIZE = LANES,
     TILE_REALS = HEAD_ROWS * STRIP_COLS,
     WHOLE_REALS = WHOLE_SIZE * WHOLE_SIZE,
     HEAD_BYTES = REAL_BYTES * (TILE_REALS > WHOLE_REALS ? TILE_REALS : WHOLE_REALS),
@@ -20,8 +22,16 @@ enum {
 
 /* c = from + beta * c */
 INLINE void merge_line(char *c, const char *from, ptrdiff_t count, real beta) {
-    for (; count > LANES; count -= LANES, c += VECTOR_BYTES, from += VECTOR_BYTES)
-        vec_store(c, beta == 0 ? vec_load(from) : vec_fma_scalar(vec_load(c), beta, vec_load(from)));
+    if (count >= LANES) { /* the last vector moves up to end with the line, so it is read first */
+        const use_of_c use = beta == 0 ? C_UNREAD : C_SCALED;
+        const vec_factor factor = {vec_splat(beta), vec_zero()};
+        const ptrdiff_t last = count * REAL_BYTES - VECTOR_BYTES;
+        const vec tail = with_c(use, vec_load(from + last), c + last, factor);
+        for (ptrdiff_t at = 0; at < last; at += VECTOR_BYTES)
+            vec_store(c + at, with_c(use, vec_load(from + at), c + at, factor));
+        vec_store(c + last, tail);
+        return;
+    }
     vec sum = vec_load_first(from, count);
     if (beta != 0) /* idle lanes get a factor of 0 too, in case beta is infinite */
         sum = vec_fma(vec_load_first(c, count),
@@ -37,7 +47,8 @@ INLINE void on_diagonal(const gemm_terms *t, const char *a, char *c, bool is_low
     copy_terms(&own, t);
     own.beta = scalar_of(0);
     own.c_across = rows * REAL_BYTES;
-    KERNEL(gemm_tiles)(&own, a + top * REAL_BYTES, a + left * REAL_BYTES, head, rows, cols);
+    (t->a_across != REAL_BYTES || t->k < LANES ? KERNEL(gemm_tiles_in_place) : KERNEL(gemm_dots))(
+        &own, a + top * t->a_down, a + left * t->a_down, head, rows, cols);
     const real beta = REALS_OF(t->beta)[0];
     for (ptrdiff_t j = 0; j < cols; j++) {
         const ptrdiff_t diagonal = left + j - top, first = is_lower ? diagonal : 0;
@@ -62,7 +73,8 @@ static void by_strips(const gemm_terms *t, const char *a, char *c, ptrdiff_t n, 
         on_diagonal(t, a, c, is_lower, is_lower ? left : length - head, head, left, cols);
         if (length > head) {
             char *const part = c + rest * REAL_BYTES + left * t->c_across;
-            KERNEL(gemm_tiles)(t, a + rest * REAL_BYTES, a + left * REAL_BYTES, part, length - head, cols);
+            KERNEL(gemm_tiles_in_place)
+            (t, a + rest * REAL_BYTES, a + left * REAL_BYTES, part, length - head, cols);
         }
     }
 }
@@ -85,5 +97,6 @@ static NOINLINE void with_copied_a(const gemm_terms *t, const char *a, char *c, 
 }
 
 void KERNEL(syrk)(const gemm_terms *t, const char *a, char *c, ptrdiff_t n, bool is_lower) {
-    (t->a_down == REAL_BYTES ? by_strips : with_copied_a)(t, a, c, n, is_lower);
+    const bool takes_dots = n <= DOTS_SIZE && t->k >= n * LANES;
+    (t->a_down == REAL_BYTES || takes_dots ? by_strips : with_copied_a)(t, a, c, n, is_lower);
 }

@@ -62,11 +62,10 @@ INLINE void solve(tile_shape s, const triangle *shared, const real *reciprocals,
     }
 }
 
-#define HAS_HEIGHT(vectors) ((vectors) <= (BRISK_VECTOR_BYTES == BRISK_WIDEST_BYTES ? SOLVE_VECTORS : 1))
 #define DEFINE_SOLVE(vectors)                                                                                \
     static void solve_##vectors(const triangle *t, const real *reciprocals, char *x, ptrdiff_t step,         \
                                 ptrdiff_t systems) {                                                         \
-        if (HAS_HEIGHT(vectors))                                                                             \
+        if (HAS_HEIGHT(vectors) && (vectors) <= SOLVE_VECTORS)                                               \
             solve(tile_shape_of(vectors, SOLVE_COLS, systems), t, reciprocals, x, step);                     \
     }
 DEFINE_SOLVE(0)
