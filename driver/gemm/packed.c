@@ -24,9 +24,6 @@ enum {
     L2_EIGHTHS = 5,
 };
 
-/* A packed slab of B. A wider one repacks A less often. */
-#define SLAB_BYTES ((ptrdiff_t)4 << 20)
-
 typedef struct {
     const gemm_kernels *kernels;
     const gemm_problem *problem;
@@ -78,6 +75,14 @@ static void multiply_slab(const packed_plan *plan, const gemm_problem *slab, ptr
     }
 }
 
+/* A wider slab of B repacks A less often, and a narrow one is still in L2 when its packed copy is used. */
+static ptrdiff_t slab_bytes(const packed_plan *plan, ptrdiff_t rows) {
+    enum { MOST_BYTES = 4 << 20, TIMES_A = 4, L2_SHARE = 5 };
+    const ptrdiff_t narrow =
+        larger(TIMES_A * rows * plan->b_line_bytes, brisk_settings()->l2_bytes / L2_SHARE);
+    return plan->packs_b ? smaller(narrow, MOST_BYTES) : MOST_BYTES;
+}
+
 static void multiply_part(const void *context, ptrdiff_t index) {
     const packed_plan *plan = context;
     const gemm_kernels *kernels = plan->kernels;
@@ -87,7 +92,8 @@ static void multiply_part(const void *context, ptrdiff_t index) {
     const ptrdiff_t line_bytes = plan->depth * kernels->element_bytes;
     const ptrdiff_t block_rows =
         even_piece(part.m, brisk_settings()->l2_bytes * L2_EIGHTHS / 8 / line_bytes, kernels->panel_rows);
-    const ptrdiff_t slab_cols = even_piece(part.n, SLAB_BYTES / plan->b_line_bytes, kernels->panel_cols);
+    const ptrdiff_t slab_cols =
+        even_piece(part.n, slab_bytes(plan, part.m) / plan->b_line_bytes, kernels->panel_cols);
     const ptrdiff_t a_bytes = round_up(round_up(block_rows, kernels->panel_rows) * line_bytes, CACHE_LINE);
     const ptrdiff_t b_bytes =
         plan->packs_b || plan->respaces_b ? round_up(slab_cols, kernels->panel_cols) * plan->b_line_bytes : 0;

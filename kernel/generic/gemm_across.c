@@ -34,13 +34,6 @@ INLINE void across_columns(use_of_c use, tile_shape s, int depth, const gemm_ter
     }
 }
 
-#define DEFINE_ACROSS(vectors)                                                                               \
-    static void across_##vectors(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,    \
-                                 ptrdiff_t n) {                                                              \
-        if (HAS_HEIGHT(vectors))                                                                             \
-            across_at_any_depth(tile_shape_of(vectors, 1, m), t, a, b, c, n);                                \
-    }
-
 INLINE void across_at_any_depth(tile_shape s, const gemm_terms *t, const char *a, const char *b, char *c,
                                 ptrdiff_t n) {
     UNROLL
@@ -49,6 +42,12 @@ INLINE void across_at_any_depth(tile_shape s, const gemm_terms *t, const char *a
             FOR_USE_OF_C(t, across_columns, s, depth, t, a, b, c, n);
 }
 
+#define DEFINE_ACROSS(vectors)                                                                               \
+    static void across_##vectors(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,    \
+                                 ptrdiff_t n) {                                                              \
+        if (HAS_HEIGHT(vectors))                                                                             \
+            across_at_any_depth(tile_shape_of(vectors, 1, m), t, a, b, c, n);                                \
+    }
 DEFINE_ACROSS(0)
 DEFINE_ACROSS(1)
 DEFINE_ACROSS(2)

@@ -22,13 +22,18 @@ INLINE void packed_step(tile_shape s, vec *sums, tile_operands *from, tile_row *
     UNROLL
     for (ptrdiff_t line = first; line < PANEL_BYTES; line += CACHE_LINE)
         prefetch_to_l1(from->a + A_BYTES_AHEAD / PANEL_BYTES * from->a_across + line);
+    vec column[TILE_MAX_VECTORS];
+    tile_load_column(s, column, from->a);
     if (from->packs_a) {
         UNROLL
         for (int v = 0; v < PANEL_VECTORS; v++)
-            vec_store(from->packed_a + v * VECTOR_BYTES, vec_load(from->a + v * VECTOR_BYTES));
+            vec_store(from->packed_a + v * VECTOR_BYTES, column[v]);
         from->packed_a += PANEL_BYTES;
     }
-    tile_step(s, sums, from->a, row);
+    tile_add_row(s, sums, column, row);
+    UNROLL
+    for (int i = 0; i < PANEL_SUMS; i++) /* or GCC keeps some in memory where registers are few */
+        sums[i] = in_register(sums[i]);
     from->a += from->a_across;
     /* Unlike tile_row_advance, in the open, so that constant steps become displacements. */
     UNROLL
@@ -47,7 +52,8 @@ INLINE void packed_turn(tile_shape s, vec *sums, tile_operands *from, tile_row *
 }
 
 /* A full tile. While it works, it prefetches its own part of C and k elements from `next_b`. */
-INLINE void packed_tile(const gemm_terms *t, tile_operands from, char *c, const char *next_b) {
+INLINE void packed_tile(const gemm_terms *t, const tile_scaling *scaling, tile_operands from, char *c,
+                        const char *next_b) {
     const tile_shape s = tile_shape_of(PANEL_VECTORS, PANEL_COLS, PANEL_ROWS);
     ptrdiff_t left = t->k;
     vec sums[TILE_SUMS];
@@ -67,24 +73,32 @@ INLINE void packed_tile(const gemm_terms *t, tile_operands from, char *c, const 
         packed_turn(s, sums, &from, &row, &next_b);
     for (; left > 0; left--)
         packed_step(s, sums, &from, &row, 0);
-    tile_finish(s, sums, t, c);
+    tile_finish_by(scaling, s, sums, t, c);
 }
 
-static NOINLINE void tile_of_packed_b(const gemm_terms *t, const char *a, const char *b, char *c,
-                                      const char *next_b) {
-    packed_tile(t, (tile_operands){a, b, PANEL_BYTES, PANEL_COLS * ELEMENT_BYTES, ELEMENT_BYTES, false, NULL},
-                c, next_b);
+static NOINLINE void tile_of_packed_b(const gemm_terms *t, const tile_scaling *scaling, const char *a,
+                                      const char *b, char *c, const char *next_b) {
+    packed_tile(t, scaling,
+                (tile_operands){a, b, PANEL_BYTES, PANEL_COLS * ELEMENT_BYTES, ELEMENT_BYTES, false, NULL}, c,
+                next_b);
 }
 
-static NOINLINE void tile_of_plain_b(const gemm_terms *t, const char *a, const char *b, char *c,
-                                     const char *next_b) {
-    packed_tile(t, (tile_operands){a, b, PANEL_BYTES, ELEMENT_BYTES, t->b_across, false, NULL}, c, next_b);
+static NOINLINE void tile_of_plain_b(const gemm_terms *t, const tile_scaling *scaling, const char *a,
+                                     const char *b, char *c, const char *next_b) {
+    packed_tile(t, scaling, (tile_operands){a, b, PANEL_BYTES, ELEMENT_BYTES, t->b_across, false, NULL}, c,
+                next_b);
+}
+
+static NOINLINE void tile_that_packs(const gemm_terms *t, const tile_scaling *scaling, const char *a,
+                                     const char *b, char *c, char *to) {
+    packed_tile(t, scaling, (tile_operands){a, b, t->a_across, t->b_down, t->b_across, true, to}, c, b);
 }
 
 void KERNEL(gemm_pack_a_and_multiply)(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
                                       char *to) {
+    const tile_scaling scaling = tile_scaling_of(t);
     for (; m >= PANEL_ROWS; m -= PANEL_ROWS, a += PANEL_BYTES, c += PANEL_BYTES, to += t->k * PANEL_BYTES)
-        packed_tile(t, (tile_operands){a, b, t->a_across, t->b_down, t->b_across, true, to}, c, b);
+        tile_that_packs(t, &scaling, a, b, c, to);
     if (m > 0) {
         KERNEL(gemm_pack_a)(to, a, t->a_down, t->a_across, m, t->k);
         KERNEL(gemm_tiles)(t, a, b, c, m, PANEL_COLS);
@@ -97,6 +111,7 @@ INLINE void multiply_panels(const gemm_terms *t, const char *a, const char *b, c
     const ptrdiff_t line_step = b_is_packed ? t->k * ELEMENT_BYTES : t->b_across;
     const ptrdiff_t b_down = b_is_packed ? PANEL_COLS * ELEMENT_BYTES : ELEMENT_BYTES;
     const ptrdiff_t b_across = b_is_packed ? ELEMENT_BYTES : t->b_across;
+    const tile_scaling scaling = tile_scaling_of(t);
     gemm_terms edge = *t;
     edge.a_across = PANEL_BYTES;
     edge.b_down = b_down;
@@ -109,7 +124,7 @@ INLINE void multiply_panels(const gemm_terms *t, const char *a, const char *b, c
             const char *panel = a + i * t->k * ELEMENT_BYTES;
             if (rows == PANEL_ROWS && cols == PANEL_COLS)
                 (b_is_packed ? tile_of_packed_b
-                             : tile_of_plain_b)(t, panel, b, c + i * ELEMENT_BYTES,
+                             : tile_of_plain_b)(t, &scaling, panel, b, c + i * ELEMENT_BYTES,
                                                 b + (PANEL_COLS + smaller(line, PANEL_COLS - 1)) * line_step);
             else
                 KERNEL(gemm_tiles)(&edge, panel, b, c + i * ELEMENT_BYTES, rows, cols);

@@ -108,13 +108,17 @@ INLINE void tile_release_column(tile_shape s, const vec *column) {
 }
 
 /* Adds the product of a column of A and a row of B. */
-INLINE void tile_step(tile_shape s, vec *sums, const char *a, const tile_row *row) {
-    vec column[TILE_MAX_VECTORS];
-    tile_load_column(s, column, a);
+INLINE void tile_add_row(tile_shape s, vec *sums, const vec *column, const tile_row *row) {
     UNROLL
     for (int j = 0; j < s.cols; j++)
         tile_add_product(s, sums, column, j, row->groups[j / GROUP_COLS] + j % GROUP_COLS * row->across);
     tile_release_column(s, column);
+}
+
+INLINE void tile_step(tile_shape s, vec *sums, const char *a, const tile_row *row) {
+    vec column[TILE_MAX_VECTORS];
+    tile_load_column(s, column, a);
+    tile_add_row(s, sums, column, row);
 }
 
 /* What turns a tile's sums into alpha times the product. */
@@ -189,10 +193,10 @@ INLINE void tile_store(tile_shape s, const vec *sums, char *c, ptrdiff_t across)
 /* C = alpha * sums + beta * C. A column of C is loaded before any of it is stored, since vectors may overlap.
    So is the whole of a short tile, since a load that meets a recent partial store stalls. A complex factor of
    1 is skipped, or it would turn Inf to NaN. */
-INLINE void tile_finish(tile_shape s, vec *sums, const gemm_terms *t, char *c) {
+INLINE void tile_finish_by(const tile_scaling *scaling, tile_shape s, vec *sums, const gemm_terms *t,
+                           char *c) {
     const ptrdiff_t across = t->c_across;
-    const tile_scaling scaling = tile_scaling_of(t);
-    tile_scale(s, sums, &scaling);
+    tile_scale(s, sums, scaling);
     if (IS_COMPLEX && equals(&t->beta, 1)) {
         tile_add_c(s, sums, c, across, NULL);
     } else if (!IS_COMPLEX && s.vectors > 1 && !equals(&t->beta, 0)) {
@@ -207,6 +211,11 @@ INLINE void tile_finish(tile_shape s, vec *sums, const gemm_terms *t, char *c) {
         tile_add_c(s, sums, c, across, &t->beta);
     }
     tile_store(s, sums, c, across);
+}
+
+INLINE void tile_finish(tile_shape s, vec *sums, const gemm_terms *t, char *c) {
+    const tile_scaling scaling = tile_scaling_of(t);
+    tile_finish_by(&scaling, s, sums, t, c);
 }
 
 /* A whole tile. A nonzero `ahead` prefetches each column of A that many bytes further down. */
