@@ -8,12 +8,12 @@
 enum {
     /* An operand that is used fewer times than this, counting a complex use twice, is not worth packing. */
     SKINNY_SIZE = 40,
-    /* Below this k, the time goes to writing C. */
-    SKINNY_DEPTH = 12,
     /* Rows that one tile covers pass over B once, packed or not. */
     SKINNY_VECTORS = 4,
-    /* Nor do three times as many repay packing a B whose rows are contiguous. */
-    UNPACKED_B_VECTORS = 12,
+    /* Nor do four times as many repay packing a B whose rows are contiguous, unless fewer than CROWDED_LINES
+       of those stay in L1. */
+    UNPACKED_B_VECTORS = 16,
+    CROWDED_LINES = 32,
     /* Up to this many tiles across, the wait for an A from beyond L2 counts, which only the skinny route
        hides. */
     FAR_SKINNY_TILES = 8,
@@ -45,11 +45,10 @@ static bool fits_in_cache(const gemm_kernels *kernels, const gemm_problem *p) {
 static bool is_skinny(const gemm_kernels *kernels, const gemm_problem *p) {
     const gemm_terms *t = &p->terms;
     const ptrdiff_t element = kernels->element_bytes;
-    const bool a_by_columns = t->a_down == element, would_pack_b = t->b_down != element;
-    return smaller(p->m, p->n) < SKINNY_SIZE / kernels->parts || t->k < SKINNY_DEPTH ||
-           vectors_for(kernels, p->m) <=
-               (a_by_columns && would_pack_b ? UNPACKED_B_VECTORS : SKINNY_VECTORS) ||
-           (!a_by_columns && p->n <= (ptrdiff_t)FAR_SKINNY_TILES * kernels->panel_cols &&
+    const bool would_pack_b = t->b_down != element && lines_that_stay(t->b_down) >= CROWDED_LINES;
+    return smaller(p->m, p->n) < SKINNY_SIZE / kernels->parts || t->k <= GEMM_THIN ||
+           vectors_for(kernels, p->m) <= (would_pack_b ? UNPACKED_B_VECTORS : SKINNY_VECTORS) ||
+           (t->a_down != element && p->n <= (ptrdiff_t)FAR_SKINNY_TILES * kernels->panel_cols &&
             !fits_in_l2(kernels, p->m, t->k));
 }
 

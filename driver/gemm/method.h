@@ -14,7 +14,7 @@ enum {
     DOT_LOAD_COST = 3,   /* a vector of either operand of the dot products */
     REDUCE_COST = 26,    /* to sum one real across the lanes, and update C with it */
     DOT_TILE_COST = 30,  /* a complex row's share of starting and ending a tile of dot products */
-    FAR_B_COST = 1,      /* a tile's element of a B whose rows are contiguous, from beyond L1 */
+    FAR_B_COST = 2,      /* a tile's element of a B whose rows are contiguous, from beyond L1 */
     MERGE_COST = 7,      /* to turn one block into C */
     SCATTER_COST = 4,    /* to update one element of C by itself */
     GATHER_COST = 2,     /* to copy one element by itself */

@@ -6,6 +6,8 @@
 #include "driver/runtime/scratch.h"
 #include "driver/runtime/threads.h"
 
+#include <string.h>
+
 enum {
     /* The lines of a large operand that are read side by side. More make fewer passes over C, but the
        hardware follows only so many streams. */
@@ -17,14 +19,21 @@ enum {
     LONG_SIDE = 8 * BLOCK_STEP,
     /* With short vectors, this many tiles down a column are worth streaming along too. */
     STREAMED_TILES = 8,
-    /* With more columns, prefetching an A from beyond L2 gains more than dot products save in copies. */
-    FAR_DOT_COLS = 32,
+    /* Dot products and flipped tiles load more than plain ones do. From beyond L1, they lose once C has more
+       rows than a vector and a half; the first only if it also has more real columns than this. */
+    FAR_DOT_COLS = 12,
+    /* Where several tiles of dot products share a line of either operand, this much of it stays in L1. */
+    DOT_LINE_BYTES = 4096,
+    FEW_DOTS = 4,
     /* The share of L2 for the operand that stays. The rest is for what passes by. */
     L2_EIGHTHS = 2,
     /* An A of up to this many such shares is taken to be in L2 already, where the number of streams matters
        less. */
     NEAR_ROOMS = 3,
     NEAR_DEPTH = 256,
+    /* Where several tiles share a strip of one operand or the cache lines of the other, this much of k keeps
+       those in L1. */
+    SHARED_DEPTH = 128,
     /* More shares of k would occupy more threads, and each adds a C to sum up. */
     MOST_SHARES = 8,
 };
@@ -50,7 +59,10 @@ static ptrdiff_t cut(ptrdiff_t side, ptrdiff_t most) {
 static block_size blocks_for_dots(const gemm_kernels *kernels, const gemm_problem *p, ptrdiff_t room) {
     const ptrdiff_t element = kernels->element_bytes, k = p->terms.k, few = BLOCK_STEP / 2;
     const bool has_copy = p->terms.a_across != element || p->terms.b_down != element;
-    ptrdiff_t depth = even_piece(k, larger(room / smaller(p->m, p->n), LONG_SIDE), kernels->lanes);
+    const bool shares_lines = larger(p->m, p->n) > FEW_DOTS && smaller(p->m, p->n) > 2;
+    const ptrdiff_t most_depth =
+        shares_lines && !has_copy ? DOT_LINE_BYTES / element : larger(room / smaller(p->m, p->n), LONG_SIDE);
+    ptrdiff_t depth = even_piece(k, most_depth, kernels->lanes);
     while ((k - 1) % depth + 1 < kernels->lanes) /* the last piece must fill a vector too */
         depth += kernels->lanes;
     if (has_copy)
@@ -75,18 +87,33 @@ static block_size blocks_for_stream(const gemm_kernels *kernels, const gemm_prob
     return (block_size){cut(p->m, room / (depth < p->terms.k ? cols : depth)), cols, depth};
 }
 
+/* The k that tiles take at a time. It is long only where B is streamed down its columns, or read by one tile.
+ */
+static ptrdiff_t depth_for_tiles(const gemm_kernels *kernels, const gemm_problem *p, ptrdiff_t longest) {
+    const gemm_terms *t = &p->terms;
+    const bool b_by_rows = t->b_down != kernels->element_bytes, shares_a = p->n > kernels->panel_cols;
+    if (b_by_rows && p->n >= LONG_SIDE)
+        return 2 * STREAMS;
+    if ((b_by_rows && t->b_down >= GEMM_FAR_BYTES) ||
+        (shares_a && lines_that_stay(t->a_across) < SHARED_DEPTH))
+        return SHARED_DEPTH / 2;
+    return p->n < LONG_SIDE && (shares_a || p->m > kernels->panel_rows) ? SHARED_DEPTH : longest;
+}
+
 /* A stays in L2 while B passes by: down its columns, or along a few of its rows. */
 static block_size blocks_for_tiles(const gemm_kernels *kernels, const gemm_problem *p, ptrdiff_t room) {
-    const bool b_by_rows = p->terms.b_down != kernels->element_bytes && p->n >= LONG_SIDE;
     const ptrdiff_t rows = cut(p->m, LONG_SIDE);
-    const ptrdiff_t depth = even_piece(p->terms.k, b_by_rows ? 2 * STREAMS : room / rows, 1);
+    const ptrdiff_t depth = even_piece(p->terms.k, depth_for_tiles(kernels, p, room / rows), 1);
     return (block_size){rows, cut(p->n, room / (depth + rows)), depth};
 }
 
-/* The thinner operand stays in L2. C is written once for each piece of k. */
-static block_size blocks_for_flipped(const gemm_problem *p, ptrdiff_t room) {
+/* The thinner operand stays in L2. C is written once for each piece of k. The kernel itself cuts far rows of
+ * B. */
+static block_size blocks_for_flipped(const gemm_kernels *kernels, const gemm_problem *p, ptrdiff_t room) {
+    const bool shares_lines = p->n > 2 * (ptrdiff_t)kernels->lanes && p->terms.b_down < GEMM_FAR_BYTES;
+    const ptrdiff_t most_depth = shares_lines ? SHARED_DEPTH : larger(room / smaller(p->m, p->n), LONG_SIDE);
     return (block_size){cut(p->m, room / LONG_SIDE), cut(p->n, room / 4),
-                        even_piece(p->terms.k, larger(room / smaller(p->m, p->n), LONG_SIDE), 1)};
+                        even_piece(p->terms.k, most_depth, 1)};
 }
 
 /* The kernel cuts the rows for itself. It must have a vector of them, so no short last block is left. */
@@ -103,19 +130,25 @@ static block_size blocks_for_gemv(const gemm_problem *p, ptrdiff_t room) {
 
 /* The cost model knows nothing of memory, which is fastest down long contiguous lines. */
 static gemm_method method_for(const gemm_kernels *kernels, const gemm_problem *p) {
-    const gemm_method method = choose_method(kernels, &p->terms, p->m, p->n).method;
+    const gemm_terms *t = &p->terms;
     const ptrdiff_t long_line = smaller(LONG_SIDE, STREAMED_TILES * kernels->panel_rows);
-    const bool a_by_columns = p->terms.a_down == kernels->element_bytes;
+    const bool a_by_columns = t->a_down == kernels->element_bytes;
+    const gemm_method tiles = a_by_columns ? METHOD_TILES : METHOD_COPIED;
+    gemm_method method = choose_method(kernels, t, p->m, p->n).method;
     if (method == METHOD_SHALLOW)
         return method;
-    const bool c_is_far = !fits_in_l2(kernels, p->terms.c_across / kernels->element_bytes, p->n);
-    if (method <= METHOD_COPIED && p->m >= kernels->panel_rows / 2 && p->terms.k <= GEMM_THIN && c_is_far)
+    if (2 * p->m > 3 * (ptrdiff_t)kernels->lanes &&
+        (method == METHOD_FLIPPED || (method == METHOD_DOTS && p->n * kernels->parts > FAR_DOT_COLS)))
+        method = tiles;
+    const bool c_is_far = !fits_in_l2(kernels, t->c_across / kernels->element_bytes, p->n);
+    if (method == tiles && p->m >= kernels->panel_rows / 2 && t->k <= GEMM_THIN && c_is_far)
         return METHOD_STREAM;
-    const bool is_tiles = method <= METHOD_RESPACED || (a_by_columns && method != METHOD_DOTS);
-    if (p->m >= long_line && (is_tiles || (method == METHOD_DOTS && p->n > FAR_DOT_COLS &&
-                                           !fits_in_l2(kernels, p->m, p->terms.k))))
-        return METHOD_STREAM;
-    if (method == METHOD_VECTOR && p->n >= long_line && p->terms.b_across == kernels->element_bytes)
+    if (p->m >= long_line && (method <= METHOD_RESPACED || (a_by_columns && method != METHOD_DOTS))) {
+        const bool reuses_near_a =
+            t->k > GEMM_THIN && p->n > kernels->panel_cols && fits_in_l2(kernels, p->m, t->k);
+        return reuses_near_a && !c_is_far ? tiles : METHOD_STREAM;
+    }
+    if (method == METHOD_VECTOR && p->n >= long_line && t->b_across == kernels->element_bytes)
         return METHOD_FLIPPED;
     return method;
 }
@@ -130,7 +163,7 @@ static void choose_blocks(skinny_plan *plan, int threads) {
                   : method == METHOD_DOTS    ? blocks_for_dots(kernels, p, room)
                   : method == METHOD_VECTOR  ? blocks_for_gemv(p, room)
                   : method == METHOD_STREAM  ? blocks_for_stream(kernels, p, room)
-                  : method == METHOD_FLIPPED ? blocks_for_flipped(p, room)
+                  : method == METHOD_FLIPPED ? blocks_for_flipped(kernels, p, room)
                                              : blocks_for_tiles(kernels, p, room);
     /* Where a block's size can change its sums, it does not follow the threads: the methods that run along k
        have other kernels for odd rows, and those that copy A cut k to fit. */
@@ -225,6 +258,32 @@ static ptrdiff_t shares_of_k(const gemm_kernels *kernels, const gemm_problem *p)
     return shares;
 }
 
+/* `count` lines that are `*step` apart, or a dense copy of them in scratch if they are few bytes and crowd
+   one another out of the caches. */
+static const char *spaced_out(const char *lines, ptrdiff_t *step, ptrdiff_t count, ptrdiff_t bytes) {
+    const ptrdiff_t dense = round_up(bytes, GEMM_BLOCK_BYTES);
+    if (count <= lines_that_stay(*step) || 2 * dense > *step ||
+        capped_product(count, dense) > brisk_settings()->l2_bytes / 2)
+        return lines;
+    char *const copy = brisk_scratch(count * dense);
+    for (ptrdiff_t i = 0; copy && i < count; i++)
+        memcpy(copy + i * dense, lines + i * *step, (size_t)bytes);
+    *step = copy ? dense : *step;
+    return copy ? copy : lines;
+}
+
+/* The smaller operand is read again for every tile along the longer side of C. */
+static gemm_problem uncrowded(const gemm_kernels *kernels, const gemm_problem *problem) {
+    enum { LEAST_TILES = 4 };
+    const ptrdiff_t element = kernels->element_bytes;
+    gemm_problem p = *problem;
+    if (p.m >= p.n && p.terms.b_across == element && p.m >= (ptrdiff_t)LEAST_TILES * kernels->panel_rows)
+        p.b = spaced_out(p.b, &p.terms.b_down, p.terms.k, p.n * element);
+    else if (p.m < p.n && p.terms.a_down == element && p.n >= (ptrdiff_t)LEAST_TILES * kernels->panel_cols)
+        p.a = spaced_out(p.a, &p.terms.a_across, p.terms.k, p.m * element);
+    return p;
+}
+
 void brisk_gemm_skinny(const gemm_kernels *kernels, const gemm_problem *p, int threads) {
     const ptrdiff_t wanted = shares_of_k(kernels, p);
     shared_depth s = {kernels, p, p->terms.k, 0, NULL};
@@ -234,7 +293,8 @@ void brisk_gemm_skinny(const gemm_kernels *kernels, const gemm_problem *p, int t
         s.partial = s.depth < p->terms.k ? brisk_scratch((wanted - 1) * s.partial_bytes) : NULL;
     }
     if (!s.partial) {
-        by_blocks(kernels, p, threads);
+        const gemm_problem whole = uncrowded(kernels, p);
+        by_blocks(kernels, &whole, threads);
         return;
     }
     const ptrdiff_t shares = divide_up(p->terms.k, s.depth);

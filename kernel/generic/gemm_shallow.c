@@ -9,7 +9,7 @@
 enum {
     /* A larger C is taken to come from beyond L2, and is prefetched. That would cost a near one a tenth. */
     NEAR_BYTES = 512 << 10,
-    AHEAD_BYTES = 4096,
+    AHEAD_BYTES = 2048,
 };
 
 typedef struct {
@@ -18,7 +18,8 @@ typedef struct {
 } column_factors;
 
 /* What multiplies a column of A, conjugated or not, by alpha times the element at `b`. A real alpha stays
-   real, or it would turn Inf to NaN. */
+   real, or it would turn Inf to NaN. The products with `im` have their parts exchanged once they are summed.
+ */
 INLINE vec_factor factor_of(const gemm_terms *t, const char *b) {
     const real alpha_re = REALS_OF(t->alpha)[0], alpha_im = REALS_OF(t->alpha)[PARTS - 1], b_re = real_at(b);
     if (!IS_COMPLEX)
@@ -30,23 +31,44 @@ INLINE vec_factor factor_of(const gemm_terms *t, const char *b) {
         im += alpha_im * b_re;
     }
     return t->conjugate & CONJUGATE_A ? (vec_factor){vec_alternate(re, -re), vec_splat(im)}
-                                      : (vec_factor){vec_splat(re), vec_alternate(-im, im)};
+                                      : (vec_factor){vec_splat(re), vec_alternate(im, -im)};
 }
 
 INLINE vec result_at(use_of_c use, int depth, const column_factors *f, const char *c, ptrdiff_t at) {
-    vec sum = vec_scale(vec_load(f->a[0] + at), f->from_b[0]);
+    const vec first = IS_COMPLEX ? in_register(vec_load(f->a[0] + at)) : vec_load(f->a[0] + at);
+    vec sum = use == C_ADDED ? vec_fma(first, f->from_b[0].re, vec_load(c + at)) : first * f->from_b[0].re;
+    vec crossed = first * f->from_b[0].im;
     UNROLL
-    for (int l = 1; l < depth; l++)
-        sum = vec_scale_add(vec_load(f->a[l] + at), f->from_b[l], sum);
-    return with_c(use, sum, c + at, f->beta);
+    for (int l = 1; l < depth; l++) {
+        const vec next = IS_COMPLEX ? in_register(vec_load(f->a[l] + at)) : vec_load(f->a[l] + at);
+        sum = vec_fma(next, f->from_b[l].re, sum);
+        crossed = vec_fma(next, f->from_b[l].im, crossed);
+    }
+    if (IS_COMPLEX)
+        sum += vec_swap_pairs(crossed);
+    return use == C_SCALED ? vec_scale_add(vec_load(c + at), f->beta, sum) : sum;
+}
+
+/* Pairs of vectors from `at`, while they start before `end`. Returns where it stopped. */
+INLINE ptrdiff_t store_pairs(use_of_c use, int depth, const column_factors *f, char *c, ptrdiff_t at,
+                             ptrdiff_t end, bool prefetches, ptrdiff_t ahead) {
+    for (; at < end; at += 2 * VECTOR_BYTES) {
+        UNROLL
+        for (ptrdiff_t line = 0; line < 2 * VECTOR_BYTES; line += CACHE_LINE)
+            if (prefetches)
+                prefetch_to_l1(c + ahead + at + line);
+        vec_store(c + at, result_at(use, depth, f, c, at));
+        vec_store(c + at + VECTOR_BYTES, result_at(use, depth, f, c, at + VECTOR_BYTES));
+    }
+    return at;
 }
 
 INLINE void down_columns(use_of_c use, int depth, const gemm_terms *t, const char *a, const char *b, char *c,
                          ptrdiff_t m, ptrdiff_t n, bool is_far) {
-    const ptrdiff_t last = m * ELEMENT_BYTES - VECTOR_BYTES;
-    const ptrdiff_t ahead = !is_far               ? 0
-                            : last >= AHEAD_BYTES ? AHEAD_BYTES
-                                                  : AHEAD_BYTES / (m * ELEMENT_BYTES) * t->c_across;
+    const ptrdiff_t last = m * ELEMENT_BYTES - VECTOR_BYTES, end = last - VECTOR_BYTES;
+    /* From `turn` on, the prefetches are for a later column. */
+    const ptrdiff_t turn = larger(end - AHEAD_BYTES, 0);
+    const ptrdiff_t later = is_far ? larger(AHEAD_BYTES / (m * ELEMENT_BYTES), 1) * t->c_across - turn : 0;
     gemm_terms own; /* which the stores to C cannot alias */
     copy_terms(&own, t);
     column_factors f = {.beta = vec_factor_of(&own.beta)};
@@ -59,14 +81,11 @@ INLINE void down_columns(use_of_c use, int depth, const gemm_terms *t, const cha
             f.from_b[l] = factor_of(&own, b + l * own.b_down);
         const vec head = result_at(use, depth, &f, c, 0), tail = result_at(use, depth, &f, c, last);
         ptrdiff_t at = VECTOR_BYTES - (ptrdiff_t)((uintptr_t)c & (VECTOR_BYTES - ELEMENT_BYTES));
-        for (; at + VECTOR_BYTES < last; at += 2 * VECTOR_BYTES) {
-            if (!LIKELY(ahead == 0)) {
-                UNROLL
-                for (ptrdiff_t line = 0; line < 2 * VECTOR_BYTES; line += CACHE_LINE)
-                    prefetch_to_l1(c + ahead + at + line);
-            }
-            vec_store(c + at, result_at(use, depth, &f, c, at));
-            vec_store(c + at + VECTOR_BYTES, result_at(use, depth, &f, c, at + VECTOR_BYTES));
+        if (is_far) {
+            at = store_pairs(use, depth, &f, c, at, turn, true, AHEAD_BYTES);
+            at = store_pairs(use, depth, &f, c, at, end, true, later);
+        } else {
+            at = store_pairs(use, depth, &f, c, at, end, false, 0);
         }
         if (at < last)
             vec_store(c + at, result_at(use, depth, &f, c, at));

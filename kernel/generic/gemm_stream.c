@@ -4,7 +4,7 @@
 
 #define STRIP_BYTES (PANEL_VECTORS * VECTOR_BYTES)
 /* How far down a column to prefetch: enough to cover memory's latency, with all columns together in L1. */
-#define AHEAD_BYTES ((ptrdiff_t)384)
+#define AHEAD_BYTES ((ptrdiff_t)320)
 
 /* How far ahead each tile prefetches its operands, or 0. Prefetching one that is already in L2 costs a tenth
    of the speed, so only the large one gets it. */
@@ -91,11 +91,14 @@ static void stream_c(const gemm_terms *t, const char *a, const char *b, char *c,
     }
 }
 
-/* The tiles take each strip in turn, and the first prefetches the next. */
+/* The tiles take each strip in turn, and the first prefetches the next. A narrow tile needs that only if each
+   of its loads spans two cache lines. */
 static void stream_a(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m, ptrdiff_t n) {
     const ptrdiff_t piece = even_piece(n, PANEL_COLS, 1);
     const ptrdiff_t strips = m / PANEL_ROWS, strips_at_once = n > PANEL_COLS ? 1 : strips;
-    const bool prefetches = n >= PREFETCH_COLS && (n > PANEL_COLS || t->k > PANEL_COLS);
+    const bool prefetches =
+        (n >= PREFETCH_COLS && (n > PANEL_COLS || t->k > PANEL_COLS)) ||
+        (VECTOR_BYTES == CACHE_LINE && ((uintptr_t)a | (uintptr_t)t->a_across) % CACHE_LINE);
     for (ptrdiff_t at = 0; at < strips * STRIP_BYTES; at += strips_at_once * STRIP_BYTES)
         for (ptrdiff_t j = 0; j < n; j += piece)
             // NOLINTNEXTLINE(clang-analyzer-core.*): a piece has at least one column
@@ -103,6 +106,20 @@ static void stream_a(const gemm_terms *t, const char *a, const char *b, char *c,
                 t, a + at, b + j * t->b_across, c + at + j * t->c_across, strips_at_once,
                 (prefetching){prefetches && j == 0, n > PANEL_COLS && t->k < GEMM_THIN ? AHEAD_BYTES : 0});
     KERNEL(gemm_tiles_in_place)(t, a + strips * STRIP_BYTES, b, c + strips * STRIP_BYTES, m % PANEL_ROWS, n);
+}
+
+/* If a few rows by themselves leave every column of A aligned, they go first. That changes no sum. */
+static void align_and_stream_a(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
+                               ptrdiff_t n) {
+    enum { LEAST_STRIPS = 6 };
+    const ptrdiff_t head = (ptrdiff_t)(-(uintptr_t)a % VECTOR_BYTES);
+    const ptrdiff_t rows =
+        t->a_across % VECTOR_BYTES == 0 && m >= LEAST_STRIPS * PANEL_ROWS && t->k > PANEL_COLS
+            ? head / ELEMENT_BYTES
+            : 0;
+    if (rows > 0)
+        KERNEL(gemm_tiles_in_place)(t, a, b, c, rows, n);
+    stream_a(t, a + rows * ELEMENT_BYTES, b, c + rows * ELEMENT_BYTES, m - rows, n);
 }
 
 /* Lines of a source that are asked for a few at a time, between the tiles that precede their use. */
@@ -174,15 +191,17 @@ static NOINLINE void stream_from_copy(const gemm_terms *t, const char *a, const 
     }
 }
 
-INLINE bool is_wide_and_crowded(const gemm_terms *t, ptrdiff_t n) {
-    return n > 8 * PANEL_COLS && c_is_larger(t, n) && t->k <= GEMM_THIN &&
-           2 * t->k > lines_that_stay(t->a_across);
+/* A copy is aligned and stays in L1. It shortens the runs down C, which matter more where k is very short. */
+INLINE bool repays_copying(const gemm_terms *t, ptrdiff_t n) {
+    enum { LEAST_TILES = 8, LEAST_REALS = 8 };
+    return n > LEAST_TILES * PANEL_COLS && c_is_larger(t, n) && t->k <= GEMM_THIN &&
+           (t->k * PARTS >= LEAST_REALS || 2 * t->k > lines_that_stay(t->a_across));
 }
 
 void KERNEL(gemm_stream)(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
                          ptrdiff_t n) {
-    if (t->a_down == ELEMENT_BYTES && !is_wide_and_crowded(t, n))
-        (c_is_larger(t, n) ? stream_c : stream_a)(t, a, b, c, m, n);
+    if (t->a_down == ELEMENT_BYTES && !repays_copying(t, n))
+        (c_is_larger(t, n) ? stream_c : align_and_stream_a)(t, a, b, c, m, n);
     else
         stream_from_copy(t, a, b, c, m, n);
 }

@@ -231,7 +231,7 @@ INLINE void tile_multiply(tile_shape s, const gemm_terms *t, const char *a, cons
         if (ahead) {
             UNROLL
             for (ptrdiff_t line = 0; line < s.vectors * VECTOR_BYTES; line += CACHE_LINE)
-                prefetch_to_l2(a + ahead + line);
+                prefetch_to_l1(a + ahead + line);
         }
         tile_step(s, sums, a, &row);
         a = opaque(a + a_across);

@@ -25,25 +25,29 @@ INLINE void turn_blocks(int count, vec v[BLOCK_ELEMENTS], const char *from, ptrd
     vec_transpose_blocks(v, BLOCK_ELEMENTS);
 }
 
-/* In adjacent lines of three, the elements of one place fall in different lanes of three successive vectors.
-   So they can be blended into one, and put in order. That beats loading block by block where a vector has
-   many. */
-INLINE vec blended_place(int place, const char *from) {
-    enum { DEPTH = 3, WORDS = REAL_BYTES / 4 };
-    vec_bits blend = (vec_bits)vec_load(from);
+INLINE vec blended(vec first, vec second, vec_bits takes_second) {
+    return (vec)(((vec_bits)first & ~takes_second) | ((vec_bits)second & takes_second));
+}
+
+/* In adjacent lines of an odd number of units, the units of one place fall in different lanes of as many
+   successive vectors. So they can be blended into one, and put in order. That beats loading block by block
+   where a vector has many. A unit is `reals` reals. */
+INLINE vec blended_place(int depth, int reals, int place, const char *from) {
+    const int units = VECTOR_REALS / reals, words = reals * REAL_BYTES / 4;
+    vec blend = vec_load(from);
     UNROLL
-    for (int s = 1; s < DEPTH; s++) {
+    for (int s = 1; s < depth; s++) {
         vec_bits takes;
         UNROLL
         for (int i = 0; i < VECTOR_REALS; i++)
-            takes[i] = -((s * VECTOR_REALS + i) % DEPTH == place);
-        blend = (blend & ~takes) | ((vec_bits)vec_load(from + s * VECTOR_BYTES) & takes);
+            takes[i] = -((s * units + i / reals) % depth == place);
+        blend = blended(blend, vec_load(from + s * VECTOR_BYTES), takes);
     }
     vec_words order;
     UNROLL
-    for (int i = 0; i < VECTOR_REALS * WORDS; i++)
-        order[i] = (i / WORDS * DEPTH + place) % VECTOR_REALS * WORDS + i % WORDS;
-    return vec_permute((vec)blend, order);
+    for (int i = 0; i < VECTOR_BYTES / 4; i++)
+        order[i] = (i / words * depth + place) % units * words + i % words;
+    return depth == 1 ? blend : vec_permute(blend, order);
 }
 
 /* turn_blocks for LANES adjacent lines of two or three floats. Lines of three may be read with the first
@@ -52,7 +56,7 @@ INLINE void turn_dense_lines(int depth, vec v[BLOCK_ELEMENTS], const char *from)
     if (depth == 3 && BLOCKS > 2) {
         UNROLL
         for (int l = 0; l < depth && l < BLOCK_ELEMENTS; l++)
-            v[l] = blended_place(l, from);
+            v[l] = blended_place(depth, 1, l, from);
         return;
     }
     if (depth != 2 || BLOCK_ELEMENTS != 4) {

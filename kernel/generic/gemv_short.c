@@ -18,6 +18,39 @@ INLINE vec products_of_rows(int depth, const char *a, ptrdiff_t down, const vec 
     return sum;
 }
 
+/* The sums of neighbouring floats: those of `low`, then those of `high`. */
+INLINE vec pair_sums(vec low, vec high) {
+    vec_bits is_odd;
+    vec_words order;
+    UNROLL
+    for (int i = 0; i < VECTOR_REALS; i++) {
+        is_odd[i] = -(i % 2);
+        order[i] = 2 * i % VECTOR_REALS + 2 * i / VECTOR_REALS;
+    }
+    return vec_permute(blended(low, high, is_odd) + vec_swap_pairs(blended(high, low, is_odd)), order);
+}
+
+/* Whether dense rows of that length are faster blended from whole vectors. */
+INLINE bool repays_blending(int depth) {
+    return BLOCKS > 2 && REAL_BYTES == 4 && (depth == 2 || depth == 5 || depth == 6);
+}
+
+/* Rows of an even length are taken as pairs, in two halves. */
+INLINE vec products_of_blended(int depth, const char *a, const vec *factors) {
+    const int reals = 2 - depth % 2, places = depth / reals;
+    vec sums[2];
+    UNROLL
+    for (int half = 0; half < reals; half++) {
+        UNROLL
+        for (int l = 0; l < places; l++) {
+            const vec v = blended_place(places, reals, l, a + half * places * VECTOR_BYTES);
+            const vec factor = reals == 1 ? factors[l] : vec_zip_low(factors[2 * l], factors[2 * l + 1]);
+            sums[half] = l == 0 ? v * factor : vec_fma(v, factor, sums[half]);
+        }
+    }
+    return reals == 1 ? sums[0] : pair_sums(sums[0], sums[1]);
+}
+
 INLINE void multiply_rows(int depth, const gemm_terms *t, const char *a, const char *x, char *y,
                           ptrdiff_t groups) {
     const vec_factor alpha = vec_factor_of(&t->alpha), beta = vec_factor_of(&t->beta);
@@ -27,6 +60,9 @@ INLINE void multiply_rows(int depth, const gemm_terms *t, const char *a, const c
     UNROLL
     for (int l = 0; l < depth; l++)
         factors[l] = vec_splat(real_at(x + l * REAL_BYTES));
+    if (repays_blending(depth) && down == depth * REAL_BYTES)
+        for (; groups > 0; groups--, a += LANES * down, y += VECTOR_BYTES)
+            vec_store(y, with_c(use, vec_scale(products_of_blended(depth, a, factors), alpha), y, beta));
     for (; groups > 0; groups--, a += LANES * down, y += VECTOR_BYTES)
         vec_store(y, with_c(use, vec_scale(products_of_rows(depth, a, down, factors), alpha), y, beta));
 }
