@@ -20,6 +20,14 @@ static void check(char type, const char *trans, int m, int n, int k) {
     check_product(&p, getenv("BRISK_ROUTE"));
 }
 
+/* `ranges` has the least and the most of m, n and k. */
+static product product_within(char type, const char *trans, const int ranges[3][2]) {
+    int size[3];
+    for (int d = 0; d < 3; d++)
+        size[d] = random_between(ranges[d][0], ranges[d][1]);
+    return varied_product(type, trans, size[0], size[1], size[2]);
+}
+
 /* Tiles have at most 4 vectors and 16 columns, and the dot products step through k by a vector. */
 static void every_size_to_past_two_tiles_is_exact(void **state) {
     char type;
@@ -87,7 +95,8 @@ static void shapes_that_span_several_blocks_are_exact(void **state) {
         {{1, 4}, {400, 700}, {200, 600}},  {{400, 600}, {100, 300}, {1, 9}},
         {{30, 70}, {17, 40}, {400, 900}},  {{100, 200}, {60, 130}, {40, 130}},
         {{1, 2}, {1, 2}, {70000, 140000}}, {{20000, 70000}, {1, 3}, {1, 3}},
-        {{1, 3}, {20000, 70000}, {1, 3}},
+        {{1, 3}, {20000, 70000}, {1, 3}},  {{1500, 2000}, {9, 14}, {230, 300}},
+        {{49, 110}, {2, 40}, {130, 300}},  {{60, 100}, {700, 900}, {100, 130}},
     };
     char type;
     const char *trans;
@@ -95,10 +104,8 @@ static void shapes_that_span_several_blocks_are_exact(void **state) {
     FOR_EACH_TYPE (type)
         FOR_EACH_TRANS (trans) {
             for (size_t i = 0; i < COUNT_OF(ranges); i++) {
-                int size[3];
-                for (int d = 0; d < 3; d++)
-                    size[d] = random_between(ranges[i][d][0], ranges[i][d][1]);
-                check(type, trans, size[0], size[1], size[2]);
+                const product p = product_within(type, trans, ranges[i]);
+                check_product(&p, getenv("BRISK_ROUTE"));
             }
         }
 }
@@ -118,14 +125,53 @@ static void a_small_output_with_a_long_k_is_exact(void **state) {
         }
 }
 
-static void columns_whole_pages_apart_are_exact(void **state) {
+static int power_of_two_from(int least) {
+    int power = 64 << random_between(0, 4);
+    while (power < least)
+        power *= 2;
+    return power;
+}
+
+/* Lines that compete for a few sets of the caches are copied, or taken a few at a time. */
+static void powers_of_two_as_leading_dimensions_are_exact(void **state) {
+    static const int ranges[][3][2] = {
+        {{9, 128}, {12, 128}, {9, 128}},  {{70, 128}, {40, 128}, {66, 128}}, {{1, 40}, {130, 400}, {17, 150}},
+        {{200, 500}, {2, 30}, {17, 150}}, {{300, 500}, {70, 120}, {5, 16}},  {{20, 300}, {1, 1}, {30, 200}},
+        {{40, 200}, {20, 60}, {1, 4}},
+    };
     char type;
+    const char *trans;
     restart_random(8);
     FOR_EACH_TYPE (type) {
+        FOR_EACH_TRANS (trans) {
+            for (size_t i = 0; i < COUNT_OF(ranges); i++) {
+                product p = product_within(type, trans, ranges[i]);
+                p.lda = power_of_two_from(p.lda), p.ldb = power_of_two_from(p.ldb),
+                p.ldc = power_of_two_from(p.ldc);
+                check_product(&p, getenv("BRISK_ROUTE"));
+            }
+        }
         product p = plain_product(type, "NN", 1300, 11, 420);
         p.ldb = 1024;
         check_product(&p, getenv("BRISK_ROUTE"));
     }
+}
+
+/* Long columns are walked down in pieces, and prefetched once C is large. */
+static void a_short_k_with_long_columns_is_exact(void **state) {
+    char type;
+    const char *trans;
+    restart_random(10);
+    FOR_EACH_TYPE (type)
+        FOR_EACH_TRANS (trans) {
+            for (int k = 1; k <= 5; k++) {
+                check(type, trans, 4 * lanes(type) + random_between(0, 2 * lanes(type)), random_between(1, 3),
+                      k);
+                check(type, trans, random_between(400, 5000), random_between(1, 4), k);
+            }
+            const int m = random_between(100, 3000), elements = (600 << 10) / (int)element_bytes(type);
+            check(type, trans, m, elements / m + 1, random_between(1, 2));
+        }
 }
 
 /* A little more than a whole number of blocks leaves a last piece that is shorter than a vector. */
@@ -174,6 +220,12 @@ static void idle_lanes_raise_no_flag_on_infinity(void **state) {
             }
             const product deep = plain_product(*type, trans, 7, 3, 60000);
             check_uniform(&deep, one, infinity, one, infinity);
+            for (int k = 1; k <= 9; k++) {
+                const product tall = plain_product(*type, trans, 1001, 1 + k % 2, k),
+                              row = plain_product(*type, trans, 1, 1001, k);
+                check_uniform(&tall, one, infinity, one, infinity);
+                check_uniform(&row, infinity, one, one, infinity);
+            }
         }
 }
 
@@ -187,6 +239,10 @@ static void a_complex_beta_of_one_keeps_an_infinite_output(void **state) {
                 check_uniform(&p, (number){1, 0}, (number){0, 1}, (number){INFINITY, 2},
                               (number){INFINITY, 52});
             }
+            product shallow = plain_product(*type, trans, 301, 3, 2);
+            shallow.beta = (number){1, 0};
+            check_uniform(&shallow, (number){1, 0}, (number){0, 1}, (number){INFINITY, 2},
+                          (number){INFINITY, 4});
             product deep = plain_product(*type, trans, 7, 3, 30000);
             deep.beta = (number){1, 0};
             check_uniform(&deep, (number){1, 0}, (number){0, 1}, (number){INFINITY, 2},
@@ -235,14 +291,18 @@ static void offsets_do_not_wrap_at_32_bits(void **state) {
 }
 
 static void alignment_does_not_change_the_bits(void **state) {
-    static const int shapes[][3] = {{7, 5, 9}, {3, 4, 100}, {70, 50, 110}, {500, 3, 40}};
+    static const int shapes[][3] = {{7, 5, 9},    {3, 4, 100},  {70, 50, 110}, {500, 3, 40},
+                                    {512, 3, 48}, {3, 512, 48}, {640, 1, 32},  {1, 30, 800},
+                                    {5, 6, 3000}, {900, 3, 2},  {1, 900, 5}};
     char type;
     const char *trans;
     restart_random(5);
     FOR_EACH_TYPE (type)
         FOR_EACH_TRANS (trans) {
             for (size_t s = 0; s < COUNT_OF(shapes); s++) {
-                const product p = varied_product(type, trans, shapes[s][0], shapes[s][1], shapes[s][2]);
+                product p = varied_product(type, trans, shapes[s][0], shapes[s][1], shapes[s][2]);
+                if (s > 3) /* so that a kernel may align every line at once */
+                    set_gaps(&p, 0);
                 char *original[3], *results[2];
                 for (int i = 0; i < 3; i++)
                     original[i] = random_operand(&p, "abc"[i]);
@@ -270,15 +330,18 @@ static void alignment_does_not_change_the_bits(void **state) {
 }
 
 static void *multiply_ones(void *is_right) {
-    static const int shapes[][3] = {{100, 100, 100}, {2, 100, 128}, {128, 2, 128}};
-    static double ones[128 * 128], c[128 * 128];
+    static const int shapes[][3] = {{100, 100, 100}, {2, 100, 128}, {128, 2, 128}, {128, 1, 128},
+                                    {128, 128, 2},   {2, 1500, 3},  {1500, 2, 3}};
+    static double ones[1500 * 512], c[1500 * 512];
     const char *trans;
     fill('d', ones, COUNT_OF(ones), (number){1, 0});
     FOR_EACH_TRANS (trans) {
-        for (size_t s = 0; s < COUNT_OF(shapes); s++) {
-            const product p = plain_product('d', trans, shapes[s][0], shapes[s][1], shapes[s][2]);
+        for (size_t s = 0; s < 2 * COUNT_OF(shapes); s++) {
+            product p = plain_product('d', trans, shapes[s / 2][0], shapes[s / 2][1], shapes[s / 2][2]);
+            if (s % 2) /* crowded lines are copied to the stack */
+                p.lda = (p.lda + 511) & -512, p.ldb = (p.ldb + 511) & -512, p.ldc = (p.ldc + 511) & -512;
             call_gemm(&p, ones, ones, c);
-            *(bool *)is_right &= c[p.m * p.n - 1] == p.k;
+            *(bool *)is_right &= c[(p.n - 1) * p.ldc + p.m - 1] == p.k;
         }
     }
     return NULL;
@@ -301,7 +364,8 @@ int main(void) {
         cmocka_unit_test(a_tiny_matrix_times_dense_columns_is_exact),
         cmocka_unit_test(shapes_that_span_several_blocks_are_exact),
         cmocka_unit_test(a_small_output_with_a_long_k_is_exact),
-        cmocka_unit_test(columns_whole_pages_apart_are_exact),
+        cmocka_unit_test(powers_of_two_as_leading_dimensions_are_exact),
+        cmocka_unit_test(a_short_k_with_long_columns_is_exact),
         cmocka_unit_test(a_short_last_piece_of_k_is_exact),
         cmocka_unit_test(idle_lanes_raise_no_flag_on_infinity),
         cmocka_unit_test(a_complex_beta_of_one_keeps_an_infinite_output),

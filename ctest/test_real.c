@@ -1,6 +1,5 @@
 /* gemv, syrk and trsm against plain loops, through both interfaces and with every flag. */
-#include "support/elements.h"
-#include "support/harness.h"
+#include "support/real_call.h"
 #include "support/xerbla.h"
 
 #include <briskblas.h>
@@ -12,113 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef const void *arg;
-void sgemv_(arg, arg, arg, arg, arg, arg, arg, arg, arg, void *, arg),
-    dgemv_(arg, arg, arg, arg, arg, arg, arg, arg, arg, void *, arg);
-void ssyrk_(arg, arg, arg, arg, arg, arg, arg, arg, void *, arg),
-    dsyrk_(arg, arg, arg, arg, arg, arg, arg, arg, void *, arg);
-void strsm_(arg, arg, arg, arg, arg, arg, arg, arg, arg, void *, arg),
-    dtrsm_(arg, arg, arg, arg, arg, arg, arg, arg, arg, void *, arg);
-
 enum { ROUNDS = IS_SANITIZED || IS_EMULATED ? 250 : 2500, MARKER = 12345 };
-
-/* One call. Flags count from 0 in CBLAS's order.
-   `layout` is 0 for row-major, 1 for column-major, and 2 for Fortran. */
-typedef struct {
-    char type;
-    int layout, side, uplo, trans, diag;
-    int m, n, k;
-    double alpha, beta;
-} call;
-
-/* A matrix that touches an unmapped page. A vector is one row, whose leading dimension is its increment. */
-typedef struct {
-    char type;
-    int rows, cols, ld;
-    bool by_rows;
-    size_t span;
-    char *data;
-    const char *read_only;
-} matrix;
-
-static size_t index_of(const matrix *x, int i, int j) {
-    if (x->ld < 0)
-        return (size_t)(x->cols - 1 - j) * (size_t)-x->ld;
-    return x->by_rows ? (size_t)i * x->ld + j : (size_t)j * x->ld + i;
-}
-static double at(const matrix *x, int i, int j) { return get(x->type, x->data, index_of(x, i, j)).re; }
-static void set(const matrix *x, int i, int j, double value) {
-    put(x->type, x->data, index_of(x, i, j), (number){value, 0});
-}
-
-/* Full of small integers, with `gap` between them. */
-static matrix place(int slot, matrix x, double gap) {
-    static arena arenas[3];
-    x.span =
-        x.rows && x.cols ? 1 + (x.ld < 0 ? index_of(&x, 0, 0) : index_of(&x, x.rows - 1, x.cols - 1)) : 0;
-    const size_t bytes = x.span * element_bytes(x.type);
-    arena_reserve(&arenas[slot], bytes);
-    const size_t offset = random_between(0, 1) ? arenas[slot].bytes - bytes : 0;
-    x.data = arenas[slot].writable + offset;
-    x.read_only = arenas[slot].read_only + offset;
-    fill(x.type, x.data, x.span, (number){gap, 0});
-    for (int i = 0; i < x.rows; i++)
-        for (int j = 0; j < x.cols; j++)
-            set(&x, i, j, random_between(-3, 3));
-    return x;
-}
-
-static matrix new_matrix(int slot, const call *c, int rows, int cols, double gap) {
-    const int least = c->layout == 0 ? cols : rows;
-    const int ld = (least ? least : 1) + random_between(0, 1) * random_between(0, 5);
-    return place(slot,
-                 (matrix){.type = c->type, .rows = rows, .cols = cols, .ld = ld, .by_rows = c->layout == 0},
-                 gap);
-}
-
-static matrix new_vector(int slot, const call *c, int length, double gap) {
-    const int increment = (int[]){1, 1, 1, 1, -1, 2, -3}[random_between(0, 6)];
-    return place(slot, (matrix){.type = c->type, .rows = 1, .cols = length, .ld = increment}, gap);
-}
-
-/* Calls with the arguments in CBLAS's order, or by their addresses in Fortran's. */
-#define CBLAS(c, name, ...)                                                                                  \
-    ((c)->type == 's' ? cblas_s##name(101 + (c)->layout, __VA_ARGS__)                                        \
-                      : cblas_d##name(101 + (c)->layout, __VA_ARGS__))
-#define FORTRAN_CALL(c, name, ...) ((c)->type == 's' ? s##name##_ : d##name##_)(__VA_ARGS__)
-#define SCALAR(c, value) ((c)->type == 's' ? (void *)&(float){(float)(value)} : (void *)&(double){value})
-#define LETTER(flag, values) (&(values)[2 * (flag) + random_between(0, 1)])
-
-static void call_gemv(const call *c, const matrix *a, const matrix *x, const matrix *y) {
-    const void *in = a->read_only, *vector = x->read_only;
-    if (c->layout == 2)
-        FORTRAN_CALL(c, gemv, LETTER(c->trans, "NnTtCcRr??"), &c->m, &c->n, SCALAR(c, c->alpha), in, &a->ld,
-                     vector, &x->ld, SCALAR(c, c->beta), y->data, &y->ld);
-    else
-        CBLAS(c, gemv, 111 + c->trans, c->m, c->n, c->alpha, in, a->ld, vector, x->ld, c->beta,
-              (void *)y->data, y->ld);
-}
-
-static void call_syrk(const call *c, const matrix *a, const matrix *out) {
-    const void *in = a->read_only;
-    if (c->layout == 2)
-        FORTRAN_CALL(c, syrk, LETTER(c->uplo, "UuLl??"), LETTER(c->trans, "NnTtCcRr??"), &c->n, &c->k,
-                     SCALAR(c, c->alpha), in, &a->ld, SCALAR(c, c->beta), out->data, &out->ld);
-    else
-        CBLAS(c, syrk, 121 + c->uplo, 111 + c->trans, c->n, c->k, c->alpha, in, a->ld, c->beta,
-              (void *)out->data, out->ld);
-}
-
-static void call_trsm(const call *c, const matrix *a, const matrix *b) {
-    const void *in = a->read_only;
-    if (c->layout == 2)
-        FORTRAN_CALL(c, trsm, LETTER(c->side, "LlRr??"), LETTER(c->uplo, "UuLl??"),
-                     LETTER(c->trans, "NnTtCcRr??"), LETTER(c->diag, "NnUu??"), &c->m, &c->n,
-                     SCALAR(c, c->alpha), in, &a->ld, b->data, &b->ld);
-    else
-        CBLAS(c, trsm, 141 + c->side, 121 + c->uplo, 111 + c->trans, 131 + c->diag, c->m, c->n, c->alpha, in,
-              a->ld, (void *)b->data, b->ld);
-}
 
 static bool turns(const call *c) { return c->trans == 1 || c->trans == 2; }
 
@@ -272,6 +165,47 @@ static void gemv_equals_a_plain_loop(void **state) {
     }
 }
 
+/* Each length of a row up to 8 has a kernel of its own, and another if the rows are dense. */
+static void gemv_on_a_list_of_points_is_exact(void **state) {
+    restart_random(7);
+    for (int round = 0; round < 9 * 48; round++) {
+        call c = random_call();
+        c.alpha = c.alpha ? c.alpha : 2, c.ld_step = round % 4 > 0;
+        *(c.layout ? &c.m : &c.n) = 1 + round / 48;
+        *(c.layout ? &c.n : &c.m) = random_between(15, round % 3 ? 70 : 1500);
+        check_gemv(&c);
+    }
+}
+
+static void gemv_on_a_few_long_lines_is_exact(void **state) {
+    restart_random(8);
+    for (int round = 0; round < 200; round++) {
+        call c = random_call();
+        *(c.layout ? &c.n : &c.m) = 1 + round % 7;
+        *(c.layout ? &c.m : &c.n) = random_between(8, round % 5 ? 200 : 9000);
+        check_gemv(&c);
+    }
+}
+
+static void powers_of_two_as_leading_dimensions_are_exact(void **state) {
+    restart_random(9);
+    for (int round = 0; round < 60; round++) {
+        call c = random_call();
+        c.m = random_between(1, 128), c.n = random_between(1, 128), c.k = random_between(1, 128);
+        c.ld_step = 256 << round % 3;
+        (round % 2 ? check_gemv : round % 4 ? check_syrk : check_trsm)(&c);
+    }
+}
+
+static void syrk_on_a_few_long_lines_is_exact(void **state) {
+    restart_random(10);
+    for (int round = 0; round < 160; round++) {
+        call c = random_call();
+        c.n = 1 + round % 20, c.k = random_between(16, round % 3 ? 128 : 2000);
+        check_syrk(&c);
+    }
+}
+
 static void syrk_equals_a_plain_loop_and_leaves_the_other_triangle(void **state) {
     check_random_calls(2, check_syrk);
 }
@@ -420,6 +354,10 @@ static void direct_calls_fit_a_small_stack(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gemv_equals_a_plain_loop),
+        cmocka_unit_test(gemv_on_a_list_of_points_is_exact),
+        cmocka_unit_test(gemv_on_a_few_long_lines_is_exact),
+        cmocka_unit_test(powers_of_two_as_leading_dimensions_are_exact),
+        cmocka_unit_test(syrk_on_a_few_long_lines_is_exact),
         cmocka_unit_test(syrk_equals_a_plain_loop_and_leaves_the_other_triangle),
         cmocka_unit_test(trsm_finds_an_exact_solution),
         cmocka_unit_test(sizes_beyond_the_kernels_are_cut_up),

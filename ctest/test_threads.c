@@ -95,6 +95,25 @@ static void any_number_of_threads_gives_the_same_bits(void **state) {
     }
 }
 
+/* Threads cut C into other blocks, which may take other kernels. */
+static void random_thin_shapes_give_the_same_bits(void **state) {
+    static const char *const transposes[] = {"NN", "NT", "TN", "TT"};
+    restart_random(2);
+    for (int round = 0; round < (IS_EMULATED || IS_SANITIZED ? 16 : 240); round++) {
+        int size[3];
+        const int short_side = round % 3;
+        size[short_side] = random_between(1, 2 << random_between(0, 5));
+        size[(short_side + 1) % 3] = random_between(8, 32 << random_between(0, 6));
+        size[(short_side + 2) % 3] =
+            (size[short_side] < 16 ? 400000 : 100000) / size[(short_side + 1) % 3] + 1;
+        job j = make_job("sdcz"[random_between(0, 3)], transposes[round % 4], size[0], size[1], size[2]);
+        allowed_threads = random_between(2, 7);
+        if (!repeats_serial_bits(&j))
+            fail_msg("%d threads change the bits of %s", allowed_threads, describe(&j.p));
+        free_job(&j);
+    }
+}
+
 enum { SIDE = 256, DEPTH = 64, ROUNDS = 10 };
 static double wide_a[SIDE * DEPTH], wide_b[DEPTH * SIDE], wide_c[SIDE * SIDE];
 
@@ -198,6 +217,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_pool_starts_only_when_allowed_and_then_sleeps),
         cmocka_unit_test(any_number_of_threads_gives_the_same_bits),
+        cmocka_unit_test(random_thin_shapes_give_the_same_bits),
         cmocka_unit_test(workers_round_as_the_caller_does),
         cmocka_unit_test(a_flag_that_a_worker_raises_reaches_the_caller),
         cmocka_unit_test(many_callers_at_once_get_the_serial_bits),

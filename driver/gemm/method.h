@@ -23,7 +23,6 @@ enum {
     /* To start a method, and for that start to wait on a buffer that it has just written. */
     SETUP_COST = 50,
     BUFFER_COST = 240,
-    NEAR_BYTES = 32 << 10, /* the smallest L1 */
     /* Sizes count up to here, where the choice no longer depends on them, so that no product overflows. */
     COST_SIZE_LIMIT = 1 << 16,
 };
@@ -122,7 +121,7 @@ INLINE method_choice choose_method(const gemm_kernels *kernels, const gemm_terms
                                best.cost + BUFFER_COST + cost_of_turning(kernels, s.m, s.k, t->a_down)};
 
     if (t->b_across == element) {
-        best.cost += s.n * s.k * element > NEAR_BYTES ? s.n * s.k * FAR_B_COST : 0;
+        best.cost += s.n * s.k * element > GEMM_NEAR_BYTES ? s.n * s.k * FAR_B_COST : 0;
         consider(&best, METHOD_FLIPPED, cost_of_flipped(kernels, s));
     }
     const bool copies_a = t->a_across != element, copies_b = t->b_down != element;

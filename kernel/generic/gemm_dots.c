@@ -5,6 +5,8 @@
 
 /* A complex row is two real ones: it meets B as it is, and with its parts exchanged. */
 enum { DOT_ROWS = 4 / PARTS, DOT_COLS = DOT_SUMS / 4 };
+/* Shorter lines are taken to be in L1. */
+enum { LONG_LINE_BYTES = 2048 };
 
 INLINE vec_bits last_lanes(ptrdiff_t reals) {
     vec_bits index;
@@ -66,6 +68,15 @@ INLINE void reduce(int height, int cols, vec sums[DOT_COLS][4], dot_totals *tota
     }
 }
 
+INLINE void prefetch_lines(int rows, int cols, const gemm_terms *t, const char *a, const tile_row *b) {
+    UNROLL
+    for (int i = 0; i < rows; i++)
+        prefetch_to_l1(a + i * t->a_down + SPLIT_AHEAD_BYTES);
+    UNROLL
+    for (int j = 0; j < cols; j++)
+        prefetch_to_l1(b->groups[j / GROUP_COLS] + j % GROUP_COLS * b->across + SPLIT_AHEAD_BYTES);
+}
+
 INLINE void dot_tile(int rows, int cols, const gemm_terms *t, const char *a, const char *b,
                      dot_totals *totals) {
     const tile_shape s = {.cols = cols};
@@ -77,6 +88,13 @@ INLINE void dot_tile(int rows, int cols, const gemm_terms *t, const char *a, con
         sums[i / 4][i % 4] = vec_zero();
     tile_row_start(s, &row, b, t->b_across);
     const char *end = a + bytes - tail;
+    if (bytes >= LONG_LINE_BYTES && (splits_lines(a, t->a_down) || splits_lines(b, t->b_across))) {
+        for (; end - a > SPLIT_AHEAD_BYTES; a = opaque(a + VECTOR_BYTES)) {
+            prefetch_lines(rows, cols, t, a, &row);
+            dot_step(rows, cols, sums, t, a, &row, ~(vec_bits){0});
+            tile_row_advance(s, &row, VECTOR_BYTES);
+        }
+    }
     do {
         dot_step(rows, cols, sums, t, a, &row, ~(vec_bits){0});
         a = opaque(a + VECTOR_BYTES);

@@ -97,8 +97,7 @@ static void stream_a(const gemm_terms *t, const char *a, const char *b, char *c,
     const ptrdiff_t piece = even_piece(n, PANEL_COLS, 1);
     const ptrdiff_t strips = m / PANEL_ROWS, strips_at_once = n > PANEL_COLS ? 1 : strips;
     const bool prefetches =
-        (n >= PREFETCH_COLS && (n > PANEL_COLS || t->k > PANEL_COLS)) ||
-        (VECTOR_BYTES == CACHE_LINE && ((uintptr_t)a | (uintptr_t)t->a_across) % CACHE_LINE);
+        (n >= PREFETCH_COLS && (n > PANEL_COLS || t->k > PANEL_COLS)) || splits_lines(a, t->a_across);
     for (ptrdiff_t at = 0; at < strips * STRIP_BYTES; at += strips_at_once * STRIP_BYTES)
         for (ptrdiff_t j = 0; j < n; j += piece)
             // NOLINTNEXTLINE(clang-analyzer-core.*): a piece has at least one column

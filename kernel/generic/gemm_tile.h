@@ -31,6 +31,14 @@ enum { GROUP_COLS = 4, MAX_GROUPS = (TILE_MAX_COLS + GROUP_COLS - 1) / GROUP_COL
 /* Whether this vector width has tiles of that height. Height 0 is a partial vector. */
 #define HAS_HEIGHT(vectors) ((vectors) <= (BRISK_VECTOR_BYTES == BRISK_WIDEST_BYTES ? TILE_MAX_VECTORS : 1))
 
+/* A load that spans two cache lines is slow unless both are in L1 already. With vectors as long as a line,
+   every load from a misaligned operand is such a one, and repays a prefetch this far ahead. */
+#define SPLIT_AHEAD_BYTES ((ptrdiff_t)320)
+
+INLINE bool splits_lines(const char *first, ptrdiff_t step) {
+    return VECTOR_BYTES == CACHE_LINE && ((uintptr_t)first | (uintptr_t)step) % CACHE_LINE != 0;
+}
+
 /* The first three fields are constants wherever a tile is inlined. */
 typedef struct {
     int vectors, cols;

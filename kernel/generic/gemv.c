@@ -2,6 +2,9 @@
 #include "kernel/generic/real_kernels.h"
 
 enum { PIECE = 512 }; /* elements of a vector that are copied at a time */
+/* A tall matrix beyond L1 is streamed, which aligns and prefetches, if it has few enough columns to follow.
+ */
+enum { STREAMED_ROWS = 6 * PANEL_ROWS, STREAMED_COLUMNS = 64 };
 
 INLINE void with_plain_vectors(const gemm_terms *t, const char *a, const char *x, char *y, ptrdiff_t m,
                                bool by_columns) {
@@ -19,6 +22,10 @@ INLINE void with_plain_vectors(const gemm_terms *t, const char *a, const char *x
     }
     if (t->k <= SHALLOW_DEPTH && m > 2 * TILE_MAX_VECTORS * LANES) {
         KERNEL(gemm_shallow)(t, a, x, y, m, 1);
+        return;
+    }
+    if (t->k <= STREAMED_COLUMNS && m >= STREAMED_ROWS && m * t->k * REAL_BYTES > GEMM_NEAR_BYTES) {
+        KERNEL(gemm_stream)(t, a, x, y, m, 1);
         return;
     }
     while (m > TILE_MAX_VECTORS * LANES) {

@@ -78,47 +78,72 @@ INLINE vec load_tail(const char *row, row_tail tail, bool is_short) {
     return is_short ? vec_load_first(row, tail.count) : (vec)((vec_bits)vec_load(row + tail.at) & tail.keeps);
 }
 
+INLINE void add_vectors(vec sums[DOTS], const char *const rows[DOTS], const char *x, ptrdiff_t bytes,
+                        bool prefetches) {
+    for (ptrdiff_t at = 0; at < bytes; at += VECTOR_BYTES) {
+        const vec factor = in_register(vec_load(x + at));
+        UNROLL
+        for (int i = 0; i < DOTS; i++) {
+            if (prefetches)
+                prefetch_to_l1(rows[i] + at + SPLIT_AHEAD_BYTES);
+            sums[i] = vec_fma(vec_load(rows[i] + at), factor, sums[i]);
+        }
+        keep_until_here(factor);
+    }
+}
+
+typedef enum { SHORT_ROWS, NEAR_ROWS, FAR_ROWS } row_kind;
+
 INLINE void add_rows(vec sums[DOTS], const char *const rows[DOTS], const char *x, row_tail tail, vec last,
-                     bool is_short) {
+                     row_kind kind) {
     UNROLL
     for (int i = 0; i < DOTS; i++)
         sums[i] = vec_zero();
-    for (ptrdiff_t at = 0; !is_short && at < tail.at; at += VECTOR_BYTES) {
-        const vec factor = in_register(vec_load(x + at));
-        UNROLL
-        for (int i = 0; i < DOTS; i++)
-            sums[i] = vec_fma(vec_load(rows[i] + at), factor, sums[i]);
-        keep_until_here(factor);
-    }
+    if (kind != SHORT_ROWS)
+        add_vectors(sums, rows, x, tail.at, kind == FAR_ROWS);
     UNROLL
     for (int i = 0; i < DOTS; i++)
-        sums[i] = vec_fma(load_tail(rows[i], tail, is_short), last, sums[i]);
+        sums[i] = vec_fma(load_tail(rows[i], tail, kind == SHORT_ROWS), last, sums[i]);
 }
 
-/* One row, whose vectors take turns among the sums. */
-INLINE real lone_dot(const char *row, const char *x, row_tail tail, vec last) {
-    vec sums[DOTS] = {load_tail(row, tail, false) * last};
+/* One row or two, whose vectors take turns among the sums. Row i's total is that of sums[i]. */
+INLINE void add_few_rows(int count, vec sums[DOTS], const char *a, ptrdiff_t down, const char *x,
+                         row_tail tail, vec last, row_kind kind) {
+    const ptrdiff_t turn = DOTS / count * VECTOR_BYTES;
     ptrdiff_t at = 0;
-    for (; at + (DOTS - 1) * VECTOR_BYTES < tail.at; at += DOTS * VECTOR_BYTES) {
+    UNROLL
+    for (int i = 0; i < DOTS; i++)
+        sums[i] = i < count ? load_tail(a + i * down, tail, false) * last : vec_zero();
+    for (; at + turn - VECTOR_BYTES < tail.at; at += turn) {
         UNROLL
-        for (int i = 0; i < DOTS; i++)
+        for (int i = 0; i < DOTS; i++) {
+            const ptrdiff_t along = at + i / count * VECTOR_BYTES;
+            if (kind == FAR_ROWS)
+                prefetch_to_l1(a + i % count * down + along + SPLIT_AHEAD_BYTES);
             sums[i] =
-                vec_fma(vec_load(row + at + i * VECTOR_BYTES), vec_load(x + at + i * VECTOR_BYTES), sums[i]);
+                vec_fma(vec_load(a + i % count * down + along), in_register(vec_load(x + along)), sums[i]);
+        }
     }
-    for (; at < tail.at; at += VECTOR_BYTES)
-        sums[0] = vec_fma(vec_load(row + at), vec_load(x + at), sums[0]);
-    const vec sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-    return totals_of((vec[]){sum, sum, sum, sum})[0];
+    for (; at < tail.at; at += VECTOR_BYTES) {
+        UNROLL
+        for (int i = 0; i < count; i++)
+            sums[i] = vec_fma(vec_load(a + i * down + at), vec_load(x + at), sums[i]);
+    }
+    const vec even = sums[0] + sums[2], odd = sums[1] + sums[3];
+    UNROLL
+    for (int i = 0; i < DOTS; i++)
+        sums[i] = count == 1 ? even + odd : i % 2 ? odd : even;
 }
 
-INLINE void by_rows(const gemm_terms *t, const char *a, const char *x, char *y, ptrdiff_t m, bool is_short) {
+INLINE void by_rows(const gemm_terms *t, const char *a, const char *x, char *y, ptrdiff_t m, row_kind kind) {
+    const bool is_short = kind == SHORT_ROWS;
     const ptrdiff_t down = t->a_down;
     const real alpha = REALS_OF(t->alpha)[0], beta = REALS_OF(t->beta)[0];
     const row_tail tail = tail_of(t->k);
     const vec last = load_tail(x, tail, is_short);
     vec sums[DOTS];
     for (; m >= DOTS; m -= DOTS, a = opaque(a + DOTS * down)) {
-        add_rows(sums, (const char *[]){a, a + down, a + 2 * down, a + 3 * down}, x, tail, last, is_short);
+        add_rows(sums, (const char *[]){a, a + down, a + 2 * down, a + 3 * down}, x, tail, last, kind);
         UNROLL
         for (int i = 0; i < DOTS; i += BLOCK_REALS, y += BLOCK_BYTES) {
             const block product = totals_of(sums + i) * alpha;
@@ -128,12 +153,16 @@ INLINE void by_rows(const gemm_terms *t, const char *a, const char *x, char *y, 
     if (m == 0)
         return;
     if (m == 1 && !is_short) {
-        const real product = lone_dot(a, x, tail, last) * alpha;
+        add_few_rows(1, sums, a, down, x, tail, last, kind);
+        const real product = totals_of(sums)[0] * alpha;
         *(unaligned_real *)y = beta == 0 ? product : product + beta * real_at(y);
         return;
     }
     const char *const final = a + (m - 1) * down; /* spare sums repeat it */
-    add_rows(sums, (const char *[]){a, m > 1 ? a + down : a, final, final}, x, tail, last, is_short);
+    if (m == 2 && !is_short)
+        add_few_rows(2, sums, a, down, x, tail, last, kind);
+    else
+        add_rows(sums, (const char *[]){a, m > 1 ? a + down : a, final, final}, x, tail, last, kind);
     UNROLL
     for (int i = 0; i < DOTS; i += BLOCK_REALS) {
         const block product = totals_of(sums + i) * alpha;
@@ -147,7 +176,9 @@ INLINE void by_rows(const gemm_terms *t, const char *a, const char *x, char *y, 
 
 void KERNEL_OF_WIDTH(gemv_by_rows)(const gemm_terms *t, const char *a, const char *x, char *y, ptrdiff_t m) {
     if (t->k < LANES)
-        by_rows(t, a, x, y, m, true);
+        by_rows(t, a, x, y, m, SHORT_ROWS);
+    else if (t->k >= DOTS * LANES && m * t->k * REAL_BYTES > GEMM_NEAR_BYTES && splits_lines(a, t->a_down))
+        by_rows(t, a, x, y, m, FAR_ROWS);
     else
-        by_rows(t, a, x, y, m, false);
+        by_rows(t, a, x, y, m, NEAR_ROWS);
 }
