@@ -15,6 +15,7 @@ list(APPEND BRISK_KERNELS_PER_WIDTH
   kernel/generic/transpose_exchange.c
   kernel/generic/transpose_listed.c
   kernel/generic/transpose_narrow.c
+  kernel/generic/transpose_small.c
   kernel/generic/transpose_tiles.c)
 list(APPEND BRISK_KERNELS
   kernel/generic/transpose_cells.c

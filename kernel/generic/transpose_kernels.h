@@ -21,6 +21,8 @@ typedef void square_exchanger(const square_part *part, const combination *change
 /* By vector width. Both sides must fill a vector; for one of two blocks, the shorter need only fill a block.
  */
 INTERNAL matrix_mover KERNEL(transpose_tiles_16), KERNEL(transpose_tiles_32), KERNEL(transpose_tiles_64);
+/* For vectors of one block or two. Both sides must fill a block. */
+INTERNAL matrix_mover KERNEL(transpose_small_16), KERNEL(transpose_small_32), KERNEL(transpose_small_64);
 /* Both sides must fill a vector. */
 INTERNAL listed_mover KERNEL(transpose_listed_16), KERNEL(transpose_listed_32), KERNEL(transpose_listed_64);
 /* A line must fill a vector, unless that is the narrowest. */
@@ -28,8 +30,6 @@ INTERNAL matrix_mover KERNEL(transpose_copy_16), KERNEL(transpose_copy_32), KERN
 INTERNAL square_exchanger KERNEL(transpose_exchange_16), KERNEL(transpose_exchange_32),
     KERNEL(transpose_exchange_64);
 
-/* For short lines that are crowded. The first copies. The second transposes, and those are the many lines. */
-INTERNAL matrix_mover KERNEL(transpose_copy_paced), KERNEL(transpose_move_paced);
 /* For a side that does not fill the narrowest vector. */
 INTERNAL matrix_mover KERNEL(transpose_thin);
 /* For a square_part's rows from `first_row` on, one element at a time. */

@@ -1,26 +1,27 @@
 /* Moves a matrix by the widest vectors that fit, or by shuffles for a short axis. */
-#include "kernel/generic/transpose_change.h"
 #include "kernel/generic/transpose_crowding.h"
+#include "kernel/generic/transpose_square.h"
 
 /* From this many lines on, it pays to look for a better way than one after the other. */
 enum { MANY_LINES = 9 };
-
-/* A line of this length does not stay in L1. From further out, vectors of half a cache line arrive faster
- * than whole ones. */
-enum { FAR_LINE_BYTES = 16 << 10 };
-
-INLINE ptrdiff_t widest_for_line(ptrdiff_t bytes) { return bytes < FAR_LINE_BYTES ? bytes : CACHE_LINE / 2; }
+/* Up to here, a matrix is taken to be in L1 with its copy. */
+enum { NEAR_BYTES = 24 << 10 };
 
 INLINE void copy_in_order(MOVER_PARAMETERS) {
-    WIDEST(transpose_copy, widest_for_line(cols * ELEMENT_BYTES))(MOVER_ARGUMENTS);
+    /* The C library may have wider vectors, or instructions that skip reading the destination. */
+    enum { LIBRARY_LINE_BYTES = 2048 };
+    const ptrdiff_t bytes = cols * ELEMENT_BYTES;
+    if (VECTOR_BYTES == CACHE_LINE || change || bytes < LIBRARY_LINE_BYTES) {
+        WIDEST(transpose_copy, bytes)(MOVER_ARGUMENTS);
+        return;
+    }
+    for (; rows > 0; rows--, from += from_step, to += to_step)
+        memmove(to, from, (size_t)bytes);
 }
 
 static NOINLINE void copy_many_lines(MOVER_PARAMETERS) {
     const bool is_strip = BLOCK_ELEMENTS > 1 && cols == 1;
-    if (cols * ELEMENT_BYTES <= PACED_LINE_BYTES &&
-        (are_crowded(rows, from_step) || are_crowded(rows, to_step)))
-        KERNEL(transpose_copy_paced)(MOVER_ARGUMENTS);
-    else if (is_strip && to_step == ELEMENT_BYTES)
+    if (is_strip && to_step == ELEMENT_BYTES)
         KERNEL(transpose_thin)(MOVER_ARGUMENTS);
     else if (is_strip && from_step == ELEMENT_BYTES)
         KERNEL(transpose_thin)(from, 0, to, to_step, 1, rows, change);
@@ -88,8 +89,10 @@ static NOINLINE void move_by_shuffles(MOVER_PARAMETERS) {
     }
 }
 
+/* Within L1, four floats take fewer shuffles as a tile. */
 INLINE bool are_channels(ptrdiff_t count, ptrdiff_t step, ptrdiff_t length) {
-    return length >= LANES && count <= SHORT_AXIS && count < LANES && step == count * ELEMENT_BYTES;
+    return length >= LANES && count <= SHORT_AXIS && count < LANES && step == count * ELEMENT_BYTES &&
+           (count < SHORT_AXIS || ELEMENT_BYTES > 4 || length * step > NEAR_BYTES);
 }
 
 INLINE bool are_aligned(const char *lines, ptrdiff_t step) {
@@ -105,6 +108,12 @@ INLINE bool suits_whole_lines(const char *from, ptrdiff_t from_step, const char 
     return ELEMENT_BYTES > 4 && are_aligned(to, to_step) && !are_crowded(rows, from_step);
 }
 
+INLINE void move_by_two_blocks(MOVER_PARAMETERS) {
+    matrix_mover *const tiles =
+        WIDEST(transpose_tiles, smaller(larger(rows, cols) * ELEMENT_BYTES, 2 * BLOCK_BYTES));
+    tiles(MOVER_ARGUMENTS);
+}
+
 static NOINLINE void move_thin(MOVER_PARAMETERS) {
     if (rows == 1)
         copy_lines(from, ELEMENT_BYTES, to, to_step, cols, 1, change);
@@ -112,26 +121,28 @@ static NOINLINE void move_thin(MOVER_PARAMETERS) {
         copy_lines(from, from_step, to, ELEMENT_BYTES, rows, 1, change);
     else if (are_channels(cols, from_step, rows) || are_channels(rows, to_step, cols))
         move_by_shuffles(MOVER_ARGUMENTS);
-    else if ((ELEMENT_BYTES == 4 || smaller(rows, cols) < SHORT_AXIS) &&
-             are_crowded(larger(rows, cols), rows > cols ? from_step : to_step))
-        KERNEL(transpose_move_paced)(MOVER_ARGUMENTS);
     else if (smaller(rows, cols) < BLOCK_ELEMENTS)
         KERNEL(transpose_thin)(MOVER_ARGUMENTS);
     else
-        WIDEST(transpose_tiles, smaller(larger(rows, cols) * ELEMENT_BYTES, 2 * BLOCK_BYTES))
-    (MOVER_ARGUMENTS);
+        move_by_two_blocks(MOVER_ARGUMENTS);
 }
 
 void KERNEL(transpose_move)(MOVER_PARAMETERS) {
     const ptrdiff_t thin = smaller(rows, cols);
-    if (thin < SHORT_AXIS || (thin == SHORT_AXIS && thin < LANES))
+    const bool is_near = rows * cols * ELEMENT_BYTES <= NEAR_BYTES;
+    /* transpose_small's loop over a few rows would take longer to start than to run. */
+    const bool suits_small = is_near && (rows >= 2 * SHORT_AXIS - 1 || cols < 2 * SHORT_AXIS);
+    if (thin < SHORT_AXIS || (thin == SHORT_AXIS && thin < LANES && !suits_small))
         move_thin(MOVER_ARGUMENTS);
-    else if (thin * ELEMENT_BYTES >= CACHE_LINE &&
+    else if (!is_near && thin >= BAND && !are_crowded(rows, from_step) && !are_crowded(cols, to_step))
+        KERNEL(transpose_far)(MOVER_ARGUMENTS);
+    else if (VECTOR_BYTES == CACHE_LINE && thin >= BAND &&
              suits_whole_lines(from, from_step, to, to_step, rows, cols))
         WIDEST(transpose_tiles, CACHE_LINE)(MOVER_ARGUMENTS);
+    else if (suits_small && !are_crowded(rows, from_step))
+        WIDEST(transpose_small, 2 * BLOCK_BYTES)(MOVER_ARGUMENTS);
     else
-        WIDEST(transpose_tiles, smaller(larger(rows, cols) * ELEMENT_BYTES, 2 * BLOCK_BYTES))
-    (MOVER_ARGUMENTS);
+        move_by_two_blocks(MOVER_ARGUMENTS);
 }
 
 void KERNEL(transpose_exchange)(const square_part *part, const combination *change) {

@@ -1,7 +1,6 @@
 /* What is too short for a wide vector: lines, thin matrices, and the edge of a square. It goes by blocks and
    by parts of one. No two stores overlap within a line. */
 #include "kernel/generic/transpose_change.h"
-#include "kernel/generic/transpose_crowding.h"
 
 #if BRISK_VECTOR_BYTES == 16
 typedef double block_halves __attribute__((vector_size(16)));
@@ -86,55 +85,6 @@ void KERNEL_OF_WIDTH(transpose_copy)(MOVER_PARAMETERS) {
         WITH_CHANGE(change, copy_short_lines, from, from_step, to, to_step, rows, cols, 1);
     else
         WITH_CHANGE(change, copy_long_lines, from, from_step, to, to_step, rows, cols);
-}
-
-/* Lines of `pieces` pieces, and then one of `rest` bytes. Those sizes are constants. */
-typedef struct {
-    ptrdiff_t count, from_step, to_step;
-    ptrdiff_t pieces, piece, rest, from_piece_step, to_piece_step;
-} pieced_lines;
-
-INLINE void move_paced(const vec_change *change, const char *from, char *to, pieced_lines l) {
-    const ptrdiff_t idle_stores = pacing_stores(l.from_step, l.to_step) - (l.pieces + 1);
-    volatile vec sink __attribute__((unused));
-    for (; l.count > 0; l.count--, from += l.from_step, to += l.to_step) {
-        const char *source = from;
-        char *target = to;
-        for (ptrdiff_t p = 0; p < l.pieces; p++, source += l.from_piece_step, target += l.to_piece_step)
-            copy_short(change, source, target, l.piece);
-        copy_short(change, source, target, l.rest);
-        UNROLL
-        for (int i = 0; i < MOST_PACING_STORES - 1; i++)
-            if (i < idle_stores)
-                sink = vec_zero();
-    }
-}
-
-INLINE void copy_paced(const vec_change *change, const char *from, ptrdiff_t from_step, char *to,
-                       ptrdiff_t to_step, ptrdiff_t count, ptrdiff_t length) {
-    UNROLL
-    for (int rest = 1; rest <= LANES; rest++) {
-        const pieced_lines lines = {count,       from_step,
-                                    to_step,     (ptrdiff_t)((size_t)(length - rest) / LANES),
-                                    BLOCK_BYTES, rest * ELEMENT_BYTES,
-                                    BLOCK_BYTES, BLOCK_BYTES};
-        if (length == rest) /* compiled again, without the loop over blocks */
-            move_paced(change, from, to, lines);
-        else if ((size_t)(length - rest) % LANES == 0)
-            move_paced(change, from, to, lines);
-    }
-}
-
-void KERNEL(transpose_copy_paced)(MOVER_PARAMETERS) {
-    WITH_CHANGE(change, copy_paced, from, from_step, to, to_step, rows, cols);
-}
-
-void KERNEL(transpose_move_paced)(MOVER_PARAMETERS) {
-    const ptrdiff_t one = ELEMENT_BYTES;
-    const pieced_lines lines = rows > cols
-                                   ? (pieced_lines){rows, from_step, one, cols - 1, one, one, one, to_step}
-                                   : (pieced_lines){cols, one, to_step, rows - 1, one, one, from_step, one};
-    WITH_CHANGE(change, move_paced, from, to, lines);
 }
 
 /* A tile of constant sizes, up to a block each way. */

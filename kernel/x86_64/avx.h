@@ -8,39 +8,39 @@
 
 #if BRISK_VECTOR_BYTES == 64
 #define AVX_WIDTH _mm512_
-typedef __m512d vec_doubles;
 typedef __m512i vec_integers;
 #elif BRISK_VECTOR_BYTES == 32
 #define AVX_WIDTH _mm256_
-typedef __m256d vec_doubles;
 typedef __m256i vec_integers;
 #else
 #define AVX_WIDTH _mm_
-typedef __m128d vec_doubles;
 typedef __m128i vec_integers;
 #endif
 
-/* The intrinsic for this width: on doubles, and on this file's reals. */
-#define AVX_DOUBLES(operation) JOIN(AVX_WIDTH, operation, _pd)
+/* The intrinsic for this width, on this file's reals. */
 #if BRISK_REAL_BYTES == 4
 #define AVX(operation) JOIN(AVX_WIDTH, operation, _ps)
 INLINE vec vec_swap_pairs(vec v) { return AVX(permute)(v, 0xb1); }
 #else
-#define AVX(operation) AVX_DOUBLES(operation)
+#define AVX(operation) JOIN(AVX_WIDTH, operation, _pd)
 INLINE vec vec_swap_pairs(vec v) { return AVX(permute)(v, 0x55 & ((1 << VECTOR_REALS) - 1)); }
 #endif
 
 INLINE vec vec_splat(real x) { return AVX(set1)(x); }
 INLINE vec vec_fma(vec a, vec b, vec c) { return AVX(fmadd)(a, b, c); }
 INLINE vec vec_fma_scalar(vec a, real x, vec c) { return vec_fma(a, vec_splat(x), c); }
-INLINE vec vec_zip_low(vec a, vec b) { return AVX(unpacklo)(a, b); }
-INLINE vec vec_zip_high(vec a, vec b) { return AVX(unpackhi)(a, b); }
-INLINE vec vec_zip_low_halves(vec a, vec b) {
-    return (vec)AVX_DOUBLES(unpacklo)((vec_doubles)a, (vec_doubles)b);
+
+/* As integers, which Intel's processors since Ice Lake zip on two ports instead of one. */
+#define AVX_ZIP(half, unit, a, b) ((vec)JOIN(AVX_WIDTH, half, unit)((vec_integers)(a), (vec_integers)(b)))
+INLINE vec vec_zip_low_halves(vec a, vec b) { return AVX_ZIP(unpacklo, _epi64, a, b); }
+INLINE vec vec_zip_high_halves(vec a, vec b) { return AVX_ZIP(unpackhi, _epi64, a, b); }
+INLINE vec vec_zip_low(vec a, vec b) {
+    return REAL_BYTES == 4 ? AVX_ZIP(unpacklo, _epi32, a, b) : vec_zip_low_halves(a, b);
 }
-INLINE vec vec_zip_high_halves(vec a, vec b) {
-    return (vec)AVX_DOUBLES(unpackhi)((vec_doubles)a, (vec_doubles)b);
+INLINE vec vec_zip_high(vec a, vec b) {
+    return REAL_BYTES == 4 ? AVX_ZIP(unpackhi, _epi32, a, b) : vec_zip_high_halves(a, b);
 }
+
 INLINE vec vec_max_words(vec a, vec b) {
     return (vec)JOIN(AVX_WIDTH, max, _epu32)((vec_integers)a, (vec_integers)b);
 }
