@@ -133,6 +133,8 @@ static void count_regions(tally *t, const conv_problem *p, const windowed_schedu
     const double panels = pieces_of(p->filters, s->panel), vectors = pieces_of(p->filters, s->lanes) / panels;
     const double times = (double)(p->batch * p->groups) / (double)s->block.images * panels;
     const ptrdiff_t depth = brisk_region_passes(p).depth;
+    /* With several taps, a tile's lines of the planes have left L1 when it comes back to them. */
+    const double revisits = taps_of(p) > 1 ? 4 : 1;
     stretches ys, xs;
     brisk_list_stretches(&ys, &p->y, 0, p->y.outputs);
     brisk_list_stretches(&xs, &p->x, 0, p->x.outputs);
@@ -151,7 +153,8 @@ static void count_regions(tally *t, const conv_problem *p, const windowed_schedu
                                  1 / (double)p->x.outputs +
                                  (s->block.images > 1 ? 1 / (double)(rows * cols) : 0);
             if (!p->is_nhwc)
-                count_in_planes(t, p, blocks * (double)(terms * s->block.images * rows * cols) * lines,
+                count_in_planes(t, p,
+                                blocks * (double)(terms * s->block.images * rows * cols) * lines * revisits,
                                 panels);
         }
     }
@@ -224,8 +227,8 @@ static void count_windowed_passes(tally *t, const conv_problem *p, const windowe
                                             : pieces_of(p->x.outputs, k->lanes) * (double)p->batch / blocks,
                      cols = (double)p->filters / panels;
         const double tiles = pieces_of((ptrdiff_t)(vectors + 0.5), k->tile_vectors);
-        const double window =
-            (double)((s->is_in_place ? bytes : s->window.steps.box.channel) * s->pass_channels);
+        /* In place, it is read strip by strip. */
+        const double window = s->is_in_place ? 0 : (double)(s->window.steps.box.channel * s->pass_channels);
         t->amounts[MULTIPLYING] += passes * tiles * depth * term_cycles(vectors / tiles, cols);
         if (s->is_in_place)
             count_in_planes(t, p, passes * tiles * depth, panels);
@@ -254,9 +257,9 @@ static void count_windowed(tally *t, const conv_problem *p, const windowed_sched
         t->amounts[SPILT] += bytes * share_missing(bytes, brisk_settings()->l2_bytes) *
                              share_missing(bytes / (double)s->jobs, most_to_prefetch());
     if (s->is_in_place && (s->method == CONV_REGIONS || s->method == CONV_PIXELS)) {
-        /* Each panel reads the block's input again. */
+        /* Each panel of regions reads the block's input again. */
         const double input = (double)input_bytes(p), block = input / blocks / (double)p->groups;
-        t->amounts[SPILT] += input * (pieces_of(p->filters, s->panel) - 1) *
+        t->amounts[SPILT] += input * (s->method == CONV_REGIONS ? pieces_of(p->filters, s->panel) - 1 : 0) *
                              share_missing(block, brisk_settings()->l2_bytes / 2);
         if (!p->is_nhwc)
             t->amounts[SCATTERED] += blocks *

@@ -110,9 +110,12 @@ void brisk_conv_schedule(brisk_conv_plan *plan, const conv_problem *described, c
 }
 
 bool brisk_conv_prepare(brisk_conv_plan *plan, const conv_request *request) {
-    enum { LARGE_BYTES = 512 << 10 }; /* from here on, huge pages help more than their spare room costs */
-    plan->memory = plan->table_bytes >= LARGE_BYTES ? brisk_allocate_large(plan->table_bytes)
-                                                    : aligned_alloc(CACHE_LINE, (size_t)plan->table_bytes);
+    /* Between these, huge pages help more than their spare room costs. Larger weights stream from memory and
+       gain a percent or two, while a virtual machine can take several times as long to supply huge pages. */
+    enum { LEAST_HUGE_BYTES = 512 << 10, MOST_HUGE_BYTES = 8 << 20 };
+    plan->memory = plan->table_bytes >= LEAST_HUGE_BYTES && plan->table_bytes <= MOST_HUGE_BYTES
+                       ? brisk_allocate_large(plan->table_bytes)
+                       : aligned_alloc(CACHE_LINE, (size_t)plan->table_bytes);
     if (!plan->memory)
         return false;
     plan->tables = brisk_windowed_tables(plan->memory + winograd_bytes(plan), tabled_schedule(plan),

@@ -101,17 +101,54 @@ void brisk_windowed_add(const windowed_work *w, const windowed_job *job, conv_pa
     }
 }
 
+/* A pointwise layer on the caller's planes. A strip of one tile's pixels stays in L1 while every panel reads
+   it. The first strip is cut short if that aligns the others, which changes no sum. */
+static void add_by_strips(const windowed_work *w, const windowed_job *job, conv_pass pass, group_part part) {
+    enum { ALIGNED_STRIPS = 4 };
+    const conv_problem *p = w->problem;
+    const windowed_schedule *s = w->schedule;
+    const ptrdiff_t element = bytes_of(p->type), vector = s->lanes * element,
+                    strip = kernels_of(p)->tile_vectors * s->lanes;
+    const bool streams = pass.streams,
+               aligns = pass.count > ALIGNED_STRIPS * strip && p->in.box.channel % vector == 0;
+    /* Where the output is the larger image, and beyond L2, it wants long runs along a few planes instead. */
+    const bool writes_far = p->filters > 2 * p->channels && output_bytes(p) > 2 * brisk_settings()->l2_bytes;
+    const ptrdiff_t first =
+        strip - (aligns ? (ptrdiff_t)((uintptr_t)part.window % (size_t)vector) / element : 0);
+    for (ptrdiff_t at = 0, left = pass.count; left > 0; at += pass.count * element, left -= pass.count) {
+        pass.count = left < strip + s->lanes ? left : at == 0 ? first : writes_far ? left : strip;
+        for (ptrdiff_t c = part.channel; c < part.end; c += s->pass_channels) {
+            pass.window = part.window + (c - part.channel) * s->window.steps.box.channel + at;
+            pass.depth = smaller(s->pass_channels, part.end - c);
+            pass.rectifies = p->rectifies && c + s->pass_channels >= p->channels;
+            for (ptrdiff_t f = job->filter; f < job->filter + job->filters; f += s->panel) {
+                const ptrdiff_t index = part.group * s->padded_filters + f;
+                pass.width = smaller(s->panel, s->padded_filters - f);
+                pass.out = part.sums + (f - job->filter) * s->sums.box.channel + at;
+                pass.weights = w->tables->weights + (index * p->channels + c * pass.width) * element;
+                pass.bias = c == 0 ? w->tables->bias + index * element : NULL;
+                pass.streams = streams && (writes_far || f == job->filter);
+                kernels_of(p)->pass[ALONG_PIXELS](&pass);
+            }
+        }
+    }
+}
+
 static void add_groups(const windowed_work *w, const windowed_job *job, conv_pass pass, char *sums) {
     const conv_problem *p = w->problem;
     const windowed_schedule *s = w->schedule;
     for (ptrdiff_t c = 0; c < p->channels; c += s->window_channels) {
         const ptrdiff_t channels = smaller(s->window_channels, p->channels - c);
         const char *window = window_of(w, job, c, channels);
-        for (ptrdiff_t g = 0; g < job->groups; g++)
-            brisk_windowed_add(w, job, &pass,
-                               (group_part){window + g * channels * s->window.steps.box.channel,
-                                            sums + g * s->padded_filters * s->sums.box.channel,
-                                            job->group + g, c, c + channels});
+        for (ptrdiff_t g = 0; g < job->groups; g++) {
+            const group_part part = {window + g * channels * s->window.steps.box.channel,
+                                     sums + g * s->padded_filters * s->sums.box.channel, job->group + g, c,
+                                     c + channels};
+            if (s->method == CONV_PIXELS && s->is_in_place)
+                add_by_strips(w, job, pass, part);
+            else
+                brisk_windowed_add(w, job, &pass, part);
+        }
     }
 }
 

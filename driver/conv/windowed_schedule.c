@@ -8,6 +8,7 @@ enum {
     WINDOW_BYTES = 256 << 10,
     SUMS_BYTES = 128 << 10,
     MOST_PIXELS = 4096,
+    STRIP_DEPTH = 96, /* the channels of a pointwise tile's pixels that stay in L1 */
 };
 
 static block_sizes block_of(const windowed_schedule *s, const conv_problem *p, ptrdiff_t pixels) {
@@ -146,8 +147,9 @@ static void choose_passes(windowed_schedule *s, const conv_problem *p, conv_meth
                : method == CONV_PIXELS       ? even_piece(p->filters, kernels_of(p)->tile_cols, 1)
                : method == CONV_PLANES       ? 1
                                              : lanes;
+    const ptrdiff_t depth = method == CONV_PIXELS && taps_of(p) == 1 ? STRIP_DEPTH : PASS_DEPTH;
     s->pass_channels =
-        method == CONV_REGIONS ? p->channels : even_piece(p->channels, larger(PASS_DEPTH / taps_of(p), 1), 1);
+        method == CONV_REGIONS ? p->channels : even_piece(p->channels, larger(depth / taps_of(p), 1), 1);
 }
 
 static void choose_copies(windowed_schedule *s, const conv_problem *p) {
