@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool is_large;
@@ -64,9 +65,38 @@ static void a_large_filter_keeps_the_bound(void **state) {
     free_convolution(&c);
 }
 
+/* Long planes are cut into strips where the input is aligned. The last round's output is far beyond L2. */
+static void a_pointwise_layer_has_the_same_bits_at_every_alignment(void **state) {
+    enum { ALONG_PIXELS = 1, ROUNDS = 9 };
+    restart_random(7);
+    for (int round = 1; round <= ROUNDS; round++) {
+        const bool is_far = round == ROUNDS;
+        brisk_conv2d_desc d = square_desc(BRISK_NCHW, is_far ? 2 : random_between(1, 200), 16,
+                                          is_far ? 250 : random_between(1, 20), 1);
+        d.width = is_far ? 280 : random_between(17, 40);
+        convolution c = make_convolution("ds"[round % 2], d, ZERO_MEAN, true);
+        compute_expected(&c);
+        brisk_conv_plan *plan = plan_with_blocks(&c, ALONG_PIXELS, 4096, 1000, 1);
+        assert_non_null(plan);
+        const void *aligned = run_guarded(plan, &c);
+        expect_within(&c, plan, aligned, 5e-6);
+        const size_t element = element_bytes(c.type), offset = (size_t)random_between(1, 3) * element;
+        char *input = malloc(c.inputs * element + offset), *output = malloc(c.outputs * element);
+        memcpy(input + offset, c.input, c.inputs * element);
+        assert_int_equal(execute_convolution(plan, &c, input + offset, output), BRISK_OK);
+        if (memcmp(output, aligned, c.outputs * element) != 0)
+            fail_msg("the bits differ, with seed %u: %s", test_seed(), conv_plan_text(plan));
+        free(input), free(output);
+        brisk_conv_plan_destroy(plan);
+        free_convolution(&c);
+    }
+}
+
 int main(int argc, char **argv) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(errors_stay_within_the_documented_bounds),
-                                       cmocka_unit_test(a_large_filter_keeps_the_bound)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_pointwise_layer_has_the_same_bits_at_every_alignment),
+        cmocka_unit_test(errors_stay_within_the_documented_bounds),
+        cmocka_unit_test(a_large_filter_keeps_the_bound)};
     is_large = argc > 1 && strcmp(argv[1], "large") == 0;
     require_requested_isa();
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,15 +7,16 @@
 /* Costs, fitted to the times of every method on random shapes, with AVX2 and with AVX-512. */
 enum {
     FMA_COST = 4,        /* one multiply-add of vectors */
+    LONE_FMA_COST = 5,   /* one in a tile of one vector, which has a load for each */
     LOAD_COST = 4,       /* a tile's vector of A */
     WAIT_COST = 24,      /* a step of a tile that has too few sums to hide their latency */
     UPDATE_COST = 5,     /* a tile's vector of C */
     TRANSPOSE_COST = 20, /* to bring one vector into the other order */
     DOT_LOAD_COST = 3,   /* a vector of either operand of the dot products */
-    REDUCE_COST = 26,    /* to sum one real across the lanes, and update C with it */
+    REDUCE_COST = 22,    /* to sum one real across the lanes, and update C with it */
     DOT_TILE_COST = 30,  /* a complex row's share of starting and ending a tile of dot products */
     FAR_B_COST = 2,      /* a tile's element of a B whose rows are contiguous, from beyond L1 */
-    MERGE_COST = 7,      /* to turn one block into C */
+    MERGE_COST = 9,      /* to turn one block into C */
     SCATTER_COST = 4,    /* to update one element of C by itself */
     GATHER_COST = 2,     /* to copy one element by itself */
     GEMV_COST = 6,       /* one vector of gemv's matrix */
@@ -41,8 +42,8 @@ INLINE ptrdiff_t vectors_for(const gemm_kernels *kernels, ptrdiff_t elements) {
 }
 
 INLINE ptrdiff_t cost_of_tiles(const gemm_kernels *kernels, product_size s) {
-    const ptrdiff_t vectors = vectors_for(kernels, s.m);
-    return s.k * larger(vectors * (s.n * kernels->parts * FMA_COST + LOAD_COST), WAIT_COST) +
+    const ptrdiff_t vectors = vectors_for(kernels, s.m), fma = vectors == 1 ? LONE_FMA_COST : FMA_COST;
+    return s.k * larger(vectors * (s.n * kernels->parts * fma + LOAD_COST), WAIT_COST) +
            vectors * s.n * UPDATE_COST;
 }
 
