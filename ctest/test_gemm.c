@@ -329,19 +329,24 @@ static void alignment_does_not_change_the_bits(void **state) {
         }
 }
 
+/* Kernels that call one another must not each have a buffer, whichever the shape leads to. */
 static void *multiply_ones(void *is_right) {
-    static const int shapes[][3] = {{100, 100, 100}, {2, 100, 128}, {128, 2, 128}, {128, 1, 128},
-                                    {128, 128, 2},   {2, 1500, 3},  {1500, 2, 3}};
-    static double ones[1500 * 512], c[1500 * 512];
-    const char *trans;
-    fill('d', ones, COUNT_OF(ones), (number){1, 0});
-    FOR_EACH_TRANS (trans) {
-        for (size_t s = 0; s < 2 * COUNT_OF(shapes); s++) {
-            product p = plain_product('d', trans, shapes[s / 2][0], shapes[s / 2][1], shapes[s / 2][2]);
-            if (s % 2) /* crowded lines are copied to the stack */
+    enum { ROOM = 1500 * 512 };
+    static double ones[2 * ROOM], c[2 * ROOM];
+    char type;
+    restart_random(11);
+    FOR_EACH_TYPE (type) {
+        fill(type, ones, ROOM, (number){1, 0});
+        for (int round = 0; round < (IS_EMULATED || IS_SANITIZED ? 60 : 1500); round++) {
+            int size[3];
+            for (int d = 0; d < 3; d++)
+                size[d] = random_between(1, round % 15 == 0 ? (d == round / 15 % 3 ? 1000 : 2)
+                                                            : 4 << random_between(0, 5));
+            product p = plain_product(type, transposes[random_between(0, 3)], size[0], size[1], size[2]);
+            if (round % 4 == 0) /* crowded lines are copied to the stack */
                 p.lda = (p.lda + 511) & -512, p.ldb = (p.ldb + 511) & -512, p.ldc = (p.ldc + 511) & -512;
             call_gemm(&p, ones, ones, c);
-            *(bool *)is_right &= c[(p.n - 1) * p.ldc + p.m - 1] == p.k;
+            *(bool *)is_right &= get(type, c, span_of(&p, 'c') - 1).re == p.k;
         }
     }
     return NULL;

@@ -75,7 +75,7 @@ void KERNEL(gemm_flipped)(const gemm_terms *t, const char *a, const char *b, cha
             for (ptrdiff_t l = 0; l < t->k; l += depth) {
                 flipped.k = smaller(depth, t->k - l);
                 flipped.beta = scalar_of(l > 0);
-                (cols >= 2 * PANEL_ROWS ? KERNEL(gemm_stream) : KERNEL(gemm_tiles_in_place))(
+                (cols >= 2 * PANEL_ROWS ? KERNEL(gemm_stream_in_place) : KERNEL(gemm_tiles_in_place))(
                     &flipped, b + j * ELEMENT_BYTES + l * t->b_down, a + i * t->a_down + l * t->a_across,
                     sums, cols, rows);
             }

@@ -30,8 +30,9 @@ extern INTERNAL gemm_block *const KERNEL(gemm_across_16)[], *const KERNEL(gemm_a
 INTERNAL gemm_block KERNEL(gemm_tiles), KERNEL(gemm_copied), KERNEL(gemm_dots), KERNEL(gemm_flipped),
     KERNEL(gemm_vector), KERNEL(gemm_shallow), KERNEL(gemm_respaced), KERNEL(gemm_stream), KERNEL(gemm_scale),
     KERNEL(gemm_packed_ab), KERNEL(gemm_packed_a);
-/* gemm_tiles for callers that have a buffer on the stack already: it never makes one. */
-INTERNAL gemm_block KERNEL(gemm_tiles_in_place);
+/* For callers that have a buffer on the stack already: these never make one. A's columns must be contiguous.
+ */
+INTERNAL gemm_block KERNEL(gemm_tiles_in_place), KERNEL(gemm_stream_in_place);
 INTERNAL gemm_turned_tile KERNEL(gemm_turned);
 INTERNAL gemm_pack_and_multiply KERNEL(gemm_pack_a_and_multiply);
 INTERNAL gemm_pack KERNEL(gemm_pack_a), KERNEL(gemm_pack_b);

@@ -6,11 +6,56 @@
 /* How far down a column to prefetch: enough to cover memory's latency, with all columns together in L1. */
 #define AHEAD_BYTES ((ptrdiff_t)320)
 
+/* Lines of a source that the tiles ask for before their use, a cache line at each step. All at once, they
+   would fill the processor's queue and make it wait. */
+typedef struct {
+    const char *next, *end; /* in the present line */
+    ptrdiff_t left;         /* cache lines */
+    ptrdiff_t bytes, step;
+} coming_lines;
+
+INLINE coming_lines coming(const char *first, ptrdiff_t count, ptrdiff_t bytes, ptrdiff_t step) {
+    if (step < bytes + CACHE_LINE) { /* no cache line lies between them */
+        bytes = count * step;
+        count = 1;
+    }
+    bytes = round_up(bytes + (((uintptr_t)first | (uintptr_t)step) % CACHE_LINE ? CACHE_LINE - 1 : 0),
+                     CACHE_LINE);
+    return (coming_lines){first, first + bytes, count * (bytes / CACHE_LINE), bytes, step};
+}
+
+INLINE void prefetch_next(coming_lines *lines) {
+    prefetch_to_l2(lines->next);
+    lines->next += CACHE_LINE;
+    if (lines->next == lines->end) {
+        lines->end += lines->step;
+        lines->next = lines->end - lines->bytes;
+    }
+}
+
+INLINE void multiply_and_prefetch(tile_shape s, const gemm_terms *t, const char *a, const char *b, char *c,
+                                  coming_lines *coming) {
+    coming_lines lines = *coming;
+    const ptrdiff_t b_down = t->b_down, a_across = t->a_across;
+    vec sums[TILE_SUMS];
+    tile_row row;
+    tile_clear(s, sums);
+    tile_row_start(s, &row, b, t->b_across);
+    for (const char *const end = a + t->k * a_across; a != end; a = opaque(a + a_across)) {
+        prefetch_next(&lines);
+        tile_step(s, sums, a, &row);
+        tile_row_advance(s, &row, b_down);
+    }
+    coming->next = lines.next, coming->end = lines.end, coming->left -= t->k;
+    tile_finish(s, sums, t, c);
+}
+
 /* How far ahead each tile prefetches its operands, or 0. Prefetching one that is already in L2 costs a tenth
    of the speed, so only the large one gets it. */
 typedef struct {
     bool a;
     ptrdiff_t c;
+    coming_lines *coming; /* or NULL */
 } prefetching;
 
 INLINE void prefetch_c(int cols, const char *column, ptrdiff_t across) {
@@ -33,6 +78,8 @@ INLINE void stream_down(int cols, const gemm_terms *t, const char *a, const char
             prefetch_c(cols, c + ahead.c, t->c_across);
         if (ahead.a)
             tile_multiply(s, t, a, b, c, AHEAD_BYTES);
+        else if (ahead.coming && ahead.coming->left > 0)
+            multiply_and_prefetch(s, t, a, b, c, ahead.coming);
         else
             tile_multiply(s, t, a, b, c, 0);
     }
@@ -103,7 +150,8 @@ static void stream_a(const gemm_terms *t, const char *a, const char *b, char *c,
             // NOLINTNEXTLINE(clang-analyzer-core.*): a piece has at least one column
             by_cols[smaller(piece, n - j)](
                 t, a + at, b + j * t->b_across, c + at + j * t->c_across, strips_at_once,
-                (prefetching){prefetches && j == 0, n > PANEL_COLS && t->k < GEMM_THIN ? AHEAD_BYTES : 0});
+                (prefetching){prefetches && j == 0, n > PANEL_COLS && t->k < GEMM_THIN ? AHEAD_BYTES : 0,
+                              NULL});
     KERNEL(gemm_tiles_in_place)(t, a + strips * STRIP_BYTES, b, c + strips * STRIP_BYTES, m % PANEL_ROWS, n);
 }
 
@@ -119,30 +167,6 @@ static void align_and_stream_a(const gemm_terms *t, const char *a, const char *b
     if (rows > 0)
         KERNEL(gemm_tiles_in_place)(t, a, b, c, rows, n);
     stream_a(t, a + rows * ELEMENT_BYTES, b, c + rows * ELEMENT_BYTES, m - rows, n);
-}
-
-/* Lines of a source that are asked for a few at a time, between the tiles that precede their use. */
-typedef struct {
-    const char *next;
-    ptrdiff_t left, each_time, bytes, step;
-} coming_lines;
-
-INLINE coming_lines coming(const char *first, ptrdiff_t count, ptrdiff_t bytes, ptrdiff_t step,
-                           ptrdiff_t times) {
-    if (step < bytes + CACHE_LINE) { /* no cache line lies between them */
-        count = divide_up(count * step, CACHE_LINE);
-        bytes = 1;
-        step = CACHE_LINE;
-    }
-    return (coming_lines){first, count, divide_up(count, times), bytes, step};
-}
-
-INLINE void prefetch_some(coming_lines *lines) {
-    for (ptrdiff_t count = smaller(lines->each_time, lines->left); count > 0;
-         count--, lines->left--, lines->next += lines->step)
-        for (const char *at = lines->next - (uintptr_t)lines->next % CACHE_LINE;
-             at < lines->next + lines->bytes; at += CACHE_LINE)
-            prefetch_to_l2(at);
 }
 
 /* One piece of A at a time is transposed to the stack, and the next arrives while the tiles work. */
@@ -165,7 +189,7 @@ static NOINLINE void stream_from_copy(const gemm_terms *t, const char *a, const 
             const char *const from_b = b + l * t->b_down;
             const char *const next =
                 l + depth < t->k ? a + (l + depth) * ELEMENT_BYTES : a + rows * t->a_down;
-            coming_lines lines = coming(next, rows, depth * ELEMENT_BYTES, t->a_down, tiles);
+            coming_lines lines = coming(next, rows, depth * ELEMENT_BYTES, t->a_down);
             copy.k = smaller(depth, t->k - l);
             if (t->a_down != ELEMENT_BYTES)
                 KERNEL(gemm_transpose)(buffer, copy.a_across, a + l * ELEMENT_BYTES, t->a_down, rows, copy.k);
@@ -178,11 +202,14 @@ static NOINLINE void stream_from_copy(const gemm_terms *t, const char *a, const 
                 continue;
             }
             for (ptrdiff_t tile = 0, j = 0; tile < tiles; j += cols + (tile++ < wide_tiles)) {
-                prefetch_some(&lines);
+                /* What the steps that are left cannot take is shared among the tiles. */
+                for (ptrdiff_t more = (lines.left - (tiles - tile) * strips * copy.k) / (tiles - tile);
+                     more > 0; more--, lines.left--)
+                    prefetch_next(&lines);
                 // NOLINTNEXTLINE(clang-analyzer-core.*): a tile has at least one column
-                by_cols[cols + (tile < wide_tiles)](&copy, buffer, from_b + j * t->b_across,
-                                                    c + j * t->c_across, strips,
-                                                    (prefetching){.c = l == 0 ? AHEAD_BYTES : 0});
+                by_cols[cols + (tile < wide_tiles)](
+                    &copy, buffer, from_b + j * t->b_across, c + j * t->c_across, strips,
+                    (prefetching){.c = l == 0 ? AHEAD_BYTES : 0, .coming = &lines});
             }
             KERNEL(gemm_tiles_in_place)
             (&copy, buffer + strips * STRIP_BYTES, from_b, c + strips * STRIP_BYTES, rows % PANEL_ROWS, n);
@@ -197,10 +224,15 @@ INLINE bool repays_copying(const gemm_terms *t, ptrdiff_t n) {
            (t->k * PARTS >= LEAST_REALS || 2 * t->k > lines_that_stay(t->a_across));
 }
 
+void KERNEL(gemm_stream_in_place)(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
+                                  ptrdiff_t n) {
+    (c_is_larger(t, n) ? stream_c : align_and_stream_a)(t, a, b, c, m, n);
+}
+
 void KERNEL(gemm_stream)(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
                          ptrdiff_t n) {
     if (t->a_down == ELEMENT_BYTES && !repays_copying(t, n))
-        (c_is_larger(t, n) ? stream_c : align_and_stream_a)(t, a, b, c, m, n);
+        KERNEL(gemm_stream_in_place)(t, a, b, c, m, n);
     else
         stream_from_copy(t, a, b, c, m, n);
 }

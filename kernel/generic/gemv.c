@@ -25,7 +25,7 @@ INLINE void with_plain_vectors(const gemm_terms *t, const char *a, const char *x
         return;
     }
     if (t->k <= STREAMED_COLUMNS && m >= STREAMED_ROWS && m * t->k * REAL_BYTES > GEMM_NEAR_BYTES) {
-        KERNEL(gemm_stream)(t, a, x, y, m, 1);
+        KERNEL(gemm_stream_in_place)(t, a, x, y, m, 1);
         return;
     }
     while (m > TILE_MAX_VECTORS * LANES) {
