@@ -127,7 +127,7 @@ static NOINLINE void move_thin(MOVER_PARAMETERS) {
         move_by_two_blocks(MOVER_ARGUMENTS);
 }
 
-void KERNEL(transpose_move)(MOVER_PARAMETERS) {
+static NOINLINE void move_any(MOVER_PARAMETERS) {
     const ptrdiff_t thin = smaller(rows, cols);
     const bool is_near = rows * cols * ELEMENT_BYTES <= NEAR_BYTES;
     /* transpose_small's loop over a few rows would take longer to start than to run. */
@@ -143,6 +143,14 @@ void KERNEL(transpose_move)(MOVER_PARAMETERS) {
         WIDEST(transpose_small, 2 * BLOCK_BYTES)(MOVER_ARGUMENTS);
     else
         move_by_two_blocks(MOVER_ARGUMENTS);
+}
+
+void KERNEL(transpose_move)(MOVER_PARAMETERS) {
+    /* For the tiniest, choosing would take much of the time. */
+    if ((rows | cols) < BAND && smaller(rows, cols) >= SHORT_AXIS)
+        WIDEST(transpose_small, 2 * BLOCK_BYTES)(MOVER_ARGUMENTS);
+    else
+        move_any(MOVER_ARGUMENTS);
 }
 
 void KERNEL(transpose_exchange)(const square_part *part, const combination *change) {
