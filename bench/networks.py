@@ -69,7 +69,8 @@ NETWORKS = {
 
 
 def plan_ours(library: Any, network: Network, weights: list[Array], bias: Array, image: Array) -> Callable[[], Array]:
-    steps, images = [], [image]
+    steps: list[tuple[ctypes.c_void_p, ...]] = []
+    images = [image]
     buffers = np.empty((2, LARGEST_IMAGE), np.float32)  # which the layers take in turn
     for layer, filters in zip(network.layers, weights):
         _, channels, size, _ = images[-1].shape
@@ -94,7 +95,8 @@ def plan_ours(library: Any, network: Network, weights: list[Array], bias: Array,
 
 def onnx_model(network: Network, weights: list[Array], bias: Array, image: Array) -> Any:
     onnx: Any = importlib.import_module("onnx")
-    make, nodes, constants = onnx.helper, [], []
+    make, nodes = onnx.helper, []
+    constants: list[Any] = []
     for i, (layer, filters) in enumerate(zip(network.layers, weights)):
         constants += map(onnx.numpy_helper.from_array, (filters, bias[: layer.filters]), (f"w{i}", f"b{i}"))
         shape = {"strides": [layer.stride] * 2, "dilations": [layer.dilation] * 2, "pads": [layer.padding()] * 4}

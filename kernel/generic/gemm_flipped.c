@@ -72,13 +72,14 @@ void KERNEL(gemm_flipped)(const gemm_terms *t, const char *a, const char *b, cha
     for (ptrdiff_t j = 0; j < n; j += most_cols) {
         for (ptrdiff_t i = 0; i < m; i += most_rows) {
             const ptrdiff_t rows = smaller(most_rows, m - i), cols = smaller(most_cols, n - j);
-            for (ptrdiff_t l = 0; l < t->k; l += depth) {
+            ptrdiff_t l = 0;
+            do {
                 flipped.k = smaller(depth, t->k - l);
                 flipped.beta = scalar_of(l > 0);
                 (cols >= 2 * PANEL_ROWS ? KERNEL(gemm_stream_in_place) : KERNEL(gemm_tiles_in_place))(
                     &flipped, b + j * ELEMENT_BYTES + l * t->b_down, a + i * t->a_down + l * t->a_across,
                     sums, cols, rows);
-            }
+            } while ((l += depth) < t->k);
             KERNEL(gemm_merge)
             (t, sums, flipped.c_across, c + i * ELEMENT_BYTES + j * t->c_across, rows, cols);
         }
