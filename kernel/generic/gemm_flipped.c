@@ -7,9 +7,7 @@
 enum {
     /* The rows of C in one piece. More read B less often, but in shorter runs. */
     PIECE_ROWS = 48,
-    /* Rows of B that are this far apart are separate streams to the processor, which follows only so many. So
-       k is then cut. */
-    FAR_BYTES = 2048,
+    /* Far rows of B are separate streams to the processor, which follows only so many. So k is then cut. */
     STREAMS = 32,
 };
 
@@ -52,7 +50,7 @@ void KERNEL(gemm_merge)(const gemm_terms *t, const char *rows, ptrdiff_t row_ste
 void KERNEL(gemm_flipped)(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
                           ptrdiff_t n) {
     _Alignas(CACHE_LINE) char sums[GEMM_STACK_BYTES];
-    const bool streams = t->b_down >= FAR_BYTES && t->k > STREAMS;
+    const bool streams = t->b_down >= GEMM_FAR_BYTES && t->k > STREAMS;
     const ptrdiff_t depth = streams ? even_piece(t->k, STREAMS, 1) : t->k;
     ptrdiff_t most_rows = m, most_cols = round_up(n, LANES);
     if (m * most_cols * ELEMENT_BYTES > GEMM_STACK_BYTES) {
