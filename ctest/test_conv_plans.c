@@ -189,7 +189,8 @@ static void what_was_measured_is_saved_and_used(void **state) {
 static void wisdom_cannot_choose_a_method_that_is_unfit(void **state) {
     static const char *const unfit[] = {"method=2", "method=5",         "method=6",
                                         "method=8", "method=999999999", "pixels=3"};
-    convolution c = make_convolution('s', square_desc(BRISK_NHWC, 8, 9, 8, 3), ZERO_MEAN, true);
+    /* Vectors can run along a group's channels only if those divide a vector. */
+    convolution c = make_convolution('s', square_desc(BRISK_NHWC, 7, 9, 8, 3), ZERO_MEAN, true);
     compute_expected(&c);
     for (size_t i = 0; i <= COUNT_OF(unfit); i++) {
         const char *text =
