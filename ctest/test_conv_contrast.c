@@ -276,6 +276,23 @@ static void a_no_data_value_spoils_no_other_output_at_any_effort(void **state) {
     }
 }
 
+static void an_input_that_a_stride_leaves_over_spoils_nothing(void **state) {
+    char type;
+    restart_random(10);
+    for (int i = 0; i < 8; i++) {
+        FOR_EACH_REAL_TYPE (type) {
+            const int kernel = i & 1 ? 5 : 3;
+            brisk_conv2d_desc d = square_desc(one_in(2), 16, 14, 16, kernel);
+            d.pad_top = d.pad_left = d.pad_bottom = d.pad_right = 0;
+            *(i & 2 ? &d.height : &d.width) = kernel + 1;
+            *(i & 2 ? &d.stride_h : &d.stride_w) = 2;
+            convolution c = make_convolution(type, d, ZERO_MEAN, false);
+            put(type, c.input, c.inputs - 1, (number){i & 4 ? NAN : 1e20, 0});
+            check_image(&c);
+        }
+    }
+}
+
 /* The two algorithms round differently, so equal bits show which one ran. */
 static double share_computed_plainly(convolution *c) {
     const size_t bytes = c->outputs * sizeof(float);
@@ -372,6 +389,10 @@ static void a_whole_5x5_filter_rules_winograd_out(void **state) {
     assert_int_equal(choice_for(&c, BRISK_ESTIMATE, "estimated"), BRISK_CONV_WINOGRAD_4X4);
     fill('s', c.weights, 64 * 25, (number){1, 0});
     assert_false(is_winograd(choice_for(&c, BRISK_ESTIMATE, "estimated")));
+    static const double binomial[] = {1, 4, 6, 4, 1};
+    for (size_t i = 0; i < 64 * 25; i++)
+        put('s', c.weights, i, (number){binomial[i / 5 % 5] * binomial[i % 5] / 256, 0});
+    assert_false(is_winograd(choice_for(&c, BRISK_ESTIMATE, "estimated")));
     free_convolution(&c);
 }
 
@@ -394,6 +415,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(equal_channels_keep_the_manuals_bounds),
         cmocka_unit_test(plain_tiles_of_a_wide_layer_add_up),
         cmocka_unit_test(a_no_data_value_spoils_no_other_output_at_any_effort),
+        cmocka_unit_test(an_input_that_a_stride_leaves_over_spoils_nothing),
         cmocka_unit_test(only_tiles_of_high_contrast_leave_winograds_algorithm),
         cmocka_unit_test(whole_filters_are_exact_on_integer_images),
         cmocka_unit_test(one_whole_filter_narrows_the_choice),

@@ -38,7 +38,7 @@ module briskblas
     integer, parameter, public :: BRISK_NO_ACTIVATION = 0, BRISK_RELU = 1
 
     ! Algorithms of convolution. GEMM needs a 1x1 kernel without padding, and Winograd a 3x3 kernel with strides and
-    ! dilations of 1. Later versions may add values.
+    ! dilations of 1; 4X4 also takes 5x5. Later versions may add values.
     integer, parameter, public :: BRISK_CONV_AUTO = 0, BRISK_CONV_DIRECT = 1, BRISK_CONV_GEMM = 2, &
                                   BRISK_CONV_IMPLICIT_GEMM = 3, BRISK_CONV_WINOGRAD_2X2 = 4, &
                                   BRISK_CONV_WINOGRAD_4X4 = 5, BRISK_CONV_WINOGRAD_6X6 = 6

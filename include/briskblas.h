@@ -168,8 +168,9 @@ typedef enum brisk_conv_algorithm {
     BRISK_CONV_DIRECT = 1,        /* for any convolution */
     BRISK_CONV_GEMM = 2,          /* for a 1x1 kernel without padding */
     BRISK_CONV_IMPLICIT_GEMM = 3, /* for any convolution */
-    /* For a 3x3 kernel with strides and dilations of 1. The size is that of a tile of outputs. Forcing
-       one gives up BRISK_CONV_AUTO's exact results for filters of small integers on integer images. */
+    /* For a 3x3 kernel with strides and dilations of 1. The size is that of a tile of outputs. 4X4 also takes
+       a 5x5 kernel. Forcing one gives up BRISK_CONV_AUTO's exact results for filters of small integers on
+       integer images. */
     BRISK_CONV_WINOGRAD_2X2 = 4,
     BRISK_CONV_WINOGRAD_4X4 = 5,
     BRISK_CONV_WINOGRAD_6X6 = 6

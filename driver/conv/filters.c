@@ -5,7 +5,7 @@
 
 /* A whole filter is in multiples of one over this. That covers the usual scales of Sobel's, Scharr's and the
    binomial filter. A finer unit would also slow quantised networks down. */
-static const double finest_unit = 32;
+static double finest_unit_of(const conv_problem *p) { return p->x.taps == 3 ? 32 : 256; }
 
 static double magnitude_at(const conv_problem *p, const char *weights, ptrdiff_t i) {
     return __builtin_fabs(p->type == TYPE_S ? ((const float *)weights)[i] : ((const double *)weights)[i]);
@@ -43,6 +43,7 @@ double brisk_finite_ceiling(const conv_problem *p, const char *weights) {
 
 /* The sum of a filter's magnitudes, in the coarsest unit that they share; 0 if it is not whole. */
 static double units_in(const conv_problem *p, const char *filter, double most) {
+    const double finest_unit = finest_unit_of(p);
     uint64_t bits = 0;
     double sum = 0;
     for (ptrdiff_t i = 0; i < p->channels * taps_of(p); i++) {

@@ -56,9 +56,14 @@ INLINE bool is_padded_axis(const conv_axis *a) {
 INLINE bool is_padded(const conv_problem *p) { return is_padded_axis(&p->y) || is_padded_axis(&p->x); }
 INLINE bool is_depthwise(const conv_problem *p) { return p->channels == 1 && p->filters == 1; }
 
+/* A tile must hold no input that lies beyond the last window, where the guard does not look. A stride can
+   leave such inputs even if it is never applied. */
+INLINE bool is_dense_axis(const conv_axis *a) {
+    return a->stride == 1 && a->dilation == 1 && a->outputs + a->taps - 1 >= a->pad + a->inputs;
+}
 INLINE bool suits_winograd(const conv_problem *p) {
-    return p->y.taps == p->x.taps && (p->x.taps == 3 || p->x.taps == 5) && p->y.stride == 1 &&
-           p->x.stride == 1 && p->y.dilation == 1 && p->x.dilation == 1;
+    return p->y.taps == p->x.taps && (p->x.taps == 3 || p->x.taps == 5) && is_dense_axis(&p->y) &&
+           is_dense_axis(&p->x);
 }
 
 /* Of the narrowest vector that holds `count` elements, or else of the widest. */
