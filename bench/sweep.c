@@ -113,8 +113,15 @@ void sweep(const sweep_options *o) {
     mallopt(M_MMAP_MAX, 0);
     mallopt(M_TRIM_THRESHOLD, INT_MAX);
     srand48(o->seed);
-    for (drawn_call *call = calls; call < end; call++)
+    int unmatched = 0;
+    for (drawn_call *call = calls; call < end; call++) {
         call->best = time_case(draw_call(call, routines[draw_below((size_t)routine_count)]), o->seconds);
+        unmatched += !isfinite(speed_ratio(&call->best));
+    }
+    if (unmatched == o->count)
+        stop("nothing to compare with", "no other library has these routines");
+    if (unmatched > 0)
+        fprintf(stderr, "%d calls are left out, since no other library has their routines\n", unmatched);
     for (int retry = 0; retry < RETRIES; retry++)
         for (drawn_call *call = calls; call < end; call++)
             if (speed_ratio(&call->best) < fmin(o->under, 1))

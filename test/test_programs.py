@@ -50,6 +50,13 @@ def test_a_sweep_follows_its_seed_and_the_routines_named():
     assert all(case.startswith("dgemv:") for case in first)
 
 
+def test_a_sweep_with_nothing_to_compare_fails():
+    command = [BENCH, "--lib", "libm.so.6", "--sweep", "3", "dgemv"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode == 2
+    assert "no other library has these routines" in result.stderr
+
+
 def test_the_benchmark_times_a_convolution():
     lines = run(BENCH, "--csv", "--seconds", "0.001", "sconv:nhwc:8x9x4x3:stride=2:groups=2", preload=False).stdout
     assert float(lines.splitlines()[1].split(",")[2]) > 0
