@@ -229,6 +229,22 @@ static void idle_lanes_raise_no_flag_on_infinity(void **state) {
         }
 }
 
+static void alpha_scales_the_sum_and_not_a_factor(void **state) {
+    static const int shapes[][2] = {{5, 3}, {1000, 1}, {1000, 4}, {1, 1000}, {700, 200}};
+    const char *trans;
+    for (const char *type = "sc"; *type; type++)
+        FOR_EACH_TRANS (trans) {
+            for (size_t i = 0; i < 4 * COUNT_OF(shapes); i++) {
+                product p = plain_product(*type, trans, shapes[i / 4][0], shapes[i / 4][1], 1 + (int)i % 4);
+                const double x = random_between(0, 1) ? 0x1p100 : 0x1p-100;
+                const number same_size = {x, 0}, inverse = {1 / x, 0}, expected = {x * p.k, 0};
+                p.alpha = same_size;
+                check_uniform(&p, inverse, same_size, inverse, expected);
+                check_uniform(&p, same_size, inverse, inverse, expected);
+            }
+        }
+}
+
 static void a_complex_beta_of_one_keeps_an_infinite_output(void **state) {
     const char *trans;
     for (const char *type = "cz"; *type; type++)
@@ -373,6 +389,7 @@ int main(void) {
         cmocka_unit_test(a_short_k_with_long_columns_is_exact),
         cmocka_unit_test(a_short_last_piece_of_k_is_exact),
         cmocka_unit_test(idle_lanes_raise_no_flag_on_infinity),
+        cmocka_unit_test(alpha_scales_the_sum_and_not_a_factor),
         cmocka_unit_test(a_complex_beta_of_one_keeps_an_infinite_output),
         cmocka_unit_test(offsets_do_not_wrap_at_32_bits),
         cmocka_unit_test(alignment_does_not_change_the_bits),

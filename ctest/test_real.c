@@ -187,6 +187,27 @@ static void gemv_on_a_few_long_lines_is_exact(void **state) {
     }
 }
 
+/* One running sum for each lane would be off by 1e-5 to 1e-4. */
+static void a_long_float_gemv_rounds_little(void **state) {
+    enum { ROWS = 3, TERMS = IS_SANITIZED || IS_EMULATED ? 500000 : 4000000 };
+    float *const a = malloc(sizeof(float[ROWS][TERMS])), y[ROWS];
+    restart_random(20);
+    for (int i = 0; i < ROWS * TERMS; i++)
+        a[i] = (float)random_between(1, 9999) / 9999;
+    for (int by_rows = 0; by_rows < 2; by_rows++) {
+        cblas_sgemv(by_rows ? CblasRowMajor : CblasColMajor, CblasNoTrans, ROWS, TERMS, 1, a,
+                    by_rows ? TERMS : ROWS, a, 1, 0, y, 1);
+        for (int i = 0; i < ROWS; i++) {
+            double sum = 0;
+            for (int l = 0; l < TERMS; l++)
+                sum += (double)a[by_rows ? i * TERMS + l : l * ROWS + i] * a[l];
+            if (fabs(y[i] / sum - 1) > 2e-6)
+                fail_msg("y[%d] is %.9g, not %.9g, on %s", i, y[i], sum, brisk_isa());
+        }
+    }
+    free(a);
+}
+
 static void powers_of_two_as_leading_dimensions_are_exact(void **state) {
     restart_random(9);
     for (int round = 0; round < 60; round++) {
@@ -356,6 +377,7 @@ int main(void) {
         cmocka_unit_test(gemv_equals_a_plain_loop),
         cmocka_unit_test(gemv_on_a_list_of_points_is_exact),
         cmocka_unit_test(gemv_on_a_few_long_lines_is_exact),
+        cmocka_unit_test(a_long_float_gemv_rounds_little),
         cmocka_unit_test(powers_of_two_as_leading_dimensions_are_exact),
         cmocka_unit_test(syrk_on_a_few_long_lines_is_exact),
         cmocka_unit_test(syrk_equals_a_plain_loop_and_leaves_the_other_triangle),

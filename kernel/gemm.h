@@ -70,6 +70,7 @@ enum {
     GEMM_STACK_BYTES = 16384,   /* half of the smallest thread stack that we support */
     GEMM_BLOCK_BYTES = 16,      /* the unit in which registers are transposed */
     GEMV_SHORT_ROW = 8,         /* the longest contiguous rows that gemv turns in registers */
+    GEMV_LONGEST_SUM = 4096,    /* terms at a time: more round worse, and fewer pass over y more often */
     GEMM_NEAR_BYTES = 32 << 10, /* the smallest L1 */
     GEMM_FAR_BYTES = 2048,      /* lines this far apart are separate streams to the processor */
     GEMM_SHALLOW_REALS = 4,

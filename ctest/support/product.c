@@ -59,7 +59,7 @@ static char maybe_conjugated(char letter) {
 }
 
 product varied_product(char type, const char *trans, int m, int n, int k) {
-    static const number alphas[] = {{1, 0}, {1, 0}, {-2, 1}, {1, 2}, {0.5, 0}};
+    static const number alphas[] = {{1, 0}, {1, 0}, {-1, 0}, {-2, 1}, {1, 2}, {0.5, 0}};
     static const number betas[] = {{0, 0}, {0, 0}, {1, 0}, {-3, 2}, {1, -1}, {0, 1}};
     const api interface = (api)random_between(API_COLUMN_MAJOR, API_FORTRAN);
     const bool swap = interface == API_ROW_MAJOR;

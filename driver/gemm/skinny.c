@@ -122,9 +122,9 @@ static block_size blocks_for_shallow(const gemm_kernels *kernels, const gemm_pro
     return (block_size){last < kernels->lanes ? p->m : rows, cut(p->n, GEMM_MAX_COLS / 2), p->terms.k};
 }
 
-/* x stays in L2, while the matrix passes by once. */
-static block_size blocks_for_gemv(const gemm_problem *p, ptrdiff_t room) {
-    const ptrdiff_t depth = even_piece(p->terms.k, room, 1);
+/* A piece of x stays in the caches, while the matrix passes by once. */
+static block_size blocks_for_gemv(const gemm_kernels *kernels, const gemm_problem *p, ptrdiff_t room) {
+    const ptrdiff_t depth = even_piece(p->terms.k, GEMV_LONGEST_SUM, kernels->lanes);
     return (block_size){cut(p->m, room / depth), cut(p->n, room / depth), depth};
 }
 
@@ -161,7 +161,7 @@ static void choose_blocks(skinny_plan *plan, int threads) {
     plan->method = kernels->methods[method];
     plan->block = method == METHOD_SHALLOW   ? blocks_for_shallow(kernels, p, room)
                   : method == METHOD_DOTS    ? blocks_for_dots(kernels, p, room)
-                  : method == METHOD_VECTOR  ? blocks_for_gemv(p, room)
+                  : method == METHOD_VECTOR  ? blocks_for_gemv(kernels, p, room)
                   : method == METHOD_STREAM  ? blocks_for_stream(kernels, p, room)
                   : method == METHOD_FLIPPED ? blocks_for_flipped(kernels, p, room)
                                              : blocks_for_tiles(kernels, p, room);

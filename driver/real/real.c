@@ -20,8 +20,8 @@ route_id brisk_gemv(element_type type, const gemm_problem *p, forwarding *forwar
     const bool is_direct = is_direct_call(type, p->m, p->terms.k);
     if (is_forwarded(is_direct, forward))
         return ROUTE_FALLBACK;
-    const ptrdiff_t depth =
-        !is_direct && p->terms.a_down == bytes_of(type) && p->m > TRIANGLE_MOST_SIZE ? STREAMS : p->terms.k;
+    const bool streams = p->terms.a_down == bytes_of(type) && p->m > TRIANGLE_MOST_SIZE;
+    const ptrdiff_t depth = is_direct ? p->terms.k : streams ? STREAMS : GEMV_LONGEST_SUM;
     gemm_terms piece = p->terms;
     for (ptrdiff_t l = 0; l < p->terms.k; l += depth, piece.beta = one_of(type)) {
         piece.k = smaller(depth, p->terms.k - l);
