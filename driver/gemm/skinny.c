@@ -140,6 +140,10 @@ static gemm_method method_for(const gemm_kernels *kernels, const gemm_problem *p
     if (2 * p->m > 3 * (ptrdiff_t)kernels->lanes &&
         (method == METHOD_FLIPPED || (method == METHOD_DOTS && p->n * kernels->parts > FAR_DOT_COLS)))
         method = tiles;
+    /* Few idle lanes cost less than the copy of A that dot products would make, in short pieces of k. */
+    const bool fills_a_vector = p->m <= kernels->lanes && 4 * p->m > 3 * (ptrdiff_t)kernels->lanes;
+    if (method == METHOD_DOTS && a_by_columns && fills_a_vector && p->n >= kernels->lanes)
+        method = tiles;
     const bool c_is_far = !fits_in_l2(kernels, t->c_across / kernels->element_bytes, p->n);
     if (method == tiles && p->m >= kernels->panel_rows / 2 && t->k <= GEMM_THIN && c_is_far)
         return METHOD_STREAM;

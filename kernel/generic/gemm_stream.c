@@ -86,23 +86,18 @@ INLINE void stream_down(int cols, const gemm_terms *t, const char *a, const char
 }
 
 typedef void stream_function(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t strips,
-                             prefetching ahead);
+                             const prefetching *ahead);
 
 #define DEFINE_STREAM(unused, cols)                                                                          \
     static void stream_##cols(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t strips,  \
-                              prefetching ahead) {                                                           \
+                              const prefetching *ahead) {                                                    \
         if ((cols) <= PANEL_COLS)                                                                            \
-            stream_down(cols, t, a, b, c, strips, ahead);                                                    \
+            stream_down(cols, t, a, b, c, strips, *ahead);                                                   \
     }
 FOR_1_TO_16(DEFINE_STREAM, 0)
 
 #define STREAM_ENTRY(unused, cols) (cols) <= PANEL_COLS ? stream_##cols : NULL,
 static stream_function *const by_cols[] = {NULL, FOR_1_TO_16(STREAM_ENTRY, 0)};
-
-enum {
-    /* A tile with fewer columns does so little that the processor runs ahead to the next strip by itself. */
-    PREFETCH_COLS = PANEL_COLS / 2 + 1,
-};
 
 INLINE bool c_is_larger(const gemm_terms *t, ptrdiff_t n) { return n > larger(PANEL_COLS, 2 * t->k); }
 
@@ -129,7 +124,7 @@ static void stream_c(const gemm_terms *t, const char *a, const char *b, char *c,
         if (t->b_down == ELEMENT_BYTES && bytes <= SHORT_COLUMN_BYTES)
             prefetch_columns(b + later * t->b_across, t->b_across, t->k * ELEMENT_BYTES, cols);
         // NOLINTNEXTLINE(clang-analyzer-core.*): a tile has at least one column
-        by_cols[cols](t, a, b, c, strips, ahead);
+        by_cols[cols](t, a, b, c, strips, &ahead);
         if (rest > 0) {
             prefetch_columns(c + done + ahead.c, t->c_across, bytes - done, cols);
             gemm_tile *const tile = KERNEL(gemm_tile_for)(rest, cols);
@@ -145,13 +140,13 @@ static void stream_a(const gemm_terms *t, const char *a, const char *b, char *c,
     const ptrdiff_t strips = m / PANEL_ROWS, strips_at_once = n > PANEL_COLS ? 1 : strips;
     const bool prefetches =
         (n >= PREFETCH_COLS && (n > PANEL_COLS || t->k > PANEL_COLS)) || splits_lines(a, t->a_across);
+    const prefetching others = {.c = n > PANEL_COLS && t->k < GEMM_THIN ? AHEAD_BYTES : 0},
+                      first = {prefetches, others.c, NULL};
     for (ptrdiff_t at = 0; at < strips * STRIP_BYTES; at += strips_at_once * STRIP_BYTES)
         for (ptrdiff_t j = 0; j < n; j += piece)
             // NOLINTNEXTLINE(clang-analyzer-core.*): a piece has at least one column
-            by_cols[smaller(piece, n - j)](
-                t, a + at, b + j * t->b_across, c + at + j * t->c_across, strips_at_once,
-                (prefetching){prefetches && j == 0, n > PANEL_COLS && t->k < GEMM_THIN ? AHEAD_BYTES : 0,
-                              NULL});
+            by_cols[smaller(piece, n - j)](t, a + at, b + j * t->b_across, c + at + j * t->c_across,
+                                           strips_at_once, j == 0 ? &first : &others);
     KERNEL(gemm_tiles_in_place)(t, a + strips * STRIP_BYTES, b, c + strips * STRIP_BYTES, m % PANEL_ROWS, n);
 }
 
@@ -209,7 +204,7 @@ static NOINLINE void stream_from_copy(const gemm_terms *t, const char *a, const 
                 // NOLINTNEXTLINE(clang-analyzer-core.*): a tile has at least one column
                 by_cols[cols + (tile < wide_tiles)](
                     &copy, buffer, from_b + j * t->b_across, c + j * t->c_across, strips,
-                    (prefetching){.c = l == 0 ? AHEAD_BYTES : 0, .coming = &lines});
+                    &(prefetching){.c = l == 0 ? AHEAD_BYTES : 0, .coming = &lines});
             }
             KERNEL(gemm_tiles_in_place)
             (&copy, buffer + strips * STRIP_BYTES, from_b, c + strips * STRIP_BYTES, rows % PANEL_ROWS, n);

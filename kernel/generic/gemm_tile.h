@@ -226,7 +226,11 @@ INLINE void tile_finish(tile_shape s, vec *sums, const gemm_terms *t, char *c) {
     tile_finish_by(&scaling, s, sums, t, c);
 }
 
-/* A whole tile. A nonzero `ahead` prefetches each column of A that many bytes further down. */
+/* A tile with fewer columns does so little that the processor runs ahead to the next strip by itself. */
+enum { PREFETCH_COLS = PANEL_COLS / 2 + 1 };
+
+/* A whole tile. A nonzero `ahead` prefetches each column of A that many bytes further down. A narrow tile
+   asks for that only to spare its split loads, which need L1. A wide one would overfill L1's queue. */
 INLINE void tile_multiply(tile_shape s, const gemm_terms *t, const char *a, const char *b, char *c,
                           ptrdiff_t ahead) {
     const ptrdiff_t a_across = t->a_across, b_down = t->b_down;
@@ -238,8 +242,12 @@ INLINE void tile_multiply(tile_shape s, const gemm_terms *t, const char *a, cons
     do {
         if (ahead) {
             UNROLL
-            for (ptrdiff_t line = 0; line < s.vectors * VECTOR_BYTES; line += CACHE_LINE)
-                prefetch_to_l1(a + ahead + line);
+            for (ptrdiff_t line = 0; line < s.vectors * VECTOR_BYTES; line += CACHE_LINE) {
+                if (s.cols < PREFETCH_COLS)
+                    prefetch_to_l1(a + ahead + line);
+                else
+                    prefetch_to_l2(a + ahead + line);
+            }
         }
         tile_step(s, sums, a, &row);
         a = opaque(a + a_across);
