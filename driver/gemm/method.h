@@ -123,7 +123,9 @@ INLINE method_choice choose_method(const gemm_kernels *kernels, const gemm_terms
 
     if (t->b_across == element) {
         best.cost += s.n * s.k * element > GEMM_NEAR_BYTES ? s.n * s.k * FAR_B_COST : 0;
-        consider(&best, METHOD_FLIPPED, cost_of_flipped(kernels, s));
+        /* Each of its tiles would fetch crowded rows of B again. */
+        if (m <= 2 * (ptrdiff_t)kernels->lanes || t->k <= 2 * lines_that_stay(t->b_down))
+            consider(&best, METHOD_FLIPPED, cost_of_flipped(kernels, s));
     }
     const bool copies_a = t->a_across != element, copies_b = t->b_down != element;
     const ptrdiff_t copied_lines = (copies_a ? s.m : 0) + (copies_b ? s.n : 0);
@@ -140,6 +142,21 @@ INLINE method_choice choose_method(const gemm_kernels *kernels, const gemm_terms
     if (best.method != METHOD_VECTOR && walks_down(kernels, t, m, n))
         best.method = METHOD_SHALLOW;
     return best;
+}
+
+/* A few rows beyond whole vectors cost the tiles another vector. Returns how many are cheaper by themselves,
+   and sets their method. */
+INLINE ptrdiff_t rows_to_peel(const gemm_kernels *kernels, const gemm_terms *t, ptrdiff_t m, ptrdiff_t n,
+                              method_choice whole, gemm_method *method) {
+    enum { LEAST_WORK = 512 }; /* the multiply-adds of one vector of rows that repay a second kernel call */
+    const ptrdiff_t left_over = m & (kernels->lanes - 1), rows = m - left_over;
+    if (whole.method != METHOD_TILES || rows == 0 || left_over == 0 || n * t->k < LEAST_WORK)
+        return 0;
+    const method_choice rest = choose_method(kernels, t, left_over, n);
+    *method = rest.method;
+    return rest.cost + SETUP_COST + cost_of_tiles(kernels, (product_size){rows, n, t->k}) < whole.cost
+               ? left_over
+               : 0;
 }
 
 #endif

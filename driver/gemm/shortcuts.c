@@ -4,27 +4,19 @@
 
 #include <pthread.h>
 
-enum {
-    /* Up to here, the portable kernels are done before another library has checked its arguments. */
-    PORTABLE_SMALL_SIZE = 8,
-    /* The multiply-adds of one vector of rows that repay a second kernel call. */
-    PEELED_WORK = 1024,
-};
+/* Up to here, the portable kernels are done before another library has checked its arguments. */
+enum { PORTABLE_SMALL_SIZE = 8 };
 
 gemm_shortcuts brisk_gemm_shortcuts[TYPE_COUNT];
 
-/* A few rows beyond whole vectors cost the tiles another vector, and may be cheaper by themselves. */
 INLINE void by_best_method(const gemm_kernels *kernels, const gemm_terms *t, const char *a, const char *b,
                            char *c, ptrdiff_t m, ptrdiff_t n) {
     const method_choice whole = choose_method(kernels, t, m, n);
-    const ptrdiff_t left_over = m & (kernels->lanes - 1), rows = m - left_over;
-    if (whole.method == METHOD_TILES && rows > 0 && left_over > 0 && n * t->k >= PEELED_WORK) {
-        const method_choice rest = choose_method(kernels, t, left_over, n);
-        if (rest.cost + SETUP_COST + cost_of_tiles(kernels, (product_size){rows, n, t->k}) < whole.cost) {
-            kernels->methods[rest.method](t, a + rows * t->a_down, b, c + rows * kernels->element_bytes,
-                                          left_over, n);
-            m = rows;
-        }
+    gemm_method for_peeled;
+    const ptrdiff_t peeled = rows_to_peel(kernels, t, m, n, whole, &for_peeled);
+    if (peeled > 0) {
+        m -= peeled;
+        kernels->methods[for_peeled](t, a + m * t->a_down, b, c + m * kernels->element_bytes, peeled, n);
     }
     kernels->methods[whole.method](t, a, b, c, m, n);
 }

@@ -57,7 +57,8 @@ static ptrdiff_t cut(ptrdiff_t side, ptrdiff_t most) {
 
 /* The thinner operand stays in L2, while the other passes by a few lines at a time. `room` is in elements. */
 static block_size blocks_for_dots(const gemm_kernels *kernels, const gemm_problem *p, ptrdiff_t room) {
-    const ptrdiff_t element = kernels->element_bytes, k = p->terms.k, few = BLOCK_STEP / 2;
+    const ptrdiff_t element = kernels->element_bytes, k = p->terms.k;
+    const ptrdiff_t step = BLOCK_STEP / 2, few = larger(step, GEMM_STACK_BYTES / element / k / step * step);
     const bool has_copy = p->terms.a_across != element || p->terms.b_down != element;
     const bool shares_lines = larger(p->m, p->n) > FEW_DOTS && smaller(p->m, p->n) > 2;
     const ptrdiff_t most_depth =
@@ -68,8 +69,8 @@ static block_size blocks_for_dots(const gemm_kernels *kernels, const gemm_proble
     if (has_copy)
         return (block_size){cut(p->m, LONG_SIDE), cut(p->n, LONG_SIDE), depth};
     if (p->m <= p->n)
-        return (block_size){cut(p->m, LONG_SIDE), even_piece(p->n, few, few / 4), depth};
-    return (block_size){even_piece(p->m, few, few / 2), cut(p->n, LONG_SIDE), depth};
+        return (block_size){cut(p->m, LONG_SIDE), even_piece(p->n, few, step / 4), depth};
+    return (block_size){even_piece(p->m, few, step / 2), cut(p->n, LONG_SIDE), depth};
 }
 
 /* With a long k, a block of C stays in L2 while A passes by. With a short one, A stays while C is written. */
@@ -78,12 +79,13 @@ static block_size blocks_for_stream(const gemm_kernels *kernels, const gemm_prob
     if (p->terms.a_down != kernels->element_bytes)
         return (block_size){cut(p->m, room / smaller(cols, p->terms.k)), cols,
                             even_piece(p->terms.k, room / cols, kernels->lanes)};
-    const ptrdiff_t depth = even_piece(
-        p->terms.k,
-        p->m * p->terms.k <= NEAR_ROOMS * room && lines_that_stay(p->terms.a_across) > STREAMS ? NEAR_DEPTH
-        : p->n > kernels->panel_cols                                                           ? 2 * STREAMS
-                                                                                               : STREAMS,
-        1);
+    const bool is_near =
+        p->m * p->terms.k <= NEAR_ROOMS * room && lines_that_stay(p->terms.a_across) > STREAMS;
+    /* What a narrow tile prefetches must stay in L1. */
+    const ptrdiff_t most_depth = is_near && 2 * p->n > kernels->panel_cols ? NEAR_DEPTH
+                                 : is_near || p->n > kernels->panel_cols   ? 2 * STREAMS
+                                                                           : STREAMS;
+    const ptrdiff_t depth = even_piece(p->terms.k, most_depth, 1);
     return (block_size){cut(p->m, room / (depth < p->terms.k ? cols : depth)), cols, depth};
 }
 
@@ -218,6 +220,23 @@ static void by_blocks(const gemm_kernels *kernels, const gemm_problem *problem, 
     brisk_parallel_for(divide_up(plan.blocks, plan.blocks_per_task), threads, run_blocks, &plan);
 }
 
+/* Peeled rows make a second pass over the operands, which must therefore be near and well used. */
+static void peeled_and_by_blocks(const gemm_kernels *kernels, const gemm_problem *p, int threads) {
+    enum { LEAST_COLS = 8 };
+    const gemm_terms *t = &p->terms;
+    const bool may_peel = p->m < 2 * (ptrdiff_t)kernels->panel_rows && p->n >= LEAST_COLS &&
+                          t->k > GEMM_THIN && fits_in_l2(kernels, t->k, p->m + p->n);
+    gemm_method unused;
+    const ptrdiff_t peeled =
+        may_peel ? rows_to_peel(kernels, t, p->m, p->n, choose_method(kernels, t, p->m, p->n), &unused) : 0;
+    const gemm_problem most = gemm_part(kernels, p, 0, p->m - peeled, 0, p->n);
+    by_blocks(kernels, &most, threads);
+    if (peeled > 0) {
+        const gemm_problem rest = gemm_part(kernels, p, most.m, peeled, 0, p->n);
+        by_blocks(kernels, &rest, threads);
+    }
+}
+
 /* The first share of k goes to C, and each other to a dense C of its own in `partial`. */
 typedef struct {
     const gemm_kernels *kernels;
@@ -234,7 +253,7 @@ static void run_share(const void *context, ptrdiff_t share) {
         piece.terms.c_across = piece.m * s->kernels->element_bytes;
         piece.terms.beta = (scalar){.d = {0, 0}};
     }
-    by_blocks(s->kernels, &piece, 1);
+    peeled_and_by_blocks(s->kernels, &piece, 1);
 }
 
 /* A column of C gains the partial columns times a vector of ones. That is done in reals, since a complex 1
@@ -298,7 +317,7 @@ void brisk_gemm_skinny(const gemm_kernels *kernels, const gemm_problem *p, int t
     }
     if (!s.partial) {
         const gemm_problem whole = uncrowded(kernels, p);
-        by_blocks(kernels, &whole, threads);
+        peeled_and_by_blocks(kernels, &whole, threads);
         return;
     }
     const ptrdiff_t shares = divide_up(p->terms.k, s.depth);

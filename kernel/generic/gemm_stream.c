@@ -99,12 +99,33 @@ FOR_1_TO_16(DEFINE_STREAM, 0)
 #define STREAM_ENTRY(unused, cols) (cols) <= PANEL_COLS ? stream_##cols : NULL,
 static stream_function *const by_cols[] = {NULL, FOR_1_TO_16(STREAM_ENTRY, 0)};
 
-INLINE bool c_is_larger(const gemm_terms *t, ptrdiff_t n) { return n > larger(PANEL_COLS, 2 * t->k); }
+/* A complex tile is half as wide, and so passes over a strip's C in twice as many steps. */
+INLINE bool c_is_larger(const gemm_terms *t, ptrdiff_t n) {
+    return n > larger(PANEL_COLS, 2 * t->k / (t->a_down == ELEMENT_BYTES ? PARTS : 1));
+}
 
 INLINE void prefetch_columns(const char *column, ptrdiff_t across, ptrdiff_t bytes, ptrdiff_t count) {
+    if (across < bytes + CACHE_LINE) { /* no cache line lies between them */
+        bytes += (count - 1) * across;
+        count = 1;
+    }
     for (; count > 0; count--, column += across)
         for (const char *at = column - (uintptr_t)column % CACHE_LINE; at < column + bytes; at += CACHE_LINE)
             prefetch_to_l1(at);
+}
+
+/* Short columns go in groups, each of which prefetches a later one. */
+static void stream_across(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
+                          ptrdiff_t n) {
+    enum { GROUP_BYTES = 2048, GROUP_STEP = 12 };
+    const ptrdiff_t bytes = m * ELEMENT_BYTES, b_bytes = t->k * ELEMENT_BYTES;
+    const ptrdiff_t group = round_up(GROUP_BYTES / t->c_across + 1, GROUP_STEP);
+    for (ptrdiff_t j = 0; j < n; j += group, b += group * t->b_across, c += group * t->c_across) {
+        prefetch_columns(c + group * t->c_across, t->c_across, bytes, group);
+        if (t->b_down == ELEMENT_BYTES)
+            prefetch_columns(b + group * t->b_across, t->b_across, b_bytes, group);
+        KERNEL(gemm_tiles_in_place)(t, a, b, c, m, smaller(group, n - j));
+    }
 }
 
 /* Each tile goes all the way down. If that is not far, it prefetches for a later tile instead of for itself.
@@ -113,16 +134,17 @@ static void stream_c(const gemm_terms *t, const char *a, const char *b, char *c,
     enum {
         LEAST_COLS = 4, /* where writing C is all the work, fewer columns at once suit memory better */
         SHORT_COLUMN_BYTES = 256,
-        SHORT_COLUMNS_AHEAD = 16,
     };
     const ptrdiff_t most_cols = smaller(PANEL_COLS, larger(t->k, LEAST_COLS)), bytes = m * ELEMENT_BYTES;
+    if (bytes <= SHORT_COLUMN_BYTES) {
+        stream_across(t, a, b, c, m, n);
+        return;
+    }
     const ptrdiff_t strips = m / PANEL_ROWS, done = strips * STRIP_BYTES, rest = m % PANEL_ROWS;
-    const ptrdiff_t later = bytes <= SHORT_COLUMN_BYTES ? SHORT_COLUMNS_AHEAD : most_cols;
-    const prefetching ahead = {.c = later * bytes <= GEMM_STACK_BYTES ? later * t->c_across : AHEAD_BYTES};
+    const prefetching ahead = {.c = most_cols * bytes <= GEMM_STACK_BYTES ? most_cols * t->c_across
+                                                                          : AHEAD_BYTES};
     for (ptrdiff_t j = 0; j < n; j += most_cols, b += most_cols * t->b_across, c += most_cols * t->c_across) {
         const ptrdiff_t cols = smaller(most_cols, n - j);
-        if (t->b_down == ELEMENT_BYTES && bytes <= SHORT_COLUMN_BYTES)
-            prefetch_columns(b + later * t->b_across, t->b_across, t->k * ELEMENT_BYTES, cols);
         // NOLINTNEXTLINE(clang-analyzer-core.*): a tile has at least one column
         by_cols[cols](t, a, b, c, strips, &ahead);
         if (rest > 0) {
