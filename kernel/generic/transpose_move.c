@@ -6,6 +6,8 @@
 enum { MANY_LINES = 9 };
 /* Up to here, a matrix is taken to be in L1 with its copy. */
 enum { NEAR_BYTES = 24 << 10 };
+/* With fewer lines than this on one side, the hardware follows them all, and prefetches only cost time. */
+enum { FAR_LINES = 4 * BAND };
 
 INLINE void copy_in_order(MOVER_PARAMETERS) {
     /* The C library may have wider vectors, or instructions that skip reading the destination. */
@@ -60,6 +62,25 @@ INLINE vec shuffle_channels(int count, bool interleaves, const vec *inputs, int 
     return (vec)result;
 }
 
+/* As many channels as a block has elements take fewer shuffles: those of a block's transposition, and one
+   that puts each channel's lanes in order. */
+INLINE void turn_channels(bool interleaves, vec *v) {
+    const int runs = interleaves ? BLOCK_ELEMENTS : BLOCKS;
+    vec_words index;
+    UNROLL
+    for (int word = 0; word < VECTOR_WORDS; word++) {
+        const int lane = word / ELEMENT_WORDS;
+        index[word] = (lane % runs * (LANES / runs) + lane / runs) * ELEMENT_WORDS + word % ELEMENT_WORDS;
+    }
+    if (!interleaves)
+        vec_transpose_blocks(v, BLOCK_ELEMENTS);
+    UNROLL
+    for (int i = 0; i < BLOCK_ELEMENTS; i++)
+        v[i] = vec_permute(v[i], index);
+    if (interleaves)
+        vec_transpose_blocks(v, BLOCK_ELEMENTS);
+}
+
 /* `length` is the long side, and `step` lies between its separate channels. */
 INLINE void move_channels(const vec_change *change, int count, bool interleaves, const char *from, char *to,
                           ptrdiff_t step, ptrdiff_t length) {
@@ -71,10 +92,12 @@ INLINE void move_channels(const vec_change *change, int count, bool interleaves,
             inputs[i] = changed(
                 change,
                 in_register(vec_load(from + (interleaves ? i * step + at : at * count + i * VECTOR_BYTES))));
+        if (count == BLOCK_ELEMENTS)
+            turn_channels(interleaves, inputs);
         UNROLL
         for (int i = 0; i < count; i++)
             vec_store(to + (interleaves ? at * count + i * VECTOR_BYTES : i * step + at),
-                      shuffle_channels(count, interleaves, inputs, i));
+                      count == BLOCK_ELEMENTS ? inputs[i] : shuffle_channels(count, interleaves, inputs, i));
     }
 }
 
@@ -134,7 +157,7 @@ static NOINLINE void move_any(MOVER_PARAMETERS) {
     const bool suits_small = is_near && (rows >= 2 * SHORT_AXIS - 1 || cols < 2 * SHORT_AXIS);
     if (thin < SHORT_AXIS || (thin == SHORT_AXIS && thin < LANES && !suits_small))
         move_thin(MOVER_ARGUMENTS);
-    else if (!is_near && thin >= BAND && !are_crowded(rows, from_step) && !are_crowded(cols, to_step))
+    else if (!is_near && thin >= FAR_LINES && !are_crowded(rows, from_step) && !are_crowded(cols, to_step))
         KERNEL(transpose_far)(MOVER_ARGUMENTS);
     else if (VECTOR_BYTES == CACHE_LINE && thin >= BAND &&
              suits_whole_lines(from, from_step, to, to_step, rows, cols))
