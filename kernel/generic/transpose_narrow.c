@@ -18,6 +18,16 @@ INLINE vec load_short(const char *p, ptrdiff_t bytes) {
     return bytes == sizeof half ? halves : vec_zip_low_halves(halves, vec_splat(real_at(p + sizeof half)));
 }
 
+/* Clang would see that the idle lanes are never stored, and leave 0 in them for the factor to meet. */
+INLINE vec load_changed(const vec_change *change, const char *p, ptrdiff_t bytes) {
+    const vec v = changed(change, load_short(p, bytes));
+#ifdef __clang__
+    if (change->kind == CHANGE_SCALE && bytes < BLOCK_BYTES)
+        __asm__("" : : "m"(v));
+#endif
+    return v;
+}
+
 INLINE void store_short(char *p, ptrdiff_t bytes, vec v) {
     const double half = ((block_halves)v)[0];
     if (bytes == BLOCK_BYTES) {
@@ -35,7 +45,7 @@ INLINE void copy_short(const vec_change *change, const char *from, char *to, ptr
     if (change->kind == CHANGE_NOTHING && bytes <= (ptrdiff_t)sizeof bits)
         memcpy(to, memcpy(&bits, from, (size_t)bytes), (size_t)bytes);
     else
-        store_short(to, bytes, changed(change, load_short(from, bytes)));
+        store_short(to, bytes, load_changed(change, from, bytes));
 }
 
 /* Each line has `blocks` bytes of whole blocks, and a constant `rest`. */
@@ -93,7 +103,7 @@ INLINE void move_short_tile(const vec_change *change, const char *from, ptrdiff_
     vec v[LANES];
     UNROLL
     for (int r = 0; r < LANES; r++)
-        v[r] = r < rows ? changed(change, load_short(from + r * from_step, cols * ELEMENT_BYTES)) : v[0];
+        v[r] = r < rows ? load_changed(change, from + r * from_step, cols * ELEMENT_BYTES) : v[0];
     vec_transpose(v);
     UNROLL
     for (int c = 0; c < cols; c++)
@@ -148,9 +158,10 @@ INLINE void exchange_elements(const vec_change *change, const square_part *part,
         char *x = matrix + r * ELEMENT_BYTES + first_col * step,
              *y = matrix + first_col * ELEMENT_BYTES + r * step;
         for (ptrdiff_t c = first_col; c < end_col && c <= r; c++, x += step, y += ELEMENT_BYTES) {
-            const vec from_x = load_short(x, ELEMENT_BYTES), from_y = load_short(y, ELEMENT_BYTES);
-            store_short(x, ELEMENT_BYTES, changed(change, from_y));
-            store_short(y, ELEMENT_BYTES, changed(change, from_x));
+            const vec from_x = load_changed(change, x, ELEMENT_BYTES),
+                      from_y = load_changed(change, y, ELEMENT_BYTES);
+            store_short(x, ELEMENT_BYTES, from_y);
+            store_short(y, ELEMENT_BYTES, from_x);
         }
     }
 }
