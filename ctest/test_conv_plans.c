@@ -147,8 +147,9 @@ static void scratch_does_not_grow_with_the_image(void **state) {
     brisk_conv_algorithm algorithm;
     FOR_EACH_ALGORITHM (algorithm) {
         const bool is_gemm = algorithm == BRISK_CONV_GEMM;
-        brisk_conv2d_desc d =
-            square_desc(algorithm % 2, 256, 640, IS_SANITIZED || IS_EMULATED ? 16 : 256, is_gemm ? 1 : 3);
+        /* Many 3x3 filters are slow to transform. Few 1x1 filters would need no scratch at all. */
+        const int filters = (IS_SANITIZED || IS_EMULATED) && !is_gemm ? 16 : 256;
+        brisk_conv2d_desc d = square_desc(algorithm % 2, 256, 640, filters, is_gemm ? 1 : 3);
         d.algorithm = algorithm;
         brisk_conv_plan *plan = plan_of(d);
         assert_in_range(brisk_conv_plan_scratch_size(plan), 1, 7 << 20);
