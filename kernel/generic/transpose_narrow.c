@@ -42,8 +42,9 @@ INLINE void store_short(char *p, ptrdiff_t bytes, vec v) {
 
 INLINE void copy_short(const vec_change *change, const char *from, char *to, ptrdiff_t bytes) {
     uint64_t bits; /* many processors store more integers than vectors in a cycle */
-    if (change->kind == CHANGE_NOTHING && bytes <= (ptrdiff_t)sizeof bits)
-        memcpy(to, memcpy(&bits, from, (size_t)bytes), (size_t)bytes);
+    const size_t held = (size_t)smaller(bytes, sizeof bits);
+    if (change->kind == CHANGE_NOTHING && held == (size_t)bytes)
+        memcpy(to, memcpy(&bits, from, held), held);
     else
         store_short(to, bytes, load_changed(change, from, bytes));
 }
