@@ -144,19 +144,22 @@ INLINE method_choice choose_method(const gemm_kernels *kernels, const gemm_terms
     return best;
 }
 
-/* A few rows beyond whole vectors cost the tiles another vector. Returns how many are cheaper by themselves,
-   and sets their method. */
-INLINE ptrdiff_t rows_to_peel(const gemm_kernels *kernels, const gemm_terms *t, ptrdiff_t m, ptrdiff_t n,
-                              method_choice whole, gemm_method *method) {
+typedef struct {
+    ptrdiff_t rows;
+    gemm_method method;
+} peeling;
+
+/* A few rows beyond whole vectors cost the tiles another vector. These are the ones, if any, that are cheaper
+   by themselves. */
+INLINE peeling choose_peeling(const gemm_kernels *kernels, const gemm_terms *t, ptrdiff_t m, ptrdiff_t n,
+                              method_choice whole) {
     enum { LEAST_WORK = 512 }; /* the multiply-adds of one vector of rows that repay a second kernel call */
     const ptrdiff_t left_over = m & (kernels->lanes - 1), rows = m - left_over;
     if (whole.method != METHOD_TILES || rows == 0 || left_over == 0 || n * t->k < LEAST_WORK)
-        return 0;
+        return (peeling){0};
     const method_choice rest = choose_method(kernels, t, left_over, n);
-    *method = rest.method;
-    return rest.cost + SETUP_COST + cost_of_tiles(kernels, (product_size){rows, n, t->k}) < whole.cost
-               ? left_over
-               : 0;
+    const ptrdiff_t cost = rest.cost + SETUP_COST + cost_of_tiles(kernels, (product_size){rows, n, t->k});
+    return (peeling){cost < whole.cost ? left_over : 0, rest.method};
 }
 
 #endif

@@ -12,11 +12,11 @@ gemm_shortcuts brisk_gemm_shortcuts[TYPE_COUNT];
 INLINE void by_best_method(const gemm_kernels *kernels, const gemm_terms *t, const char *a, const char *b,
                            char *c, ptrdiff_t m, ptrdiff_t n) {
     const method_choice whole = choose_method(kernels, t, m, n);
-    gemm_method for_peeled;
-    const ptrdiff_t peeled = rows_to_peel(kernels, t, m, n, whole, &for_peeled);
-    if (peeled > 0) {
-        m -= peeled;
-        kernels->methods[for_peeled](t, a + m * t->a_down, b, c + m * kernels->element_bytes, peeled, n);
+    const peeling peeled = choose_peeling(kernels, t, m, n, whole);
+    if (peeled.rows > 0) {
+        m -= peeled.rows;
+        kernels->methods[peeled.method](t, a + m * t->a_down, b, c + m * kernels->element_bytes, peeled.rows,
+                                        n);
     }
     kernels->methods[whole.method](t, a, b, c, m, n);
 }

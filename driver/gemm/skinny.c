@@ -226,9 +226,8 @@ static void peeled_and_by_blocks(const gemm_kernels *kernels, const gemm_problem
     const gemm_terms *t = &p->terms;
     const bool may_peel = p->m < 2 * (ptrdiff_t)kernels->panel_rows && p->n >= LEAST_COLS &&
                           t->k > GEMM_THIN && fits_in_l2(kernels, t->k, p->m + p->n);
-    gemm_method unused;
     const ptrdiff_t peeled =
-        may_peel ? rows_to_peel(kernels, t, p->m, p->n, choose_method(kernels, t, p->m, p->n), &unused) : 0;
+        may_peel ? choose_peeling(kernels, t, p->m, p->n, choose_method(kernels, t, p->m, p->n)).rows : 0;
     const gemm_problem most = gemm_part(kernels, p, 0, p->m - peeled, 0, p->n);
     by_blocks(kernels, &most, threads);
     if (peeled > 0) {

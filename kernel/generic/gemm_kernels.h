@@ -69,6 +69,19 @@ INTERNAL void KERNEL(gemm_merge)(const gemm_terms *t, const char *rows, ptrdiff_
 typedef void row_merger(const gemm_terms *t, const char *rows, ptrdiff_t row_step, char *c, ptrdiff_t n);
 INTERNAL row_merger KERNEL(gemm_merge_16), KERNEL(gemm_merge_32), KERNEL(gemm_merge_64);
 
+typedef enum { NO_PREFETCH, TO_L1, TO_L2 } prefetch_level;
+
+/* The level and the length are constants. */
+INLINE void prefetch_run(prefetch_level level, const char *start, ptrdiff_t bytes) {
+    UNROLL
+    for (ptrdiff_t line = 0; line < bytes; line += CACHE_LINE) {
+        if (level == TO_L1)
+            prefetch_to_l1(start + line);
+        else if (level == TO_L2)
+            prefetch_to_l2(start + line);
+    }
+}
+
 /* What beta asks for. A complex 1 is no factor, since it would turn Inf to NaN. */
 typedef enum { C_UNREAD, C_ADDED, C_SCALED } use_of_c;
 

@@ -54,20 +54,11 @@ INLINE vec result_at(loop_form form, const column_factors *f, const char *c, ptr
     return starts_from_c ? sum : with_c(form.use, sum, c + at, f->beta);
 }
 
-/* A long run down C has more lines on their way than L1's queue holds. */
-typedef enum { NO_PREFETCH, TO_L1, TO_L2 } prefetch_level;
-
 /* Pairs of vectors from `at`, while they start before `end`. Returns where it stopped. */
 INLINE ptrdiff_t store_pairs(loop_form form, const column_factors *f, char *c, ptrdiff_t at, ptrdiff_t end,
                              prefetch_level level, ptrdiff_t ahead) {
     for (; at < end; at += 2 * VECTOR_BYTES) {
-        UNROLL
-        for (ptrdiff_t line = 0; line < 2 * VECTOR_BYTES; line += CACHE_LINE) {
-            if (level == TO_L1)
-                prefetch_to_l1(c + ahead + at + line);
-            else if (level == TO_L2)
-                prefetch_to_l2(c + ahead + at + line);
-        }
+        prefetch_run(level, c + ahead + at, 2 * VECTOR_BYTES);
         vec_store(c + at, result_at(form, f, c, at));
         vec_store(c + at + VECTOR_BYTES, result_at(form, f, c, at + VECTOR_BYTES));
     }
@@ -94,7 +85,7 @@ INLINE void down_columns(use_of_c use, bool scales, int depth, const gemm_terms 
             f.from_b[l] = factor_of(&own, sign, b + l * own.b_down);
         const vec head = result_at(form, &f, c, 0), tail = result_at(form, &f, c, last);
         ptrdiff_t at = VECTOR_BYTES - (ptrdiff_t)((uintptr_t)c & (VECTOR_BYTES - ELEMENT_BYTES));
-        if (is_far) {
+        if (is_far) { /* a long run down C has more lines on their way than L1's queue holds */
             at = store_pairs(form, &f, c, at, turn, TO_L2, AHEAD_BYTES);
             at = store_pairs(form, &f, c, at, end, TO_L1, later);
         } else {

@@ -14,8 +14,11 @@ typedef struct {
     ptrdiff_t bytes, step;
 } coming_lines;
 
+/* Whether no cache line lies between lines of that length and step. */
+INLINE bool are_one_run(ptrdiff_t bytes, ptrdiff_t step) { return step < bytes + CACHE_LINE; }
+
 INLINE coming_lines coming(const char *first, ptrdiff_t count, ptrdiff_t bytes, ptrdiff_t step) {
-    if (step < bytes + CACHE_LINE) { /* no cache line lies between them */
+    if (are_one_run(bytes, step)) {
         bytes = count * step;
         count = 1;
     }
@@ -60,11 +63,8 @@ typedef struct {
 
 INLINE void prefetch_c(int cols, const char *column, ptrdiff_t across) {
     UNROLL
-    for (int j = 0; j < cols; j++, column = opaque(column + across)) {
-        UNROLL
-        for (ptrdiff_t line = 0; line < STRIP_BYTES; line += CACHE_LINE)
-            prefetch_to_l1(column + line);
-    }
+    for (int j = 0; j < cols; j++, column = opaque(column + across))
+        prefetch_run(TO_L1, column, STRIP_BYTES);
 }
 
 INLINE void stream_down(int cols, const gemm_terms *t, const char *a, const char *b, char *c,
@@ -105,7 +105,7 @@ INLINE bool c_is_larger(const gemm_terms *t, ptrdiff_t n) {
 }
 
 INLINE void prefetch_columns(const char *column, ptrdiff_t across, ptrdiff_t bytes, ptrdiff_t count) {
-    if (across < bytes + CACHE_LINE) { /* no cache line lies between them */
+    if (are_one_run(bytes, across)) {
         bytes += (count - 1) * across;
         count = 1;
     }

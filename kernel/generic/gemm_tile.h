@@ -240,15 +240,8 @@ INLINE void tile_multiply(tile_shape s, const gemm_terms *t, const char *a, cons
     tile_clear(s, sums);
     tile_row_start(s, &row, b, t->b_across);
     do {
-        if (ahead) {
-            UNROLL
-            for (ptrdiff_t line = 0; line < s.vectors * VECTOR_BYTES; line += CACHE_LINE) {
-                if (s.cols < PREFETCH_COLS)
-                    prefetch_to_l1(a + ahead + line);
-                else
-                    prefetch_to_l2(a + ahead + line);
-            }
-        }
+        if (ahead)
+            prefetch_run(s.cols < PREFETCH_COLS ? TO_L1 : TO_L2, a + ahead, s.vectors * VECTOR_BYTES);
         tile_step(s, sums, a, &row);
         a = opaque(a + a_across);
         tile_row_advance(s, &row, b_down);
