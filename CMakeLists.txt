@@ -38,38 +38,12 @@ find_library(LAPACKE_LIBRARY lapacke)
 
 include(cmake/kernels.cmake)
 
-brisk_add_objects(brisk_common
-  ${BRISK_DRIVERS}
-  driver/runtime/caller.c
-  driver/runtime/error.c
-  driver/runtime/linkage.c
-  driver/runtime/loader.c
-  driver/runtime/names.c
-  driver/runtime/objects.c
-  driver/runtime/pool.c
-  driver/runtime/replacement.c
-  driver/runtime/report.c
-  driver/runtime/scratch.c
-  driver/runtime/settings.c
-  driver/runtime/tally.c
-  driver/runtime/thread_key.c
-  driver/runtime/thread_limit.c
-  driver/runtime/trace.c
-  driver/runtime/wisdom.c
-  driver/runtime/wisdom_file.c
-  driver/runtime/wisdom_line.c
-  driver/verify/verify.c
-  interface/conv.c
-  interface/conv_desc.c
-  interface/transpose_desc.c
-  interface/transpose_plan.c
-  interface/general.c
-  interface/private.c
-  interface/xerbla.c
-  ${BRISK_ARCH_DIR}/detect.c
-  ${BRISK_ARCH_DIR}/float_state.c)
+brisk_sources(common driver/*/*.c interface/*.c interface/conv/*.c interface/entry/*.c)
+list(FILTER common EXCLUDE REGEX "^driver/(matrix/|provider/(fallback|library|no_fallback))")
+brisk_add_objects(brisk_common ${common} interface/transpose/transpose_desc.c interface/transpose/transpose_plan.c
+                  ${BRISK_ARCH_DIR}/detect.c ${BRISK_ARCH_DIR}/float_state.c)
 if(BRISK_SANITIZE MATCHES "address" AND CMAKE_C_COMPILER_ID MATCHES "Clang")
-  set_source_files_properties(driver/runtime/wisdom_file.c driver/runtime/wisdom_line.c driver/transpose/remember.c
+  set_source_files_properties(driver/wisdom/wisdom_file.c driver/wisdom/wisdom_line.c driver/transpose/remember.c
                               driver/transpose/schedule.c PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 endif()
 include(cmake/libraries.cmake)

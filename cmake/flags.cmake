@@ -61,6 +61,13 @@ foreach(flag -Wa,-mbranches-within-32B-boundaries -mbranches-within-32B-boundari
   endif()
 endforeach()
 
+# The files that match the patterns, as paths from the top of the tree. A new file needs no mention in the build.
+function(brisk_sources list)
+  list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/")
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ${ARGN})
+  set(${list} ${files} PARENT_SCOPE)
+endfunction()
+
 function(brisk_add_objects name)
   add_library(${name} OBJECT ${ARGN})
   set_target_properties(${name} PROPERTIES C_VISIBILITY_PRESET hidden)

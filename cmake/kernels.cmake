@@ -1,15 +1,22 @@
 # Compiles the generic kernels once per instruction set and element type. Only these objects get -m flags.
 
-# Each family adds its files to these lists:
-#   BRISK_DRIVERS                                       compiled once
-#   BRISK_KERNELS                                       for the widest vectors of each instruction set
-#   BRISK_KERNELS_PER_WIDTH                             for every vector width
-#   BRISK_REAL_KERNELS, BRISK_REAL_KERNELS_PER_WIDTH    likewise, for the real types alone
-foreach(list DRIVERS KERNELS KERNELS_PER_WIDTH REAL_KERNELS REAL_KERNELS_PER_WIDTH)
+# A file is built for all four types and each instruction set's widest vectors, unless a line of it says otherwise:
+#   /* Built for: real types, every vector width. */      or either half of that
+foreach(list KERNELS KERNELS_PER_WIDTH REAL_KERNELS REAL_KERNELS_PER_WIDTH)
   set(BRISK_${list} "") # a parent project's variables are visible here
 endforeach()
-foreach(family blas conv transpose)
-  include(cmake/sources/${family}.cmake)
+brisk_sources(kernels kernel/generic/*/*.c)
+list(FILTER kernels EXCLUDE REGEX "^kernel/generic/matrix/")
+foreach(file ${kernels})
+  file(STRINGS ${file} built_for REGEX "^/\\* Built for: ")
+  set(list KERNELS)
+  if(built_for MATCHES "real types")
+    set(list REAL_KERNELS)
+  endif()
+  if(built_for MATCHES "every vector width")
+    string(APPEND list _PER_WIDTH)
+  endif()
+  list(APPEND BRISK_${list} ${file})
 endforeach()
 
 # brisk_add_isa(NAME FOLDER WIDTHS narrowest..widest [FLAGS ...]); FOLDER holds simd.h and shapes.h.
@@ -56,7 +63,7 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$" AND CMAKE_SIZEOF_VOID_
   set(BRISK_ARCH_DIR kernel/arm64)
   brisk_add_isa(neon kernel/arm64/neon WIDTHS 16)
 else()
-  set(BRISK_ARCH_DIR kernel/generic/portable)
+  set(BRISK_ARCH_DIR kernel/portable)
   set(BRISK_ARCH_LIBRARIES m)
 endif()
-brisk_add_isa(portable kernel/generic/portable WIDTHS 16)
+brisk_add_isa(portable kernel/portable WIDTHS 16)

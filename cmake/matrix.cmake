@@ -39,7 +39,7 @@ add_library(brisk_toolkit OBJECT
   interface/matrix/context.c
   interface/matrix/make.c
   interface/matrix/select.c
-  kernel/generic/matrix_move.c)
+  kernel/generic/matrix/move.c)
 brisk_set_toolkit_flags(brisk_toolkit)
 # After the system's folders, so that a cross compiler keeps its own C library's headers.
 target_compile_options(brisk_toolkit PRIVATE "SHELL:-idirafter ${LAPACKE_INCLUDE_DIR}")
@@ -63,7 +63,7 @@ foreach(isa ${BRISK_ISAS})
       endif()
     endforeach()
     set(name brisk_matrix_${isa}_${letter})
-    add_library(${name} OBJECT kernel/generic/matrix_map.c kernel/generic/matrix_search.c kernel/generic/matrix_sort.c)
+    add_library(${name} OBJECT kernel/generic/matrix/map.c kernel/generic/matrix/search.c kernel/generic/matrix/sort.c)
     foreach(property C_VISIBILITY_PRESET COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES)
       get_target_property(value ${model} ${property})
       set_target_properties(${name} PROPERTIES ${property} "${value}")

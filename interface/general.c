@@ -3,13 +3,13 @@
 
 #include "driver/runtime/error.h"
 #include "driver/runtime/settings.h"
-#include "driver/runtime/wisdom.h"
+#include "driver/wisdom/wisdom.h"
 
 const char *brisk_version(void) {
     return QUOTE(BRISK_VERSION_MAJOR) "." QUOTE(BRISK_VERSION_MINOR) "." QUOTE(BRISK_VERSION_PATCH);
 }
 
-const char *brisk_isa(void) { return brisk_settings()->kernels->name; }
+const char *brisk_isa(void) { return brisk_machine()->kernels->name; }
 
 const char *brisk_status_string(brisk_status status) {
     static const char *const strings[] = {

@@ -2,8 +2,8 @@
 #include "briskblas_private.h"
 
 #include "driver/gemm/own_product.h"
-#include "driver/runtime/caller.h"
-#include "driver/runtime/trace.h"
+#include "driver/observe/trace.h"
+#include "driver/provider/caller.h"
 #include "driver/transpose/transpose.h"
 
 void brisk_private_gemm(const private_product *p) {
@@ -16,7 +16,7 @@ void brisk_private_gemm(const private_product *p) {
     const route_id route = brisk_gemm(p->type, &problem, fits_fallback ? &forward : NULL);
     if (forward.function)
         call_fortran_gemm(forward.function, brisk_caller_is_wide(forward.caller), p);
-    if (brisk_settings()->traces)
+    if (brisk_observers()->traces)
         brisk_trace((call_outcome){.route = route, .start = start}, "matrix_%cgemm %c%c m=%td n=%td k=%td",
                     letter_of_type(p->type), p->a.form, p->b.form, p->m, p->n, p->k);
 }
@@ -26,7 +26,7 @@ void brisk_private_transpose(element_type type, ptrdiff_t rows, ptrdiff_t cols, 
     const int64_t start = trace_start(); /* reads the settings, which choose the kernels */
     const matrix_copy copy = {type, true, rows, cols, lda * bytes_of(type), ldb * bytes_of(type)};
     const route_id route = brisk_copy_matrix(&copy, &(transpose_operands){a, b, {.alpha = one_of(type)}});
-    if (brisk_settings()->traces)
+    if (brisk_observers()->traces)
         brisk_trace((call_outcome){.route = route, .start = start}, "matrix_%ctranspose rows=%td cols=%td",
                     letter_of_type(type), rows, cols);
 }

@@ -7,7 +7,9 @@
 #define BRISK_KERNEL_H
 
 #include "kernel/conv.h"
+#include "kernel/factor.h"
 #include "kernel/gemm.h"
+#include "kernel/level2.h"
 #include "kernel/real.h"
 #include "kernel/transpose.h"
 

@@ -4,7 +4,8 @@
 #ifndef BRISK_KERNEL_MATRIX_H
 #define BRISK_KERNEL_MATRIX_H
 
-#include "kernel/compiler.h"
+#include "kernel/hints.h"
+#include "kernel/sizes.h"
 
 #include <stdbool.h>
 
@@ -15,7 +16,7 @@ INLINE ptrdiff_t bytes_of_layout(element_layout layout, ptrdiff_t word_bytes) {
     return layout == ONE_FLOAT ? 4 : layout == TWO_WORDS ? 2 * word_bytes : word_bytes;
 }
 
-/* X(constant, function in matrix_elements.h, layouts of the result and of each operand) */
+/* X(constant, function in matrix/elements.h, layouts of the result and of each operand) */
 // clang-format off
 #define FUNCTIONS_OF_ANY_PRECISION(X) \
     X(MAP_COPY,             same,               ONE_WORD,  ONE_WORD,  NO_OPERAND) \

@@ -2,7 +2,8 @@
 #ifndef BRISK_KERNEL_TYPES_H
 #define BRISK_KERNEL_TYPES_H
 
-#include "kernel/compiler.h"
+#include "kernel/hints.h"
+#include "kernel/sizes.h"
 
 #include <stdbool.h>
 

@@ -2,8 +2,8 @@
 #ifndef BRISK_COMMAND_H
 #define BRISK_COMMAND_H
 
-#include "driver/runtime/library.h"
-#include "driver/runtime/tally.h"
+#include "driver/observe/tally.h"
+#include "driver/provider/library.h"
 
 #include <stdio.h>
 

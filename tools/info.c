@@ -1,8 +1,8 @@
 /* briskblas info */
 #include "driver/gemm/tuned.h"
-#include "driver/runtime/caller.h"
-#include "driver/runtime/threads.h"
-#include "driver/runtime/wisdom.h"
+#include "driver/provider/caller.h"
+#include "driver/threads/threads.h"
+#include "driver/wisdom/wisdom.h"
 #include "tools/command.h"
 
 #include <dlfcn.h>
@@ -24,7 +24,7 @@ static void print_processor(void) {
         sscanf(line, "model name : %255[^\n]", name);
     if (file)
         fclose(file);
-    const settings *s = brisk_settings();
+    const machine_facts *s = brisk_machine();
     printf("processor  %s, model %08x; caches of %td, %td and %td KB\n",
            *name || uname(&system) != 0 ? name : system.machine, (unsigned)brisk_processor_model(),
            s->l1_bytes >> 10, s->l2_bytes >> 10, s->l3_bytes >> 10);

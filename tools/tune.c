@@ -2,8 +2,8 @@
 #include "driver/gemm/own_product.h"
 #include "driver/gemm/tuned.h"
 #include "driver/runtime/scratch.h"
-#include "driver/runtime/threads.h"
-#include "driver/runtime/wisdom.h"
+#include "driver/threads/threads.h"
+#include "driver/wisdom/wisdom.h"
 #include "tools/command.h"
 
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include "driver/conv/problem.h"
 
 /* More would be out of L2 again when it is needed. */
-INLINE ptrdiff_t most_to_prefetch(void) { return brisk_settings()->l2_bytes / 3; }
+INLINE ptrdiff_t most_to_prefetch(void) { return brisk_machine()->l2_bytes / 3; }
 
 /* Some channels of the pixels from `first` to before `end`, which are in one image. */
 INLINE memory_runs runs_between(const conv_problem *p, const char *tensor, const tensor_steps *steps,
@@ -20,7 +20,7 @@ INLINE memory_runs runs_between(const conv_problem *p, const char *tensor, const
 
 /* An agenda that is done a little before the end of `terms` turns of a tile's loop. */
 INLINE conv_agenda agenda_of(const conv_problem *p, memory_runs first, memory_runs second, ptrdiff_t terms) {
-    if (input_bytes(p) + output_bytes(p) <= brisk_settings()->l2_bytes / 2)
+    if (input_bytes(p) + output_bytes(p) <= brisk_machine()->l2_bytes / 2)
         return (conv_agenda){0};
     const ptrdiff_t bytes = first.bytes * first.count + second.bytes * second.count;
     return (conv_agenda){first, second, 0, divide_up(bytes + bytes / 4, terms)};

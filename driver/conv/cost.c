@@ -97,12 +97,12 @@ static void count_moves(tally *t, const conv_problem *p, double times, box_steps
     }
     const double runs = !p->is_nhwc ? channels : sizes.channels * element < image.col ? rows * cols / 4 : 1;
     t->amounts[SCATTERED] +=
-        times * runs * share_missing((double)(input_bytes(p) + output_bytes(p)), brisk_settings()->l2_bytes);
+        times * runs * share_missing((double)(input_bytes(p) + output_bytes(p)), brisk_machine()->l2_bytes);
 }
 
 /* Weights that are read `times` over, beside scratch memory. */
 static void count_weights(tally *t, double times, double bytes, ptrdiff_t scratch_bytes) {
-    const double missing = share_missing(bytes + (double)scratch_bytes, brisk_settings()->l2_bytes);
+    const double missing = share_missing(bytes + (double)scratch_bytes, brisk_machine()->l2_bytes);
     t->amounts[FROM_L2] += times * bytes;
     t->amounts[FROM_FAR] += times * bytes * missing;
     t->amounts[WAITING] +=
@@ -125,7 +125,7 @@ static void count_in_planes(tally *t, const conv_problem *p, double terms, doubl
     if (p->channels > WAYS)
         t->amounts[ALIASED] +=
             terms * (aliases ? 1
-                             : share_missing((double)input_bytes(p), brisk_settings()->l2_bytes) / panels /
+                             : share_missing((double)input_bytes(p), brisk_machine()->l2_bytes) / panels /
                                    (double)taps_of(p));
 }
 
@@ -237,7 +237,7 @@ static void count_windowed_passes(tally *t, const conv_problem *p, const windowe
         t->amounts[TILES] += passes * tiles / 2;
         t->amounts[TILE_SUMS] += passes * vectors * cols;
         t->amounts[PASSES] += passes;
-        t->amounts[FROM_L2] += passes * window * share_missing(window, brisk_settings()->l1_bytes);
+        t->amounts[FROM_L2] += passes * window * share_missing(window, brisk_machine()->l1_bytes);
     }
 }
 
@@ -254,17 +254,17 @@ static void count_windowed(tally *t, const conv_problem *p, const windowed_sched
     t->amounts[JOBS] += (double)s->jobs;
     const double bytes = (double)(input_bytes(p) + output_bytes(p));
     if (uses_agenda(s)) /* a job's share of the images may be too much to prefetch */
-        t->amounts[SPILT] += bytes * share_missing(bytes, brisk_settings()->l2_bytes) *
+        t->amounts[SPILT] += bytes * share_missing(bytes, brisk_machine()->l2_bytes) *
                              share_missing(bytes / (double)s->jobs, most_to_prefetch());
     if (s->is_in_place && (s->method == CONV_REGIONS || s->method == CONV_PIXELS)) {
         /* Each panel of regions reads the block's input again. */
         const double input = (double)input_bytes(p), block = input / blocks / (double)p->groups;
         t->amounts[SPILT] += input * (s->method == CONV_REGIONS ? pieces_of(p->filters, s->panel) - 1 : 0) *
-                             share_missing(block, brisk_settings()->l2_bytes / 2);
+                             share_missing(block, brisk_machine()->l2_bytes / 2);
         if (!p->is_nhwc)
             t->amounts[SCATTERED] += blocks *
                                      (double)(p->groups * (p->channels + (s->is_staged ? 0 : p->filters))) *
-                                     share_missing(bytes, brisk_settings()->l2_bytes / 2);
+                                     share_missing(bytes, brisk_machine()->l2_bytes / 2);
     }
     if (!s->is_in_place) {
         const box_steps in = {p->in.box.channel, 0, smaller(w->x.step, p->x.inputs) * p->in.box.col};
@@ -277,7 +277,7 @@ static void count_windowed(tally *t, const conv_problem *p, const windowed_sched
     }
     if (s->is_staged && !p->is_nhwc) /* moving the sums to many planes at once is slow far from L2 */
         t->amounts[SPILT] +=
-            (double)output_bytes(p) * share_missing((double)output_bytes(p), 4 * brisk_settings()->l2_bytes);
+            (double)output_bytes(p) * share_missing((double)output_bytes(p), 4 * brisk_machine()->l2_bytes);
     const ptrdiff_t together = s->padded_filters > p->filters ? 1 : s->groups;
     if (s->is_staged)
         count_moves(t, p, images * (double)(s->groups * p->filters) / (double)(together * s->filters),
@@ -333,7 +333,7 @@ static void count_winograd(tally *t, const conv_problem *p, const winograd_sched
     t->amounts[SPILT] +=
         stages * share_missing((double)s->strip_at +
                                    (weights < (double)s->strip_at ? weights : (double)s->strip_at) / 2,
-                               brisk_settings()->l2_bytes);
+                               brisk_machine()->l2_bytes);
 }
 
 double brisk_conv_cost(const brisk_conv_plan *plan, bool runs_once) {

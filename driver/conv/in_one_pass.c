@@ -49,7 +49,7 @@ static void slide_row(const windowed_work *w, const windowed_job *job, conv_row 
     enum { FAR_CACHES = 8 }; /* of the size of L2. Smaller images come from L3 faster without prefetches */
     const conv_problem *p = w->problem;
     aim(r, w, at, pairs);
-    if (input_bytes(p) + output_bytes(p) > FAR_CACHES * brisk_settings()->l2_bytes) {
+    if (input_bytes(p) + output_bytes(p) > FAR_CACHES * brisk_machine()->l2_bytes) {
         /* The next tile; or the next rows, since a phase leaps through its own. */
         const ptrdiff_t ahead = p->x.dilation == 1 ? CONV_MOST_COLS * r->pixel_bytes
                                                    : (r->lower_out ? 2 : 1) * p->y.dilation * p->out.box.row;

@@ -3,7 +3,7 @@
 #include "driver/conv/filters.h"
 #include "driver/runtime/error.h"
 #include "driver/runtime/scratch.h"
-#include "driver/runtime/threads.h"
+#include "driver/threads/threads.h"
 
 #include <math.h>
 #include <stdlib.h>

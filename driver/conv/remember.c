@@ -1,6 +1,6 @@
 /* Convolution choices as wisdom records. */
 #include "driver/conv/choice.h"
-#include "driver/runtime/wisdom.h"
+#include "driver/wisdom/wisdom.h"
 
 /* A search that whole filters have narrowed has a key of its own, so that it slows no other filters down. */
 static void write_key(text_builder *key, const conv_request *request, int threads, int tile) {

@@ -1,7 +1,7 @@
 /* Shares the jobs of a plan among threads. */
 #include "driver/conv/plan.h"
 #include "driver/runtime/scratch.h"
-#include "driver/runtime/threads.h"
+#include "driver/threads/threads.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

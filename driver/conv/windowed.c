@@ -57,7 +57,7 @@ static conv_pass first_pass(const windowed_work *w, const windowed_job *job, con
         const ptrdiff_t end = offset_of(&s->sums, (pixel_place){b.images - 1, b.rows - 1, b.cols}, 0);
         pass.count = s->is_staged ? round_up(divide_down(end, s->sums.box.col), s->lanes) : b.cols;
         pass.out_step = s->sums.box.channel;
-        pass.streams = s->is_in_place && input_bytes(w->problem) > brisk_settings()->l2_bytes / 4;
+        pass.streams = s->is_in_place && input_bytes(w->problem) > brisk_machine()->l2_bytes / 4;
     }
     return pass;
 }
@@ -112,7 +112,7 @@ static void add_by_strips(const windowed_work *w, const windowed_job *job, conv_
     const bool streams = pass.streams,
                aligns = pass.count > ALIGNED_STRIPS * strip && p->in.box.channel % vector == 0;
     /* Where the output is the larger image, and beyond L2, it wants long runs along a few planes instead. */
-    const bool writes_far = p->filters > 2 * p->channels && output_bytes(p) > 2 * brisk_settings()->l2_bytes;
+    const bool writes_far = p->filters > 2 * p->channels && output_bytes(p) > 2 * brisk_machine()->l2_bytes;
     const ptrdiff_t first =
         strip - (aligns ? (ptrdiff_t)((uintptr_t)part.window % (size_t)vector) / element : 0);
     for (ptrdiff_t at = 0, left = pass.count; left > 0; at += pass.count * element, left -= pass.count) {

@@ -37,7 +37,7 @@ typedef struct {
 
 /* Whether a pass prefetches the next one's weights. */
 INLINE bool looks_ahead(const conv_problem *p) {
-    return weight_count(p) * bytes_of(p->type) > brisk_settings()->l2_bytes / 2;
+    return weight_count(p) * bytes_of(p->type) > brisk_machine()->l2_bytes / 2;
 }
 
 INLINE bool slides(const windowed_schedule *s) { return s->direction == ALONG_CHANNELS && s->is_in_place; }

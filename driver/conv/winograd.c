@@ -85,7 +85,7 @@ static void multiply(const winograd_work *w, const tile_block *filters, ptrdiff_
     const ptrdiff_t element = bytes_of(p->type), across = s->tiles * element;
     const ptrdiff_t channels = smaller(s->channels, s->padded_channels - channel),
                     width = smaller(s->filters, s->padded_filters - filters->first);
-    const bool looks_ahead = transformed_weight_bytes(s, p) > brisk_settings()->l2_bytes / 4;
+    const bool looks_ahead = transformed_weight_bytes(s, p) > brisk_machine()->l2_bytes / 4;
     winograd_product product = {
         .weights = w->weights + block_of_weights(s, p, filters->list->group, filters->first, channel),
         .count = filters->list->tiles,

@@ -1,6 +1,6 @@
 /* Batches of products of one shape. The kernel is chosen once, and threads take runs of products. */
 #include "driver/gemm/routes.h"
-#include "driver/runtime/threads.h"
+#include "driver/threads/threads.h"
 
 enum {
     /* What a product costs however small it is. */

@@ -2,8 +2,8 @@
 #include "driver/gemm/method.h"
 #include "driver/gemm/routes.h"
 #include "driver/gemm/tuned.h"
-#include "driver/runtime/caller.h"
-#include "driver/runtime/threads.h"
+#include "driver/provider/caller.h"
+#include "driver/threads/threads.h"
 
 enum {
     /* An operand that is used fewer times than this, counting a complex use twice, is not worth packing. */
@@ -62,7 +62,7 @@ route_id brisk_gemm_own_route(const gemm_kernels *kernels, const gemm_problem *p
 }
 
 static bool is_timed_faster(element_type type, const gemm_problem *p, route_id route, int threads) {
-    const kernel_table *table = brisk_settings()->kernels;
+    const kernel_table *table = brisk_machine()->kernels;
     if (route == ROUTE_DIRECT)
         return table->is_vector || gemm_is_small(type, p->m, p->n, p->terms.k);
     return table->is_timed_large && threads <= TIMED_THREADS;

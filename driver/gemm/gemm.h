@@ -2,7 +2,7 @@
 #ifndef BRISK_GEMM_H
 #define BRISK_GEMM_H
 
-#include "driver/runtime/library.h"
+#include "driver/provider/library.h"
 #include "driver/runtime/settings.h"
 
 typedef struct {

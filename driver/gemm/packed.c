@@ -8,7 +8,7 @@
    that depend on the problem alone, so any number of threads gives the same bits. */
 #include "driver/gemm/routes.h"
 #include "driver/runtime/scratch.h"
-#include "driver/runtime/threads.h"
+#include "driver/threads/threads.h"
 
 #include <string.h>
 
@@ -79,7 +79,7 @@ static void multiply_slab(const packed_plan *plan, const gemm_problem *slab, ptr
 static ptrdiff_t slab_bytes(const packed_plan *plan, ptrdiff_t rows) {
     enum { MOST_BYTES = 4 << 20, TIMES_A = 4, L2_SHARE = 5 };
     const ptrdiff_t narrow =
-        larger(TIMES_A * rows * plan->b_line_bytes, brisk_settings()->l2_bytes / L2_SHARE);
+        larger(TIMES_A * rows * plan->b_line_bytes, brisk_machine()->l2_bytes / L2_SHARE);
     return plan->packs_b ? smaller(narrow, MOST_BYTES) : MOST_BYTES;
 }
 
@@ -91,7 +91,7 @@ static void multiply_part(const void *context, ptrdiff_t index) {
                   index / plan->parts_down * plan->part_cols, plan->part_cols);
     const ptrdiff_t line_bytes = plan->depth * kernels->element_bytes;
     const ptrdiff_t block_rows =
-        even_piece(part.m, brisk_settings()->l2_bytes * L2_EIGHTHS / 8 / line_bytes, kernels->panel_rows);
+        even_piece(part.m, brisk_machine()->l2_bytes * L2_EIGHTHS / 8 / line_bytes, kernels->panel_rows);
     const ptrdiff_t slab_cols =
         even_piece(part.n, slab_bytes(plan, part.m) / plan->b_line_bytes, kernels->panel_cols);
     const ptrdiff_t a_bytes = round_up(round_up(block_rows, kernels->panel_rows) * line_bytes, CACHE_LINE);
@@ -134,9 +134,9 @@ void brisk_gemm_packed(const gemm_kernels *kernels, const gemm_problem *p, int t
         .packs_a_in_passing =
             p->terms.a_down == kernels->element_bytes && fits_in_l2(kernels, p->m, p->terms.k),
         .packs_b = p->terms.b_down != kernels->element_bytes,
-        .depth = even_piece(
-            p->terms.k, smaller(MOST_DEPTH, brisk_settings()->l1_bytes * L1_EIGHTHS / 8 / panel_row_bytes),
-            DEPTH_STEP),
+        .depth = even_piece(p->terms.k,
+                            smaller(MOST_DEPTH, brisk_machine()->l1_bytes * L1_EIGHTHS / 8 / panel_row_bytes),
+                            DEPTH_STEP),
     };
     split_over_threads(&plan, threads);
     plan.respaces_b = !plan.packs_b && p->terms.b_across % PAGE_BYTES == 0 && plan.part_rows >= RESPACED_ROWS;

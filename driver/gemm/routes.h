@@ -18,7 +18,7 @@ ptrdiff_t brisk_gemm_cycles(const gemm_kernels *kernels, const gemm_problem *p);
 enum { CYCLES_PER_THREAD = 60000 };
 
 INLINE bool fits_in_l2(const gemm_kernels *kernels, ptrdiff_t rows, ptrdiff_t cols) {
-    return capped_product(capped_product(rows, cols), kernels->element_bytes) <= brisk_settings()->l2_bytes;
+    return capped_product(capped_product(rows, cols), kernels->element_bytes) <= brisk_machine()->l2_bytes;
 }
 
 /* Enough to even out a late start. */

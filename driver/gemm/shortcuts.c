@@ -35,7 +35,7 @@ DEFINE_BY_BEST_METHOD(TYPE_Z)
 static void fill_shortcuts(void) {
     static gemm_block *const by_type[] = {by_best_method_TYPE_S, by_best_method_TYPE_D, by_best_method_TYPE_C,
                                           by_best_method_TYPE_Z};
-    const settings *s = brisk_settings();
+    const machine_facts *s = brisk_machine();
     for (int type = 0; type < TYPE_COUNT; type++) {
         gemm_shortcuts *shortcuts = &brisk_gemm_shortcuts[type];
         shortcuts->kernels = s->kernels->gemm[type];

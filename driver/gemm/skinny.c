@@ -4,7 +4,7 @@
 #include "driver/gemm/method.h"
 #include "driver/gemm/routes.h"
 #include "driver/runtime/scratch.h"
-#include "driver/runtime/threads.h"
+#include "driver/threads/threads.h"
 
 #include <string.h>
 
@@ -162,7 +162,7 @@ static gemm_method method_for(const gemm_kernels *kernels, const gemm_problem *p
 static void choose_blocks(skinny_plan *plan, int threads) {
     const gemm_kernels *kernels = plan->kernels;
     const gemm_problem *p = plan->problem;
-    const ptrdiff_t room = brisk_settings()->l2_bytes * L2_EIGHTHS / 8 / kernels->element_bytes;
+    const ptrdiff_t room = brisk_machine()->l2_bytes * L2_EIGHTHS / 8 / kernels->element_bytes;
     const gemm_method method = method_for(kernels, p);
     plan->method = kernels->methods[method];
     plan->block = method == METHOD_SHALLOW   ? blocks_for_shallow(kernels, p, room)
@@ -285,7 +285,7 @@ static ptrdiff_t shares_of_k(const gemm_kernels *kernels, const gemm_problem *p)
 static const char *spaced_out(const char *lines, ptrdiff_t *step, ptrdiff_t count, ptrdiff_t bytes) {
     const ptrdiff_t dense = round_up(bytes, GEMM_BLOCK_BYTES);
     if (count <= lines_that_stay(*step) || 2 * dense > *step ||
-        capped_product(count, dense) > brisk_settings()->l2_bytes / 2)
+        capped_product(count, dense) > brisk_machine()->l2_bytes / 2)
         return lines;
     char *const copy = brisk_scratch(count * dense);
     for (ptrdiff_t i = 0; copy && i < count; i++)

@@ -1,7 +1,7 @@
 #include "driver/gemm/tuned.h"
 
-#include "driver/runtime/threads.h"
-#include "driver/runtime/wisdom.h"
+#include "driver/threads/threads.h"
+#include "driver/wisdom/wisdom.h"
 
 #include <stdatomic.h>
 

@@ -1,6 +1,7 @@
 #include "driver/runtime/scratch.h"
 
-#include "kernel/compiler.h"
+#include "kernel/hints.h"
+#include "kernel/sizes.h"
 
 #include "driver/runtime/thread_key.h"
 #include <errno.h>

@@ -1,52 +1,22 @@
-/* The environment variables and the facts about the machine, read once, at the first call that needs them. */
+/* What the user has asked for in environment variables. They are read once, at the first call. */
 #ifndef BRISK_SETTINGS_H
 #define BRISK_SETTINGS_H
 
-#include "kernel/kernel.h"
+#include "driver/runtime/machine.h"
+#include "driver/runtime/route.h"
+#include "driver/runtime/variables.h"
 
 #include <limits.h>
 
-typedef enum {
-    ROUTE_AUTO,
-    ROUTE_DIRECT,
-    ROUTE_SKINNY,
-    ROUTE_PACKED,
-    ROUTE_FALLBACK,
-    ROUTE_BLOCKED, /* a large gemv, syrk or trsm, cut into small ones and products */
-    ROUTE_PLAN,    /* a transposition too large for a single kernel call */
-    ROUTE_WISDOM,  /* the same, as a record of wisdom arranges it */
-    ROUTE_TRIVIAL, /* an empty size, or a factor of 0 */
-    ROUTE_INVALID, /* a bad argument */
-    ROUTE_COUNT
-} route_id;
-
-extern const char *const brisk_route_names[ROUTE_COUNT];
-
-enum { MAX_THREADS = 256 };
-
 typedef struct {
-    const kernel_table *kernels;
-    bool isa_is_forced;
-    route_id route; /* BRISK_ROUTE; BRISK_DISABLE makes it ROUTE_FALLBACK */
-    bool verbose;
-    void *tally;           /* of `briskblas profile` or `verify`, or NULL */
-    bool traces, verifies; /* the first for either of those */
-    int threads;           /* 0 when unset */
-    bool has_no_fallback;
-    char fallback_path[PATH_MAX]; /* empty when unset */
-    ptrdiff_t l1_bytes, l2_bytes; /* of one core */
-    ptrdiff_t l3_bytes;           /* that one call can count on */
+    route_id route;               /* BRISK_ROUTE. BRISK_DISABLE=1 makes it ROUTE_FALLBACK */
+    bool verbose;                 /* BRISK_VERBOSE */
+    int threads;                  /* BRISK_NUM_THREADS, or 0 */
+    bool has_no_fallback;         /* BRISK_FALLBACK is "none" */
+    char fallback_path[PATH_MAX]; /* BRISK_FALLBACK if it is a path, and else empty */
 } settings;
 
+/* Also sets brisk_active_kernels. */
 const settings *brisk_settings(void);
-
-/* brisk_settings()->kernels without the call, for code that runs only after one. */
-extern INTERNAL const kernel_table *brisk_active_kernels;
-
-/* NULL if the variable is unset or empty, or the program is setuid. */
-const char *brisk_variable(const char *name);
-
-/* The positive number at the start of `text`, at most MAX_THREADS; else 0. `end` gets what follows it. */
-int brisk_parse_threads(const char *text, const char **end);
 
 #endif

@@ -82,7 +82,7 @@ INLINE transpose_choice choice_of(const candidate *c) {
 }
 
 static bool fits_l2(const transpose_case *c) {
-    return c->shape->bytes <= brisk_settings()->l2_bytes * c->threads;
+    return c->shape->bytes <= brisk_machine()->l2_bytes * c->threads;
 }
 
 /* What does not change while the choices are ranked. */
@@ -100,7 +100,7 @@ static model model_of(const transpose_case *c) {
     const bool is_linear = s->kind == JOB_RUNS && s->outer_count == 0 &&
                            s->cols.axes[0].a_step < 2 * s->rows.extent * s->cell_bytes;
     /* Scattered lines gain less from L3 than the long runs of the other kinds. */
-    const ptrdiff_t l3_share = brisk_settings()->l3_bytes / (s->kind == JOB_LISTED ? 4 : is_linear ? 1 : 2);
+    const ptrdiff_t l3_share = brisk_machine()->l3_bytes / (s->kind == JOB_LISTED ? 4 : is_linear ? 1 : 2);
     return (model){c,
                    fits_l2(c)             ? CACHED_COST
                    : s->bytes <= l3_share ? SHARED_CACHE_COST

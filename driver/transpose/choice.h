@@ -19,9 +19,7 @@ enum { MAX_CANDIDATES = 64 };
 
 /* Whether a run leaves the caches in a state that changes the time of the next. A choice is then timed twice
    running, or it would pay for the one before. */
-INLINE bool lingers_in_cache(const transpose_case *c) {
-    return c->shape->bytes <= brisk_settings()->l3_bytes;
-}
+INLINE bool lingers_in_cache(const transpose_case *c) { return c->shape->bytes <= brisk_machine()->l3_bytes; }
 
 /* The largest jobs, with ordinary stores and no prefetching: the best within L2, and in place. */
 extern const transpose_choice brisk_plain_choice;

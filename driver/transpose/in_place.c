@@ -1,6 +1,6 @@
 /* Copies or transposes a matrix onto its own memory. */
 #include "driver/runtime/scratch.h"
-#include "driver/runtime/threads.h"
+#include "driver/threads/threads.h"
 #include "driver/transpose/transpose.h"
 
 #include <stdlib.h>

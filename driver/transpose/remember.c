@@ -1,6 +1,6 @@
 /* Transposition choices as wisdom records. */
-#include "driver/runtime/wisdom.h"
 #include "driver/transpose/choice.h"
+#include "driver/wisdom/wisdom.h"
 
 enum { STREAM, PANELS, PREFETCH, ALONG_OUTPUT, READ, WRITE, SWEEP, ORDER, TASKS, VALUE_COUNT };
 static const char *const value_names[VALUE_COUNT] = {"stream", "panels", "prefetch", "along_output", "read",

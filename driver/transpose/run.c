@@ -1,6 +1,6 @@
 /* Walks a schedule's jobs. Each is prepared one turn early, so that the one before can prefetch it. */
 #include "driver/runtime/settings.h"
-#include "driver/runtime/threads.h"
+#include "driver/threads/threads.h"
 #include "driver/transpose/schedule.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "driver/transpose/transpose.h"
 
 #include "driver/runtime/report.h"
-#include "driver/runtime/threads.h"
+#include "driver/threads/threads.h"
 #include "driver/transpose/choice.h"
 
 enum {

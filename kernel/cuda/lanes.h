@@ -1,4 +1,4 @@
-/* What the element functions work on, on a device: one real for each thread. kernel/generic/matrix_lanes.h
+/* What the element functions work on, on a device: one real for each thread. kernel/generic/matrix/lanes.h
    has the contract. The build defines BRISK_REAL_BYTES. */
 #ifndef BRISK_CUDA_LANES_H
 #define BRISK_CUDA_LANES_H

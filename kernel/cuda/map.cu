@@ -2,7 +2,7 @@
 #include "kernel/cuda/lanes.h"
 
 #include "kernel/cuda/threads.h"
-#include "kernel/generic/matrix_elements.h"
+#include "kernel/generic/matrix/elements.h"
 
 #define KERNEL(name) JOIN(brisk_cuda_, BRISK_LETTER, _##name)
 

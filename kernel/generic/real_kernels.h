@@ -2,7 +2,7 @@
 #ifndef BRISK_REAL_KERNELS_H
 #define BRISK_REAL_KERNELS_H
 
-#include "kernel/generic/gemm_kernels.h"
+#include "kernel/generic/gemm/kernels.h"
 
 /* The tallest tile of substitution, and its unknowns. */
 enum { SOLVE_VECTORS = PANEL_SUMS >= 12 ? 3 : 2, SOLVE_COLS = PANEL_SUMS / SOLVE_VECTORS };

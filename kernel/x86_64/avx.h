@@ -2,7 +2,7 @@
 #ifndef BRISK_AVX_H
 #define BRISK_AVX_H
 
-#include "kernel/generic/vector.h"
+#include "kernel/simd/vector.h"
 
 #include <immintrin.h>
 

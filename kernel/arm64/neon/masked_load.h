@@ -1,2 +1,2 @@
 /* This instruction set has no masked loads. */
-#include "kernel/generic/kept_lanes.h"
+#include "kernel/simd/kept_lanes.h"

@@ -1,4 +1,4 @@
-/* NEON. kernel/generic/matrix_keys.h has the contract, and
+/* NEON. kernel/generic/matrix/keys.h has the contract, and
  * includes this. */
 #ifndef BRISK_MATRIX_SIMD_H
 #define BRISK_MATRIX_SIMD_H

@@ -1,9 +1,9 @@
-/* NEON. kernel/generic/vector.h has the contract. */
+/* NEON. kernel/simd/vector.h has the contract. */
 #ifndef BRISK_SIMD_H
 #define BRISK_SIMD_H
 
-#include "kernel/generic/first_lanes.h"
-#include "kernel/generic/vector.h"
+#include "kernel/simd/first_lanes.h"
+#include "kernel/simd/vector.h"
 
 #include <arm_neon.h>
 
@@ -36,6 +36,6 @@ INLINE block vec_sum_blocks(vec v) { return v; }
 INLINE void vec_stream(char *p, vec v) { vec_store(p, v); }
 INLINE void finish_streaming(void) {}
 
-#include "kernel/generic/halves.h"
+#include "kernel/simd/halves.h"
 
 #endif

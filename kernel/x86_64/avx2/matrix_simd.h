@@ -1,4 +1,4 @@
-/* AVX2. kernel/generic/matrix_keys.h has the contract, and includes this. */
+/* AVX2. kernel/generic/matrix/keys.h has the contract, and includes this. */
 #ifndef BRISK_MATRIX_SIMD_H
 #define BRISK_MATRIX_SIMD_H
 

@@ -1,8 +1,8 @@
-/* AVX2 with FMA. kernel/generic/vector.h has the contract. */
+/* AVX2 with FMA. kernel/simd/vector.h has the contract. */
 #ifndef BRISK_SIMD_H
 #define BRISK_SIMD_H
 
-#include "kernel/generic/first_lanes.h"
+#include "kernel/simd/first_lanes.h"
 #include "kernel/x86_64/avx.h"
 
 #if BRISK_VECTOR_BYTES == 32
@@ -19,7 +19,7 @@ INLINE void vec_store_part(char *p, vec_part high, vec v) {
     _mm_storeu_ps((float *)(p + high), _mm256_extractf128_ps((__m256)v, 1));
 }
 #else
-#include "kernel/generic/halves.h"
+#include "kernel/simd/halves.h"
 #endif
 
 #endif

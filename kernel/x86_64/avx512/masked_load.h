@@ -1,4 +1,4 @@
-/* kernel/generic/kept_lanes.h has the contract. */
+/* kernel/simd/kept_lanes.h has the contract. */
 #ifndef BRISK_MASKED_LOAD_H
 #define BRISK_MASKED_LOAD_H
 

@@ -1,4 +1,4 @@
-/* Tile shapes for 32 registers of 64 bytes. kernel/generic/gemm_tile.h says what each one means. */
+/* Tile shapes for 32 registers of 64 bytes. kernel/generic/gemm/tile.h says what each one means. */
 #ifndef BRISK_SHAPES_H
 #define BRISK_SHAPES_H
 

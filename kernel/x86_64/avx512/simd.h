@@ -1,4 +1,4 @@
-/* AVX-512 F, VL, DQ and BW. kernel/generic/vector.h has the contract. */
+/* AVX-512 F, VL, DQ and BW. kernel/simd/vector.h has the contract. */
 #ifndef BRISK_SIMD_H
 #define BRISK_SIMD_H
 

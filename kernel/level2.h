@@ -1,0 +1,19 @@
+/* The contracts of the kernels for a matrix and vectors. Part of kernel.h. */
+#ifndef BRISK_LEVEL2_H
+#define BRISK_LEVEL2_H
+
+#include "kernel/types.h"
+#include "kernel/view.h"
+
+/* A += alpha x y', at any size. A's columns are contiguous. */
+typedef struct {
+    matrix_view a;
+    const char *x, *y;               /* their first elements */
+    ptrdiff_t x_step, y_step;        /* either may be negative */
+    scalar alpha;                    /* not 0 */
+    bool conjugates_x, conjugates_y; /* read for complex types only */
+} ger_problem;
+
+typedef void ger_kernel(const ger_problem *p);
+
+#endif

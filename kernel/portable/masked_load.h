@@ -1,0 +1,2 @@
+/* This instruction set has no masked loads. */
+#include "kernel/simd/kept_lanes.h"
