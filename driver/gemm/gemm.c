@@ -2,7 +2,6 @@
 #include "driver/gemm/method.h"
 #include "driver/gemm/routes.h"
 #include "driver/gemm/tuned.h"
-#include "driver/provider/caller.h"
 #include "driver/threads/threads.h"
 
 enum {
@@ -68,33 +67,14 @@ static bool is_timed_faster(element_type type, const gemm_problem *p, route_id r
     return table->is_timed_large && threads <= TIMED_THREADS;
 }
 
-/* Whether a route beats a library of that grade: as `briskblas tune` found, or else as we expect. */
-static bool beats(library_grade grade, element_type type, const gemm_problem *p, route_id route,
-                  int threads) {
-    const int tuned = grade == GRADE_PLAIN ? 1 : brisk_tuned_verdict(type, route, grade, p);
-    if (tuned >= 0)
-        return tuned;
-    return is_timed_faster(type, p, route, threads) && (grade == GRADE_OPENBLAS || route != ROUTE_PACKED);
-}
-
-/* The fallback, if it should take a call that would otherwise go by `route`. */
-static const blas_library *better_library(element_type type, const gemm_problem *p, route_id route,
-                                          int threads, const forwarding *call) {
-    const settings *s = brisk_settings();
-    if (s->route != ROUTE_AUTO)
-        return s->route == ROUTE_FALLBACK ? brisk_fallback_for(call, true) : NULL;
-    /* LAPACK's other calls keep the fallback's threads spinning on the cores that ours would need. */
-    if (threads > 1 && brisk_caller_is_lapack(call->caller)) {
-        const blas_library *library = brisk_fallback_for(call, false);
-        return library && library->grade != GRADE_PLAIN ? library : NULL;
-    }
-    /* Finding the fallback may wait for the loader, so it is left until it can matter. */
-    const bool beats_openblas = beats(GRADE_OPENBLAS, type, p, route, threads);
-    if (beats_openblas && (call->family != STANDARD_NAMES || beats(GRADE_OTHER, type, p, route, threads) ||
-                           !(s->fallback_path[0] || brisk_caller_has_other_blas(call->caller))))
-        return NULL;
-    const blas_library *library = brisk_fallback_for(call, !beats_openblas);
-    return library && !beats(library->grade, type, p, route, threads) ? library : NULL;
+/* The grades of library that a route beats: as `briskblas tune` found, or else as we expect. */
+static unsigned standing_of(element_type type, const gemm_problem *p, route_id route, int threads) {
+    const bool is_faster = is_timed_faster(type, p, route, threads);
+    const int over_openblas = brisk_tuned_verdict(type, route, GRADE_OPENBLAS, p);
+    const int over_other = brisk_tuned_verdict(type, route, GRADE_OTHER, p);
+    return BEATS_PLAIN | ((over_openblas < 0 ? is_faster : over_openblas) ? BEATS_OPENBLAS : 0) |
+           ((over_other < 0 ? is_faster && route != ROUTE_PACKED : over_other) ? BEATS_OTHER : 0) |
+           (threads > 1 ? USES_THREADS : 0);
 }
 
 void brisk_gemm_run(route_id route, const gemm_kernels *kernels, const gemm_problem *p, int threads) {
@@ -114,16 +94,13 @@ void brisk_gemm_run(route_id route, const gemm_kernels *kernels, const gemm_prob
     }
 }
 
-route_id brisk_gemm(element_type type, const gemm_problem *p, forwarding *forward) {
+route_id brisk_gemm(element_type type, const gemm_problem *p, call_site *site) {
     const gemm_kernels *kernels = brisk_gemm_shortcuts[type].kernels;
     const route_id route = brisk_gemm_own_route(kernels, p);
     const int threads =
         route == ROUTE_DIRECT ? 1 : brisk_threads_for(brisk_gemm_cycles(kernels, p), CYCLES_PER_THREAD);
-    const blas_library *library = forward ? better_library(type, p, route, threads, forward) : NULL;
-    if (library && library->routines[forward->routine]) {
-        forward->function = library->routines[forward->routine];
+    if (site && brisk_forwards(site, standing_of(type, p, route, threads)))
         return ROUTE_FALLBACK;
-    }
     brisk_gemm_run(route, kernels, p, threads);
     return route;
 }

@@ -2,8 +2,10 @@
 #ifndef BRISK_GEMM_H
 #define BRISK_GEMM_H
 
-#include "driver/provider/library.h"
+#include "driver/forwarding/policy.h"
 #include "driver/runtime/settings.h"
+
+#include <string.h>
 
 typedef struct {
     gemm_terms terms;
@@ -73,10 +75,19 @@ INLINE void gemm_small(element_type type, bool a_by_columns, gemm_terms *t, cons
         gemm_several_tiles(type, a_by_columns, m, n, t->k)(t, a, b, c, m, n);
 }
 
+/* Multiplies a matrix with contiguous columns by the number at `factor`. With a factor of 0, it is not read.
+ */
+INLINE void scale_columns(element_type type, const void *factor, char *c, ptrdiff_t rows, ptrdiff_t cols,
+                          ptrdiff_t across) {
+    gemm_terms t = {.c_across = across};
+    memcpy(&t.beta, factor, (size_t)bytes_of(type));
+    brisk_gemm_shortcuts[type].kernels->scale(&t, NULL, NULL, c, rows, cols);
+}
+
 /* Computes a problem whose sizes are positive and whose alpha is not 0, and returns the route that it took.
-   ROUTE_FALLBACK means that it has done nothing, and that the call should go to forward->function.
-   With a NULL `forward`, the product is ours at any size. */
-route_id brisk_gemm(element_type type, const gemm_problem *p, forwarding *forward);
+   ROUTE_FALLBACK means that it has done nothing, and that the call should go to site->function.
+   With a NULL `site`, the product is ours at any size. */
+route_id brisk_gemm(element_type type, const gemm_problem *p, call_site *site);
 
 /* Products of one shape. Operand i is at pointers[i] where the list is given, else at first + i * step. */
 typedef struct {

@@ -1,8 +1,7 @@
 /* The tables that take a small product to its kernel. */
 #include "driver/gemm/method.h"
 #include "driver/gemm/routes.h"
-
-#include <pthread.h>
+#include "driver/runtime/once.h"
 
 /* Up to here, the portable kernels are done before another library has checked its arguments. */
 enum { PORTABLE_SMALL_SIZE = 8 };
@@ -50,6 +49,6 @@ static void fill_shortcuts(void) {
 }
 
 void brisk_gemm_prepare(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, fill_shortcuts);
+    static one_time once = ONCE_NOT_YET;
+    run_once(&once, fill_shortcuts);
 }

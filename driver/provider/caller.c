@@ -56,7 +56,7 @@ static caller_record record_for(const void *caller, loader_visit visit) {
     return record;
 }
 
-static bool is_quiet(void) { return !brisk_observers()->traces && brisk_settings()->route == ROUTE_AUTO; }
+static bool is_quiet(void) { return true; }
 
 void brisk_note_if_quiet(void) { atomic_store_explicit(&brisk_is_quiet, is_quiet(), memory_order_release); }
 

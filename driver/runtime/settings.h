@@ -10,6 +10,7 @@
 
 typedef struct {
     route_id route;               /* BRISK_ROUTE. BRISK_DISABLE=1 makes it ROUTE_FALLBACK */
+    bool disables_some;           /* BRISK_DISABLE is a list */
     bool verbose;                 /* BRISK_VERBOSE */
     int threads;                  /* BRISK_NUM_THREADS, or 0 */
     bool has_no_fallback;         /* BRISK_FALLBACK is "none" */
@@ -18,5 +19,9 @@ typedef struct {
 
 /* Also sets brisk_active_kernels. */
 const settings *brisk_settings(void);
+
+/* The route that the settings force on a routine such as "dgemm", or ROUTE_AUTO. It is ROUTE_FALLBACK for one
+   that BRISK_DISABLE lists. */
+route_id brisk_forced_route(const char *routine);
 
 #endif

@@ -1,6 +1,8 @@
 /* Tensor transposition: the typed functions of the plan API, and HPTT's ?TensorTranspose. */
 #include "driver/transpose/transpose.h"
+#include "driver/observe/trace.h"
 #include "driver/runtime/error.h"
+#include "interface/entry/xerbla.h"
 #include "interface/transpose/combination.h"
 #include "interface/transpose/transpose_desc.h"
 
@@ -161,7 +163,7 @@ void TENSOR_TRANSPOSE(HPTT_PARAMETERS) {
     const bool has_work = bad == ARGUMENTS_OK && !is_empty;
     route_id route = bad == ARGUMENTS_OK ? ROUTE_TRIVIAL : ROUTE_INVALID;
     if (bad != ARGUMENTS_OK)
-        brisk_bad_argument(RETURN_ADDRESS, NAME_FAMILY, QUOTE(TENSOR_TRANSPOSE), bad);
+        brisk_bad_argument(RETURN_ADDRESS, STANDARD_NAMES, QUOTE(TENSOR_TRANSPOSE), bad);
     else if (has_work && reads_a(&o))
         route = brisk_transpose(&p, &o, threads);
     else if (has_work)

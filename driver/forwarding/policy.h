@@ -1,0 +1,31 @@
+/* The one policy by which a call is ours or another library's. */
+#ifndef BRISK_POLICY_H
+#define BRISK_POLICY_H
+
+#include "driver/provider/provider.h"
+#include "driver/runtime/route.h"
+
+/* A call that could be forwarded. */
+typedef struct {
+    exported_symbol *symbol;
+    const void *caller;
+    route_id forced; /* by the settings, or ROUTE_AUTO */
+    void *function;  /* where to forward it, once brisk_forwards has said so */
+} call_site;
+
+/* What a routine knows of its own route for one call: the grades of library that it is faster than, and
+   whether it would start threads. */
+enum {
+    BEATS_NONE = 0,
+    BEATS_PLAIN = 1 << GRADE_PLAIN,
+    BEATS_OPENBLAS = 1 << GRADE_OPENBLAS,
+    BEATS_OTHER = 1 << GRADE_OTHER,
+    BEATS_ALL = BEATS_PLAIN | BEATS_OPENBLAS | BEATS_OTHER,
+    USES_THREADS = BEATS_ALL + 1,
+};
+
+/* Whether the call should go to site->function. Never with a NULL site, which is how one routine of ours runs
+   another. */
+bool brisk_forwards(call_site *site, unsigned standing);
+
+#endif

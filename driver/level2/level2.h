@@ -1,0 +1,48 @@
+/* The routines of a matrix and vectors, for one column-major problem. Each takes positive sizes and an alpha
+   other than 0, and returns its route as brisk_gemm does. brisk_gemm_prepare must have been called. */
+#ifndef BRISK_DRIVER_LEVEL2_H
+#define BRISK_DRIVER_LEVEL2_H
+
+#include "driver/gemm/gemm.h"
+
+/* With no size above this, a call is direct. */
+INLINE bool is_small_call(element_type type, ptrdiff_t m, ptrdiff_t n) {
+    return has_small_sides(type, m, n, 1);
+}
+
+/* A larger call stays direct while its matrix is about as small as that of the largest small one. False for a
+ * size below 1. */
+INLINE bool is_direct_call(element_type type, ptrdiff_t m, ptrdiff_t n) {
+    enum { DIRECT_ELEMENTS = TRIANGLE_MOST_SIZE * TRIANGLE_MOST_SIZE };
+    return LIKELY(is_small_call(type, m, n)) ||
+           (((size_t)(m - 1) | (size_t)(n - 1)) < DIRECT_ELEMENTS && m * n <= DIRECT_ELEMENTS &&
+            brisk_active_kernels->is_timed_large);
+}
+
+INLINE const real_kernels *real_kernels_of(element_type type) { return &brisk_active_kernels->real[type]; }
+
+/* y = alpha A x + beta y. One step of A is a single element. */
+typedef struct {
+    matrix_view a;
+    const char *x;
+    char *y;
+    ptrdiff_t x_step, y_step; /* either may be negative */
+    scalar alpha, beta;
+} gemv_problem;
+
+INLINE void gemv_directly(element_type type, const gemv_problem *p) {
+    gemm_terms t;
+    t.k = p->a.cols;
+    t.a_down = p->a.down;
+    t.a_across = p->a.across;
+    t.b_down = p->x_step;
+    t.b_across = 0;
+    t.c_across = p->y_step;
+    memcpy(&t.alpha, &p->alpha, (size_t)bytes_of(type));
+    memcpy(&t.beta, &p->beta, (size_t)bytes_of(type));
+    real_kernels_of(type)->gemv(&t, p->a.data, p->x, p->y, p->a.rows);
+}
+
+route_id brisk_gemv(element_type type, const gemv_problem *p, call_site *site);
+
+#endif

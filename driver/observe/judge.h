@@ -1,0 +1,60 @@
+/* Whether our result and another library's agree, as far as rounding allows. A routine's judge is a call or
+   two of these. */
+#ifndef BRISK_JUDGE_H
+#define BRISK_JUDGE_H
+
+#include "driver/observe/trace.h"
+#include "kernel/types.h"
+#include "kernel/view.h"
+
+/* Which elements of a matrix a routine may touch. 0 is all of them. */
+enum { PART_UPPER = 1, PART_LOWER = 2, PART_WITHOUT_DIAGONAL = 4 };
+
+/* The rows of column j that belong to that part. */
+INLINE ptrdiff_t first_row_in(unsigned part, ptrdiff_t j) {
+    return part & PART_LOWER ? j + (part & PART_WITHOUT_DIAGONAL ? 1 : 0) : 0;
+}
+INLINE ptrdiff_t end_row_in(unsigned part, ptrdiff_t j, ptrdiff_t rows) {
+    return part & PART_UPPER ? j + (part & PART_WITHOUT_DIAGONAL ? 0 : 1) : rows;
+}
+
+/* An array or a scalar of a call. */
+typedef struct {
+    matrix_view view;
+    unsigned part;
+    ptrdiff_t bytes; /* of an element, which for pivots and info is an integer */
+} operand;
+
+/* An operand before the call, after ours, and after the other library's. For an input the three are the same.
+   An output that is not read counts as 0 before. Integers are `down` bytes wide. */
+typedef struct {
+    element_type type;
+    unsigned part;
+    matrix_view before, ours, theirs;
+} evidence;
+
+INLINE evidence transposed_if(bool turns, evidence e) {
+    const unsigned part = e.part ? e.part ^ (PART_UPPER | PART_LOWER) : 0;
+    return turns ? (evidence){e.type, part, transpose_of(e.before), transpose_of(e.ours),
+                              transpose_of(e.theirs)}
+                 : e;
+}
+
+bool brisk_is_zero(element_type type, const void *address);
+
+/* C = alpha A B + beta C, where either factor may be conjugated. A NULL beta is 1. */
+verdict brisk_judge_product(const void *alpha, evidence a, evidence b, const void *beta, evidence c);
+
+/* Each element of B is a multiple of one element of the input. */
+verdict brisk_judge_copy(evidence b);
+
+/* The columns of X solve systems with the triangle T. */
+verdict brisk_judge_triangular(evidence t, evidence x);
+
+/* A has been replaced by its LU factors. */
+verdict brisk_judge_lu(evidence a, evidence pivots, evidence info);
+
+/* Those factors have been used to replace B by the solution of A X = B, unless they are singular. */
+verdict brisk_judge_solution(evidence a, evidence b, evidence info);
+
+#endif

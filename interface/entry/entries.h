@@ -1,0 +1,204 @@
+/* The second half of the template: a routine's exported functions, and its row as data. Before including it,
+   a routine's file defines ROUTINE, NAMES (see row.h) and ARGUMENTS, includes call.h, and writes
+
+     call as_column_major(call)             only with CBLAS: the same work on the same memory
+     bool ran_small(const call *)           the short path: runs a small call, or returns false having done
+                                            nothing
+     route_id run(const call *, call_site *)    any call
+     verdict judge(const call *, const evidence *)    whether two libraries' results agree
+
+   The last three get a column-major call with good arguments. A file may also define
+
+     OWN_SHORT_PATH    ran_small gets the call as it came, and makes its own checks
+     NEVER_FORWARDED   no other library has a sound routine, so there is no judge
+     TRACE_SUFFIX      text to follow the sizes in a trace */
+#include "interface/entry/general.h"
+
+#ifndef TRACE_SUFFIX
+#define TRACE_SUFFIX ""
+#endif
+#if !(NAMES & WITH_CBLAS)
+#define as_column_major(g) (g)
+#endif
+
+// clang-format off
+/* A class's type in CBLAS, and the member of an `argument` that holds it. */
+#define CBLAS_TYPE_CBLAS_FLAG int
+#define CBLAS_TYPE_FLAG       int
+#define CBLAS_TYPE_SIZE       blas_word
+#define CBLAS_TYPE_STEP       blas_word
+#define CBLAS_TYPE_SCALAR     cblas_scalar
+#define CBLAS_TYPE_ARRAY      const void *
+#define MEMBER_CBLAS_FLAG     word
+#define MEMBER_FLAG           word
+#define MEMBER_SIZE           word
+#define MEMBER_STEP           word
+#define MEMBER_SCALAR         SCALAR_MEMBER
+#define MEMBER_ARRAY          pointer
+
+/* Keeps its text only if Fortran has such an argument. */
+#define IN_FORTRAN_CBLAS_FLAG(...)
+#define IN_FORTRAN_FLAG(...)   __VA_ARGS__
+#define IN_FORTRAN_SIZE(...)   __VA_ARGS__
+#define IN_FORTRAN_STEP(...)   __VA_ARGS__
+#define IN_FORTRAN_SCALAR(...) __VA_ARGS__
+#define IN_FORTRAN_ARRAY(...)  __VA_ARGS__
+#define IN_FORTRAN_INFO(...)   __VA_ARGS__
+
+/* Fortran passes the length of each string after the last argument. C callers often leave those out, so we
+   never read them, but we pass them on. */
+#define IF_STRING_CBLAS_FLAG(...)
+#define IF_STRING_FLAG(...) __VA_ARGS__
+#define IF_STRING_SIZE(...)
+#define IF_STRING_STEP(...)
+#define IF_STRING_SCALAR(...)
+#define IF_STRING_ARRAY(...)
+#define IF_STRING_INFO(...)
+
+#define ARRAY_OF_CBLAS_FLAG(...)  0
+#define ARRAY_OF_FLAG(...)        0
+#define ARRAY_OF_SIZE(...)        0
+#define ARRAY_OF_STEP(array, ...) AT_##array
+#define ARRAY_OF_SCALAR(...)      0
+#define ARRAY_OF_ARRAY(...)       0
+#define ARRAY_OF_INFO(...)        0
+
+/* Each of these starts with a comma, and LIST drops the first. */
+#define LIST(each)                      AFTER_FIRST(~ ARGUMENTS(each))
+#define AFTER_FIRST(...)                AFTER_FIRST_EXPANDED(__VA_ARGS__)
+#define AFTER_FIRST_EXPANDED(first, ...) __VA_ARGS__
+#define AS_CBLAS_PARAMETER(kind, name, ...)   , BY_CLASS(CBLAS_TYPE, kind) name
+#define AS_CBLAS_GIVEN(kind, name, ...)       , {.BY_CLASS(MEMBER, kind) = (name)}
+#define AS_CBLAS_PASSED(kind, name, ...)      , (BY_CLASS(CBLAS_TYPE, kind))given[AT_##name].BY_CLASS(MEMBER, kind)
+#define AS_FORTRAN_PARAMETER(kind, name, ...) BY_CLASS(IN_FORTRAN, kind)(, const void *name)
+#define AS_FORTRAN_GIVEN(kind, name, ...)     BY_CLASS(IN_FORTRAN, kind)(, [AT_##name].pointer = (name))
+#define AS_FORTRAN_PASSED(kind, name, ...)    BY_CLASS(IN_FORTRAN, kind)(, given[AT_##name].pointer)
+#define AS_LENGTH_PARAMETER(kind, ...)        BY_CLASS(IF_STRING, kind)(, size_t)
+#define AS_LENGTH_PASSED(kind, ...)           BY_CLASS(IF_STRING, kind)(, 1)
+
+#define AS_FACTS(kind, name, ...) {#name, KIND_##kind, BY_CLASS(ARRAY_OF, kind)(__VA_ARGS__, ~)},
+#define AS_SHAPE_FLAG(kind, name, ...) if (is_flag(KIND_##kind)) integers[count++] = (ptrdiff_t)g.name;
+#define AS_SHAPE_SIZE(kind, name, ...) if (KIND_##kind == KIND_SIZE) integers[count++] = (ptrdiff_t)g.name;
+// clang-format on
+
+/* `g` is as it came. */
+INLINE bool ran_short_path(call g) {
+#ifdef OWN_SHORT_PATH
+    return ran_small(&g);
+#else
+    g = as_column_major(g);
+    return LIKELY(first_bad_argument(&g) == ARGUMENTS_OK) && ran_small(&g);
+#endif
+}
+
+/* ---- The row as data ---- */
+
+static void invoke_fortran(void *function, const argument *given) {
+    typedef void routine(LIST(AS_FORTRAN_PARAMETER) ARGUMENTS(AS_LENGTH_PARAMETER));
+    ((routine *)function)(LIST(AS_FORTRAN_PASSED) ARGUMENTS(AS_LENGTH_PASSED));
+}
+
+#if NAMES & WITH_CBLAS
+static void invoke_cblas(void *function, const argument *given) {
+    ((void (*)(LIST(AS_CBLAS_PARAMETER)))function)(LIST(AS_CBLAS_PASSED));
+}
+#else
+#define invoke_cblas NULL
+#endif
+
+/* The same as decode, with one test of the interface and the width in place of one for each argument. */
+INLINE call decode_any(const arrival *in) {
+    if (in->is_fortran || !(NAMES & WITH_CBLAS))
+        return in->is_wide ? decode((arrival){in->given, true, true})
+                           : decode((arrival){in->given, true, false});
+    return in->is_wide ? decode((arrival){in->given, false, true})
+                       : decode((arrival){in->given, false, false});
+}
+
+static int shape(const arrival *in, ptrdiff_t *integers) {
+    const call g = decode_any(in);
+    int count = 0;
+    ARGUMENTS(AS_SHAPE_FLAG)
+    ARGUMENTS(AS_SHAPE_SIZE)
+    return count;
+}
+
+static NOINLINE call column_major_call(const arrival *in) { return as_column_major(decode(*in)); }
+
+static int describe(const arrival *in, operand *operands) {
+    const call g = column_major_call(in);
+    describe_operands(&g, operands);
+    return first_bad_argument(&g);
+}
+
+#ifdef NEVER_FORWARDED
+#define judge_arrival NULL
+#else
+static verdict judge_arrival(const arrival *in, const evidence *all) {
+    const call g = column_major_call(in);
+    return judge(&g, all);
+}
+#endif
+
+#ifdef BRISK_ROW_ONLY
+#define serve NULL
+#else
+static route_id serve(const arrival *in, bool tries_short_path, call_site *site) {
+    const call as_given = decode_any(in);
+    if (tries_short_path && ran_short_path(as_given))
+        return ROUTE_DIRECT;
+    const call g = as_column_major(as_given);
+    return first_bad_argument(&g) == ARGUMENTS_OK ? run(&g, site) : ROUTE_INVALID;
+}
+#endif
+
+static const argument_facts facts[] = {ARGUMENTS(AS_FACTS)};
+static const routine_row row = {QUOTE(BRISK_LETTER) QUOTE(ROUTINE),
+                                ELEMENT_TYPE,
+                                NAMES,
+                                ARGUMENT_COUNT,
+                                facts,
+                                TRACE_SUFFIX,
+                                invoke_fortran,
+                                invoke_cblas,
+                                shape,
+                                describe,
+                                judge_arrival,
+                                serve};
+
+/* ---- The exported functions ---- */
+
+/* The arguments are gathered twice, so that the short path's copy can stay in registers. */
+#define DEFINE_ENTRY(function, family, is_fortran, AS_PARAMETER, AS_GIVEN)                                   \
+    EXPORT void function(LIST(AS_PARAMETER));                                                                \
+    void function(LIST(AS_PARAMETER)) {                                                                      \
+        static entry_point entry = {                                                                         \
+            {.name = QUOTE(function), family, (NAMES & OF_LAPACK) != 0}, &row, is_fortran, {0}};             \
+        const bool is_open = is_open_to(&entry, family, RETURN_ADDRESS);                                     \
+        if (LIKELY(is_open) &&                                                                               \
+            LIKELY(ran_short_path(decode(                                                                    \
+                (arrival){(const argument[]){LIST(AS_GIVEN)}, is_fortran, (family) == WIDE_WHEEL_NAMES}))))  \
+            return;                                                                                          \
+        brisk_general_path(&entry, RETURN_ADDRESS, (const argument[]){LIST(AS_GIVEN)}, is_open);             \
+    }
+#define DEFINE_FORTRAN(function, family)                                                                     \
+    DEFINE_ENTRY(function, family, true, AS_FORTRAN_PARAMETER, AS_FORTRAN_GIVEN)
+#define DEFINE_CBLAS(function, family)                                                                       \
+    DEFINE_ENTRY(function, family, false, AS_CBLAS_PARAMETER, AS_CBLAS_GIVEN)
+
+#ifdef BRISK_ROW_ONLY
+__attribute__((constructor)) static void register_row(void) { brisk_register_row(&row); }
+#else
+DEFINE_FORTRAN(FORTRAN(ROUTINE), STANDARD_NAMES)
+#if NAMES & WITH_CBLAS
+DEFINE_CBLAS(CBLAS(ROUTINE), STANDARD_NAMES)
+#endif
+#if NAMES & WITH_WHEELS && !defined BRISK_STATIC
+DEFINE_FORTRAN(JOIN(scipy_, FORTRAN(ROUTINE), ), WHEEL_NAMES)
+DEFINE_FORTRAN(JOIN(scipy_, FORTRAN(ROUTINE), 64_), WIDE_WHEEL_NAMES)
+#endif
+#if NAMES & WITH_WHEELS_CBLAS && !defined BRISK_STATIC
+DEFINE_CBLAS(JOIN(scipy_, CBLAS(ROUTINE), ), WHEEL_NAMES)
+DEFINE_CBLAS(JOIN(scipy_, CBLAS(ROUTINE), 64_), WIDE_WHEEL_NAMES)
+#endif
+#endif

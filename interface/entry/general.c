@@ -1,0 +1,144 @@
+#include "interface/entry/general.h"
+
+#include "driver/gemm/gemm.h"
+#include "driver/observe/nesting.h"
+#include "driver/observe/trace.h"
+#include "interface/entry/second_opinion.h"
+#include "interface/entry/xerbla.h"
+
+static NOINLINE void prepare(entry_point *entry) {
+    brisk_gemm_prepare();
+    const route_id asked = brisk_forced_route(entry->row->name);
+    /* BRISK_ROUTE's routes are those of products. */
+    const route_id forced = entry->symbol.is_lapack && asked != ROUTE_FALLBACK ? ROUTE_AUTO : asked;
+    const bool is_watched = brisk_observers()->traces;
+    entry->found.forced_route = (unsigned char)forced;
+    entry->found.trace_key = brisk_key_of_name(entry->symbol.name);
+    entry->found.is_open = forced == ROUTE_AUTO && !is_watched;
+}
+
+/* The handler need not return, so `info` is set first. */
+static NOINLINE void refuse(const entry_point *entry, const arrival *in, const void *caller) {
+    const routine_row *row = entry->row;
+    operand operands[MOST_ARGUMENTS];
+    const int position = row->describe(in, operands);
+    for (int i = 0; i < row->count; i++)
+        if (row->arguments[i].kind == KIND_INFO)
+            set_integer(operands[i].view.data, -position, in->is_wide);
+    brisk_bad_argument(caller, entry->symbol.family, row->name, position);
+}
+
+INLINE void forward(const entry_point *entry, const arrival *in, void *function) {
+    (entry->is_fortran ? entry->row->invoke_fortran : entry->row->invoke_cblas)(function, in->given);
+}
+
+/* BLAS only reads single integers, whose lower halves serve a caller of either width, so we run its calls
+   ourselves. LAPACK writes integers, so its calls are left to a library that knows how wide they are. */
+static NOINLINE route_id choose_without_width(entry_point *entry, const arrival *in, call_site *site) {
+    if (!entry->symbol.is_lapack)
+        return entry->row->serve(in, site->forced == ROUTE_AUTO, NULL);
+    site->function = brisk_counterpart(&entry->symbol, site->caller, false).function;
+    if (site->function)
+        return ROUTE_FALLBACK;
+    brisk_report("%s was not run: " WHY_WIDTH_IS_UNKNOWN, entry->symbol.name);
+    return ROUTE_TRIVIAL;
+}
+
+typedef struct {
+    entry_point *entry;
+    arrival in;
+    call_site site;
+    bool knows_width, tries_short_path;
+} pending_call;
+
+/* Does all but forward the call. */
+INLINE route_id serve(pending_call *c) {
+    const route_id route = LIKELY(c->knows_width)
+                               ? c->entry->row->serve(&c->in, c->tries_short_path, &c->site)
+                               : choose_without_width(c->entry, &c->in, &c->site);
+    if (route == ROUTE_INVALID)
+        refuse(c->entry, &c->in, c->site.caller);
+    return route;
+}
+
+/* As in "col LN n=4 k=2". */
+static void describe_shape(text_builder *text, const ptrdiff_t *integers, const void *context) {
+    const routine_row *row = context;
+    for (int i = 0; i < row->count; i++) {
+        const argument_kind kind = row->arguments[i].kind;
+        if (kind == KIND_CBLAS_LAYOUT || kind == KIND_LAYOUT)
+            append(text, "%s%s", *integers++ == ROW_MAJOR ? "row" : "col",
+                   is_flag(row->arguments[i + 1].kind) ? " " : "");
+        else if (is_flag(kind))
+            append(text, "%c", letter_of_flag(kind, *integers++));
+    }
+    for (int i = 0; i < row->count; i++)
+        if (row->arguments[i].kind == KIND_SIZE)
+            append(text, "%s%s=%td", text->length ? " " : "", row->arguments[i].name, *integers++);
+    append(text, "%s", row->trace_suffix);
+}
+
+static NOINLINE route_id serve_and_verify(pending_call *c, verdict *finding) {
+    second_opinion opinion;
+    const bool can_compare =
+        c->knows_width && brisk_prepare_opinion(&opinion, c->entry->row, &c->in, &c->site);
+    const route_id route = serve(c);
+    if (can_compare)
+        *finding = brisk_ask_opinion(&opinion, route != ROUTE_FALLBACK && route != ROUTE_TRIVIAL);
+    return route;
+}
+
+/* Under BRISK_VERBOSE, `briskblas profile` or `briskblas verify`. */
+static NOINLINE void serve_watched(pending_call *c, bool verifies) {
+    const routine_row *row = c->entry->row;
+    const nesting outer = brisk_nesting(nesting_here(false));
+    if (is_in_second_opinion(outer)) {
+        c->site.forced = ROUTE_FALLBACK;
+        c->tries_short_path = false;
+        if (serve(c) == ROUTE_FALLBACK)
+            forward(c->entry, &c->in, c->site.function);
+        return;
+    }
+    ptrdiff_t integers[MOST_ARGUMENTS]; /* read now, since an output may be the same variable as a size */
+    const call_shape shape = {c->entry->symbol.name,
+                              c->entry->found.trace_key,
+                              integers,
+                              row->shape(&c->in, integers),
+                              describe_shape,
+                              row};
+    call_outcome outcome = {.start = trace_start()};
+    outcome.route = verifies ? serve_and_verify(c, &outcome.verdict) : serve(c);
+    if (outcome.route == ROUTE_FALLBACK) {
+        brisk_set_nesting(nesting_here(false));
+        forward(c->entry, &c->in, c->site.function);
+        brisk_set_nesting(outer);
+    }
+    brisk_trace_shape(&outcome, &shape, outer != NOT_NESTED);
+}
+
+void brisk_general_path(entry_point *entry, const void *caller, const argument *given, bool was_open) {
+    const name_family family = entry->symbol.family;
+    pending_call c = {entry,
+                      {given, entry->is_fortran, family == WIDE_WHEEL_NAMES},
+                      {&entry->symbol, caller, ROUTE_AUTO, NULL},
+                      true,
+                      false};
+    if (!was_open) {
+        if (!LIKELY(entry->found.trace_key))
+            prepare(entry);
+        if (family == STANDARD_NAMES) {
+            const integer_width width = brisk_caller_width(caller);
+            c.knows_width = width != WIDTH_UNKNOWN;
+            c.in.is_wide = width == WIDTH_64;
+        }
+        c.site.forced = entry->found.forced_route;
+        c.tries_short_path = c.site.forced == ROUTE_AUTO;
+        const observers *watching = LIKELY(entry->found.is_open) ? NULL : brisk_observers();
+        if (watching && watching->traces) {
+            serve_watched(&c, watching->verifies);
+            return;
+        }
+    }
+    if (serve(&c) == ROUTE_FALLBACK)
+        forward(entry, &c.in, c.site.function);
+}

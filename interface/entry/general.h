@@ -1,0 +1,33 @@
+/* The general path: every call of a row's routine that its exported function does not finish by itself. */
+#ifndef BRISK_GENERAL_H
+#define BRISK_GENERAL_H
+
+#include "interface/entry/row.h"
+
+#include <stdatomic.h>
+
+/* One exported function. */
+typedef struct {
+    exported_symbol symbol;
+    const routine_row *row;
+    bool is_fortran;
+    struct { /* set by its first call */
+        /* The library is ready, nobody watches the calls, and no setting forces a route on this routine. So
+           settings cost the short path nothing beyond this test. */
+        atomic_bool is_open;
+        _Atomic unsigned char forced_route;
+        atomic_uint_least64_t trace_key; /* not 0 once all are set */
+    } found;
+} entry_point;
+
+/* Whether an exported function may try the short path, with the integers that its name implies: 32 bits, or
+   64 for NumPy's wheel. */
+INLINE bool is_open_to(entry_point *entry, name_family family, const void *caller) {
+    return LIKELY(atomic_load_explicit(&entry->found.is_open, memory_order_acquire)) &&
+           (family != STANDARD_NAMES || LIKELY(is_known_narrow(caller)));
+}
+
+/* `was_open` is what is_open_to said, in which case the short path has declined the call. */
+void brisk_general_path(entry_point *entry, const void *caller, const argument *given, bool was_open);
+
+#endif

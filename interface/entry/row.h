@@ -1,0 +1,63 @@
+/* A routine's row as data, for one element type. It drives the general path, the tests and the benchmark.
+   Arrays of arguments, operands and evidence all have one entry for each argument, in the row's order. */
+#ifndef BRISK_ROW_H
+#define BRISK_ROW_H
+
+#include "driver/forwarding/policy.h"
+#include "driver/observe/judge.h"
+#include "interface/entry/arguments.h"
+
+/* What a row's NAMES is made of. Every routine has its standard Fortran name. */
+#define WITH_CBLAS 1
+#define WITH_WHEELS 2       /* the Fortran name as PyPI's NumPy and SciPy spell it */
+#define WITH_WHEELS_CBLAS 4 /* only if one of them imports it */
+#define OF_LAPACK 8
+#define BLAS_NAMES (WITH_CBLAS | WITH_WHEELS)
+#define LAPACK_NAMES (OF_LAPACK | WITH_WHEELS)
+
+enum { MOST_ARGUMENTS = 16 };
+
+typedef struct {
+    char name[14];
+    unsigned char kind;  /* an argument_kind */
+    unsigned char array; /* the index of the array that a leading dimension or an increment belongs to */
+} argument_facts;
+
+/* A call as it came. */
+typedef struct {
+    const argument *given;
+    bool is_fortran, is_wide;
+} arrival;
+
+/* Calls a function that has the routine's signature. */
+typedef void invoker(void *function, const argument *given);
+
+typedef struct {
+    const char *name; /* such as "dgemv" */
+    element_type type;
+    unsigned names;
+    int count;
+    const argument_facts *arguments;
+    const char *trace_suffix;
+    invoker *invoke_fortran, *invoke_cblas;
+    /* Writes the flags and then the sizes, as the caller gave them. Returns how many those are. */
+    int (*shape)(const arrival *in, ptrdiff_t *integers);
+    /* Describes the scalars and arrays of the column-major call, in which two inputs may have changed places.
+       Returns the position of the first bad argument, or ARGUMENTS_OK. */
+    int (*describe)(const arrival *in, operand *operands);
+    /* NULL if no other library has a sound routine to compare with. */
+    verdict (*judge)(const arrival *in, const evidence *all);
+    /* Checks the call and runs it, or returns ROUTE_INVALID or ROUTE_FALLBACK having done nothing. */
+    route_id (*serve)(const arrival *in, bool tries_short_path, call_site *site);
+} routine_row;
+
+/* For the third extent of an array that is a triangle. */
+INLINE unsigned part_of_flags(unsigned uplo, unsigned diag) {
+    return (uplo == UPLO_LOWER ? PART_LOWER : PART_UPPER) | (diag == DIAG_UNIT ? PART_WITHOUT_DIAGONAL : 0);
+}
+
+/* With BRISK_ROW_ONLY, a routine's file exports nothing, and passes its row to this function at start-up.
+   The program defines it. */
+void brisk_register_row(const routine_row *row);
+
+#endif
