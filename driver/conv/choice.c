@@ -1,5 +1,6 @@
-/* The candidates of each method, in the order of the cost model. */
 #include "driver/conv/choice.h"
+
+#include "driver/conv/cost.h"
 
 typedef struct {
     conv_choice choice;

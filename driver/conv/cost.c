@@ -1,8 +1,9 @@
 /* The cost model. It counts what a schedule does, and gives each kind of work a price in cycles. The prices
    are a least-squares fit to timings of random layers and blocks: up to SCATTERED on an Intel Skylake server,
    and from there on an AMD Zen 4 with both instruction sets. */
+#include "driver/conv/cost.h"
+
 #include "driver/conv/agenda.h"
-#include "driver/conv/choice.h"
 #include "driver/conv/regions.h"
 
 typedef enum {

@@ -1,4 +1,5 @@
-/* What the values of the weights ask of Winograd's algorithms. */
+/* Winograd's transforms can overflow or round where a plain sum would not. These ceilings, which follow from
+   the weights, bound the magnitude of the inputs with which they do neither. */
 #ifndef BRISK_CONV_FILTERS_H
 #define BRISK_CONV_FILTERS_H
 

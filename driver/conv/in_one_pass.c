@@ -1,4 +1,5 @@
-/* The jobs whose kernels finish each output at once, from and to the caller's images. */
+#include "driver/conv/in_one_pass.h"
+
 #include "driver/conv/regions.h"
 
 /* The columns that are a dilation apart make a row of their own, which is not dilated. */

@@ -1,5 +1,7 @@
-/* Times the model's best choices on images of the real size. */
+#include "driver/conv/measure.h"
+
 #include "driver/conv/choice.h"
+#include "driver/conv/plan.h"
 #include "driver/runtime/report.h"
 #include "driver/runtime/scratch.h"
 

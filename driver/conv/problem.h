@@ -1,9 +1,13 @@
-/* A convolution whose description has been checked. */
+/* A convolution whose description has been checked, and the ways to compute one.
+
+   A tap is one place in a filter, so a 3x3 filter has nine. Each output is a sum of terms, one for each tap
+   of each channel of its group. Sizes count elements, and steps count bytes. */
 #ifndef BRISK_CONV_PROBLEM_H
 #define BRISK_CONV_PROBLEM_H
 
 #include "driver/runtime/settings.h"
 
+/* From one image of a batch to the next, and within an image. */
 typedef struct {
     ptrdiff_t image;
     box_steps box;
@@ -11,8 +15,11 @@ typedef struct {
 
 typedef struct {
     element_type type;
-    bool is_nhwc, rectifies;
-    bool skips_padding; /* it may, since no weight makes a NaN of it; set by brisk_conv_make */
+    bool is_nhwc;
+    bool rectifies; /* ReLU: negative outputs become 0 */
+    /* A method may leave out the terms that lie in the padding. That is wrong if a weight is infinite or NaN,
+       since its product with 0 is NaN. brisk_conv_examine_weights sets it. */
+    bool skips_padding;
     ptrdiff_t batch, groups;
     ptrdiff_t channels, filters; /* of one group */
     conv_axis y, x;
@@ -56,8 +63,9 @@ INLINE bool is_padded_axis(const conv_axis *a) {
 INLINE bool is_padded(const conv_problem *p) { return is_padded_axis(&p->y) || is_padded_axis(&p->x); }
 INLINE bool is_depthwise(const conv_problem *p) { return p->channels == 1 && p->filters == 1; }
 
-/* A tile must hold no input that lies beyond the last window, where the guard does not look. A stride can
-   leave such inputs even if it is never applied. */
+/* Whether the outputs are neighbours, and together see every input. Winograd's guard examines only the inputs
+   that some output sees, but its transforms mix all that lie in a tile. The last test is for an axis of one
+   output, whose stride counts as 1 though it may have left inputs unseen. */
 INLINE bool is_dense_axis(const conv_axis *a) {
     return a->stride == 1 && a->dilation == 1 && a->outputs + a->taps - 1 >= a->pad + a->inputs;
 }
@@ -66,7 +74,7 @@ INLINE bool suits_winograd(const conv_problem *p) {
            is_dense_axis(&p->x);
 }
 
-/* Of the narrowest vector that holds `count` elements, or else of the widest. */
+/* The lanes of the narrowest vector that holds `count` elements, or of the widest if none does. */
 INLINE ptrdiff_t narrowest_lanes(const conv_problem *p, ptrdiff_t count) {
     enum { NARROWEST_BYTES = 16 };
     ptrdiff_t lanes = kernels_of(p)->lanes;
@@ -75,21 +83,23 @@ INLINE ptrdiff_t narrowest_lanes(const conv_problem *p, ptrdiff_t count) {
     return lanes;
 }
 
-/* The filters in a panel, when they run along the vectors: whole vectors, shared evenly among the panels. */
+/* A panel is the filters that one call of a kernel computes. This is their number when filters run along the
+   vectors: whole vectors, shared evenly among the panels. */
 INLINE ptrdiff_t panel_of_vectors(const conv_problem *p) {
     const conv_kernels *k = kernels_of(p);
     return even_piece(divide_up(p->filters, k->lanes), k->tile_vectors, 1) * k->lanes;
 }
 
-/* Blocks this far apart fall into different sets of the caches. */
+/* Rounds up to an odd number of cache lines. Blocks that far apart fall into different sets of the caches. */
 INLINE ptrdiff_t odd_lines(ptrdiff_t bytes) { return (divide_up(bytes, CACHE_LINE) | 1) * CACHE_LINE; }
 
-/* The ways to compute a convolution. Wisdom holds these numbers, so they never change. */
+/* The ways to compute a convolution. The first three are named for what runs along the vectors. Wisdom files
+   hold these numbers, so they never change. */
 typedef enum {
     CONV_FILTERS = ALONG_FILTERS,
     CONV_PIXELS = ALONG_PIXELS,
     CONV_CHANNELS = ALONG_CHANNELS,
-    CONV_WINOGRAD = ALONG_COUNT, /* plus the winograd_size that it has for 3x3 filters */
+    CONV_WINOGRAD = ALONG_COUNT, /* the first of three: add WINOGRAD_2, WINOGRAD_4 or WINOGRAD_6 */
     CONV_PLANES = CONV_WINOGRAD + (int)WINOGRAD_6 + 1, /* along the pixels of the caller's own planes */
     CONV_REGIONS,                                      /* along the filters, in the caller's own image */
     CONV_METHOD_COUNT
@@ -110,8 +120,8 @@ typedef struct {
 /* Weights and bias in the order that a schedule reads them, and its tables. One allocation holds them. */
 typedef struct {
     char *weights, *bias;
-    char *zeros; /* as many as the bias has */
-    ptrdiff_t *taps, *pixels;
+    char *zeros;              /* as long as the bias; a sliding kernel reads it in place of the padding */
+    ptrdiff_t *taps, *pixels; /* offsets in the window, as conv_pass takes them */
 } conv_tables;
 
 #endif

@@ -9,18 +9,19 @@
 #ifndef BRISK_CONV_REGIONS_H
 #define BRISK_CONV_REGIONS_H
 
-#include "driver/conv/windowed.h"
+#include "driver/conv/windowed_work.h"
 
-/* Along an axis. A larger filter would have many regions of one output. */
+/* The most taps along an axis. A larger filter would have many regions of one output. */
 enum { REGIONS_MOST_TAPS = 11, MOST_STRETCHES = 2 * REGIONS_MOST_TAPS + 1 };
 
-/* Neighbouring outputs of an axis, and the taps with which they all see the image. */
+/* Neighbouring outputs of an axis that see the image with the same taps; their other taps fall on padding. A
+   region is a stretch of rows by a stretch of columns. */
 typedef struct {
-    ptrdiff_t first, count;
-    ptrdiff_t tap, taps;
+    ptrdiff_t first, count; /* of the outputs */
+    ptrdiff_t tap, taps;    /* the first that falls on the image, and how many do */
 } stretch;
 
-/* Of one output. */
+/* The stretch of that output alone. */
 INLINE stretch stretch_at(const conv_axis *a, ptrdiff_t output) {
     const ptrdiff_t start = output * a->stride - a->pad,
                     before = smaller(a->taps, steps_below(start, a->dilation, 0));
@@ -28,7 +29,7 @@ INLINE stretch stretch_at(const conv_axis *a, ptrdiff_t output) {
                      smaller(a->taps, steps_below(start, a->dilation, a->inputs)) - before};
 }
 
-/* The longest one that stops before `end`. */
+/* The longest stretch that starts at output `first` and stops before `end`. */
 stretch brisk_stretch_from(const conv_axis *a, ptrdiff_t first, ptrdiff_t end);
 
 typedef struct {
@@ -36,9 +37,10 @@ typedef struct {
     int count;
 } stretches;
 
+/* Cuts `count` outputs, from `first` on, into stretches. */
 void brisk_list_stretches(stretches *list, const conv_axis *a, ptrdiff_t first, ptrdiff_t count);
 
-/* Whether the filter is small enough, and every output sees the image. */
+/* Whether this method applies: the filter is small enough, and no output sees only padding. */
 bool brisk_has_regions(const conv_problem *p);
 
 /* The scratch memory for the offsets of a block's pixels, in the input and in the sums. */
@@ -46,15 +48,19 @@ INLINE ptrdiff_t region_list_bytes(block_sizes b) {
     return round_up(2 * b.images * b.rows * b.cols * (ptrdiff_t)sizeof(ptrdiff_t), CACHE_LINE);
 }
 
-/* The terms of a pass: at most PASS_DEPTH, and whole rows or taps where those are few enough. Passes start
-   afresh after every `period` terms. */
+/* How an output's terms are cut into passes. A pass has up to `depth` of them, at most PASS_DEPTH. It holds
+   whole rows of the filter if they fit, or else whole taps, or else some channels of one tap. No pass crosses
+   a multiple of `period`, which is the terms of the whole filter, of a row or of a tap respectively. */
 typedef struct {
     ptrdiff_t depth, period;
 } region_passes;
 
 region_passes brisk_region_passes(const conv_problem *p);
 
+/* Writes each term's offset in the input, in bytes from that of the first term. */
 void brisk_list_region_terms(ptrdiff_t *offsets, const conv_problem *p);
+
+/* Computes a job's outputs into `sums`, which has the schedule's steps. */
 void brisk_add_regions(const windowed_work *work, const windowed_job *job, conv_agenda *agenda, char *sums);
 
 #endif

@@ -1,5 +1,5 @@
-/* Convolution choices as wisdom records. */
-#include "driver/conv/choice.h"
+#include "driver/conv/remember.h"
+
 #include "driver/wisdom/wisdom.h"
 
 /* A search that whole filters have narrowed has a key of its own, so that it slows no other filters down. */

@@ -1,5 +1,7 @@
 /* Shares the jobs of a plan among threads. */
 #include "driver/conv/plan.h"
+#include "driver/conv/windowed.h"
+#include "driver/conv/winograd.h"
 #include "driver/runtime/scratch.h"
 #include "driver/threads/threads.h"
 

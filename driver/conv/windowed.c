@@ -1,7 +1,7 @@
-/* One job of the windowed routes. */
 #include "driver/conv/windowed.h"
 
 #include "driver/conv/agenda.h"
+#include "driver/conv/in_one_pass.h"
 #include "driver/conv/regions.h"
 
 /* Takes the lowest digit of a job's index, and cuts that piece from an extent. */

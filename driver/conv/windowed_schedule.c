@@ -1,4 +1,5 @@
-/* The blocks of the windowed routes, and their tables. */
+#include "driver/conv/windowed_schedule.h"
+
 #include "driver/conv/regions.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
-/* The blocks of Winograd's route, its weights, and the order of its stages. */
 #include "driver/conv/winograd.h"
 
 #include "driver/conv/agenda.h"
+#include "driver/conv/windowed_schedule.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Parts a job's tiles into those that Winograd's algorithm can take, and the others. A verdict depends on the
    tile's inputs alone, so neither blocks nor threads change it. */
-#include "driver/conv/winograd.h"
+#include "driver/conv/winograd_work.h"
 
 #include <string.h>
 

@@ -3,7 +3,8 @@
 
        a a a a a a a a a a b b b b b b     two runs of F(4x4), of two tiles and of one.
        a a a a a a a a a a b b b b b b     Each is 6 rows tall, with 2 columns more than its outputs */
-#include "driver/conv/winograd.h"
+#include "driver/conv/windowed.h"
+#include "driver/conv/winograd_work.h"
 
 /* What one window holds. */
 typedef struct {

@@ -2,7 +2,7 @@
 
    NHWC has its channels side by side, so a whole tile is transformed where it lies. Everything else passes
    through a strip in L1: a few neighbouring tiles of NCHW, transposed, or one NHWC tile at an edge. */
-#include "driver/conv/winograd.h"
+#include "driver/conv/winograd_work.h"
 
 /* Neighbouring tiles of one row, one vector deep; or one tile, several vectors deep. */
 typedef struct {

@@ -1,4 +1,5 @@
 /* The convolution functions of briskblas.h. */
+#include "driver/conv/planner.h"
 #include "driver/observe/trace.h"
 #include "driver/runtime/error.h"
 #include "interface/conv/conv_desc.h"
