@@ -43,7 +43,7 @@ list(FILTER common EXCLUDE REGEX "^driver/(matrix/|provider/(fallback|library|no
 brisk_add_objects(brisk_common ${common} interface/transpose/transpose_desc.c interface/transpose/transpose_plan.c
                   ${BRISK_ARCH_DIR}/detect.c ${BRISK_ARCH_DIR}/float_state.c)
 if(BRISK_SANITIZE MATCHES "address" AND CMAKE_C_COMPILER_ID MATCHES "Clang")
-  set_source_files_properties(driver/wisdom/wisdom_file.c driver/wisdom/wisdom_line.c driver/transpose/remember.c
+  set_source_files_properties(driver/wisdom/wisdom.c driver/wisdom/wisdom_line.c driver/transpose/remember.c
                               driver/transpose/schedule.c PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 endif()
 include(cmake/libraries.cmake)

@@ -266,6 +266,34 @@ static void a_save_that_is_killed_or_refused_leaves_the_old_file(void **state) {
     assert_int_equal(brisk_wisdom_save("old"), BRISK_OK);
 }
 
+/* The keys end in 0, 1, 10, 100 and so on, so that many are the start of another. */
+static void each_of_many_keys_is_saved_once_with_its_latest_values(void **state) {
+    enum { KEYS = 5000 };
+    const tensor t = matrix_of(54);
+    const char *key = wisdom_key(&t);
+    FILE *file = fopen("many", "w");
+    for (int i = 0; i < 2 * KEYS; i++)
+        fprintf(file, "%s n=%d : read=%d\n", key, i % KEYS, i);
+    fclose(file);
+    brisk_wisdom_forget();
+    assert_int_equal(brisk_wisdom_load("many"), BRISK_OK);
+    assert_int_equal(brisk_wisdom_save("many saved"), BRISK_OK);
+    brisk_wisdom_forget();
+
+    int saves[KEYS] = {0};
+    file = fopen("many saved", "r");
+    for (char line[300]; fgets(line, sizeof line, file);) {
+        if (*line == '#')
+            continue;
+        const long n = strtol(strstr(line, " n=") + 3, NULL, 10);
+        assert_int_equal(strtol(strstr(line, " read=") + 6, NULL, 10), n + KEYS);
+        saves[n]++;
+    }
+    fclose(file);
+    for (int i = 0; i < KEYS; i++)
+        assert_int_equal(saves[i], 1);
+}
+
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
     return remove(path);
 }
@@ -286,6 +314,7 @@ int main(void) {
         cmocka_unit_test(a_loop_of_links_is_refused_and_kept),
         cmocka_unit_test(processes_that_save_at_once_lose_nothing),
         cmocka_unit_test(a_save_that_is_killed_or_refused_leaves_the_old_file),
+        cmocka_unit_test(each_of_many_keys_is_saved_once_with_its_latest_values),
     };
     if (!mkdtemp(folder) || chdir(folder) != 0)
         return 1;

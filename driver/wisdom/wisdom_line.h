@@ -18,10 +18,10 @@ typedef enum {
     LINE_RECORD,
     LINE_BLANK,
     LINE_COMMENT,
-    LINE_NEWER,
+    LINE_NEWER, /* a record of a later version, which we cannot read but must not lose */
     LINE_MALFORMED,
     LINE_TOO_LONG,
-    LINE_CUT_SHORT,
+    LINE_CUT_SHORT, /* it has no newline, so its last number may lack digits */
 } line_kind;
 
 typedef struct {
@@ -34,7 +34,7 @@ typedef struct {
 /* Reads the line at *at, which is before `end`, and moves past it. */
 void brisk_wisdom_read_line(wisdom_line *line, const char **at, const char *end);
 
-/* The value of that name in a record's text. */
+/* Reads the value of that name from a record's text. If it has none, *value stays and the result is false. */
 bool brisk_wisdom_value(const char *record, const char *name, int *value);
 
 #endif
