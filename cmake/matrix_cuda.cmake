@@ -28,8 +28,8 @@ if(builds_for_every_device AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL
   list(APPEND CMAKE_CUDA_ARCHITECTURES 100-real 120-real)
 endif()
 
-add_library(${cuda_module} MODULE driver/matrix/cuda.c driver/matrix/cuda_algebra.c kernel/cuda/move.cu
-            kernel/cuda/order.cu)
+add_library(${cuda_module} MODULE driver/matrix/cuda.c driver/matrix/cuda_algebra.c driver/matrix/cuda_device.c
+            kernel/cuda/move.cu kernel/cuda/order.cu)
 foreach(letter c z)
   add_library(brisk_cuda_${letter} OBJECT kernel/cuda/map.cu)
   brisk_set_type(brisk_cuda_${letter} ${letter})

@@ -68,11 +68,11 @@ array brisk_array_slice(brisk_context *context, const array *a, region part) {
 
 void brisk_array_insert(brisk_context *context, const array *target, ptrdiff_t row, ptrdiff_t col,
                         const array *block) {
-    const array from = brisk_array_as(context, block, target->type);
-    const ptrdiff_t bytes = row_bytes(&from);
+    const ptrdiff_t bytes = row_bytes(block);
     if (is_sound(context))
         copy(context,
-             (copy_job){address_of(target, row, col), from.data, row_bytes(target), bytes, from.rows, bytes},
+             (copy_job){address_of(target, row, col), block->data, row_bytes(target), bytes, block->rows,
+                        bytes},
              WITHIN_BACKEND);
 }
 

@@ -11,8 +11,8 @@ typedef struct {
     char *data; /* in the back end's memory */
     ptrdiff_t rows, cols;
     brisk_dtype type;
-    bool is_scalar; /* element by element, it gives way to the other operand's precision */
-    struct brisk_matrix_record *home;
+    bool is_scalar; /* like a Python number in NumPy, it does not widen the other operand's precision */
+    struct brisk_matrix_record *home; /* the pool's record of the memory; NULL if it is not the pool's */
 } array;
 
 INLINE bool is_complex(brisk_dtype type) { return type == BRISK_COMPLEX64 || type == BRISK_COMPLEX128; }
@@ -26,13 +26,15 @@ INLINE const char *name_of_type(brisk_dtype type) {
     return (const char *[]){"float32", "float64", "complex64", "complex128", "int64"}[type];
 }
 
-/* The type of an element's parts; the complex type with such parts; the type in which integers divide. */
+/* The type of an element's real and imaginary parts. */
 INLINE brisk_dtype part_type(brisk_dtype type) {
     return !is_complex(type) ? type : is_single(type) ? BRISK_FLOAT32 : BRISK_FLOAT64;
 }
+/* The complex type of the same precision. */
 INLINE brisk_dtype complex_type(brisk_dtype type) {
     return is_single(type) ? BRISK_COMPLEX64 : BRISK_COMPLEX128;
 }
+/* The type in which to divide, or to take a sine: integers become float64. */
 INLINE brisk_dtype inexact_type(brisk_dtype type) { return type == BRISK_INT64 ? BRISK_FLOAT64 : type; }
 
 /* Whether going from one type to the other at most rounds: NumPy's "same_kind". */
@@ -48,7 +50,8 @@ INLINE brisk_dtype common_type(const array *a, const array *b) {
     return is_complex(a->type) || is_complex(b->type) ? complex_type(part) : part;
 }
 
-/* The same element by element, where a scalar counts as a Python number. */
+/* The result type of an operation element by element: common_type, but a scalar does not widen single
+   precision. */
 INLINE brisk_dtype elementwise_type(const array *a, const array *b) {
     const brisk_dtype type = common_type(a, b);
     if (a->is_scalar == b->is_scalar || !is_single(a->is_scalar ? b->type : a->type))

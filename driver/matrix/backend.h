@@ -1,6 +1,7 @@
-/* What the driver asks of the host or of a device. Types, shapes, broadcasting and layouts are settled
-   before that, once for both. No array is empty, and no output overlaps an input unless a job allows it. A
-   device may return before its work is done, except where a value reaches the host. */
+/* A back end is where matrices lie and are computed: the host, or a device. The driver settles types, shapes,
+   broadcasting and layouts before it calls one, so that code exists only once. No array is empty, and no
+   output overlaps an input unless a job allows it. A device may return before its work is done, except where
+   a value reaches the host. */
 #ifndef BRISK_BACKEND_H
 #define BRISK_BACKEND_H
 
@@ -12,7 +13,8 @@ typedef struct backend {
     const backend_methods *methods;
     void *state;
     void *stream; /* a device's, once it is open */
-    /* Memory from the pool until the operation ends. After NULL, the context has its status already. */
+    /* Lends a method memory from the pool until the operation ends. If it returns NULL, it has already
+       recorded the failure in the context. */
     void *(*borrow)(struct backend *self, ptrdiff_t bytes);
     char reason[400]; /* why a method failed */
 } backend;
@@ -24,6 +26,7 @@ typedef struct {
     brisk_form a_form, b_form; /* never BRISK_CONJUGATED, and BRISK_ADJOINT only if complex */
 } product_job;
 
+/* The terms in each element of the product: BLAS's k. */
 INLINE ptrdiff_t depth_of(const product_job *job) { return job->a_form ? job->a.rows : job->a.cols; }
 
 /* Solves A X = B. LAPACK and cuSOLVER are column-major, so the two arrays that they get are transposes. */
@@ -44,11 +47,11 @@ struct backend_methods {
     void (*release)(backend *self, void *memory);
     brisk_status (*wait)(backend *self);
     brisk_status (*fill)(backend *self, const array *a, const any_element *element);
-    /* Between the host and the back end it is one line, and complete on return. */
+    /* A copy to or from the host is always one run of bytes, and is complete on return. */
     brisk_status (*copy)(backend *self, const copy_job *job, copy_direction direction);
     brisk_status (*map)(backend *self, map_function function, bool in_single, const map_job *job);
     brisk_status (*maximum)(backend *self, const array *result, const array *a);
-    /* As the kernels of these names. Each row is sorted by itself. */
+    /* The next three do what the host kernels in kernel/matrix.h do. `sort` sorts each row. */
     brisk_status (*gather)(backend *self, const gather_job *job, ptrdiff_t *good_count);
     brisk_status (*list_nonzero)(backend *self, const array *result, const array *a, ptrdiff_t *count);
     brisk_status (*sort)(backend *self, const array *result, const array *a);
@@ -58,12 +61,12 @@ struct backend_methods {
     brisk_status (*solve)(backend *self, const solve_job *job, ptrdiff_t *zero_pivot);
 };
 
-/* Rises with any change to this file or to kernel/matrix.h, so that a stale module is refused. */
+/* Rises with any change to the code of this file or of kernel/matrix.h, so that a stale module is refused. */
 enum { BACKEND_VERSION = 4 };
 
 extern const backend_methods brisk_host_backend;
 
-/* Loads the CUDA module for good. NULL, with a reason, if it cannot. */
+/* Loads the CUDA module, which is never unloaded. If it cannot, it sets self->reason and returns NULL. */
 const backend_methods *brisk_load_cuda_backend(backend *self);
 
 #endif

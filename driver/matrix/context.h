@@ -1,5 +1,6 @@
-/* A context, and its running operation. Once it has failed, every driver function does nothing, and the
-   arrays that they return mean nothing. So a chain of them needs no checks in between. */
+/* A context, and the operation (one call of the public API) that is running in it. Once it has failed, every
+   driver function does nothing, and the arrays that they return mean nothing. So a chain of them needs no
+   checks in between. */
 #ifndef BRISK_MATRIX_CONTEXT_H
 #define BRISK_MATRIX_CONTEXT_H
 
@@ -16,7 +17,7 @@ struct brisk_context {
     backend backend; /* first, so that `borrow` can find the rest */
     brisk_status status;
     bool keeps_times;
-    const char *operation; /* its address identifies it */
+    const char *operation; /* its name; names are compared by address */
     int operand_count;
     const array *operands[2]; /* NULL where the shape is unknown */
     int64_t started;
@@ -34,14 +35,16 @@ void brisk_close_context(brisk_context *context);
 INLINE bool is_sound(const brisk_context *context) { return context->status == BRISK_OK; }
 
 void brisk_begin_operation(brisk_context *context, const char *name);
-/* Frees its temporaries, and counts its time. */
+/* Frees the operation's temporaries, and counts its time. */
 void brisk_end_operation(brisk_context *context);
 
-/* Keeps the first failure, after the operation's name and operands. */
+/* Records a failure, unless there is one already. The message starts with the operation's name and
+   operands. */
 __attribute__((format(printf, 3, 4), cold)) void
 brisk_fail_operation(brisk_context *context, brisk_status status, const char *format, ...);
 
-/* Whether the operation may go on. The arguments after the condition are the failure without it. */
+/* Whether the operation may go on. If the condition is false, the context fails with the remaining arguments:
+   a status, a format and its values. If it has failed before, the condition is not evaluated. */
 #define REQUIRE(context, condition, ...)                                                                     \
     (is_sound(context) && ((condition) || (brisk_fail_operation(context, __VA_ARGS__), false)))
 

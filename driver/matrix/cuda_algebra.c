@@ -1,5 +1,4 @@
-/* Products by cuBLAS and linear systems by cuSOLVER. Both are column-major. */
-#include "driver/matrix/cuda.h"
+#include "driver/matrix/cuda_algebra.h"
 
 #include <stdlib.h>
 

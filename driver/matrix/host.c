@@ -1,5 +1,5 @@
 /* The host back end. The build defines BRISK_EACH_ISA as ISA(name) for each instruction set. */
-#include "driver/matrix/host.h"
+#include "driver/matrix/host_algebra.h"
 
 #include <stdlib.h>
 #include <string.h>

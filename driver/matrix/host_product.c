@@ -1,6 +1,6 @@
 /* Products and transposes on the host, by libbriskblas. It sees a row-major matrix as the column-major
    transpose, so C = A B is C' = B' A' there. */
-#include "driver/matrix/host.h"
+#include "driver/matrix/host_algebra.h"
 
 #include "briskblas_private.h"
 

@@ -1,5 +1,5 @@
 /* Linear systems on the host. LAPACKE's column-major "work" routines allocate nothing. */
-#include "driver/matrix/host.h"
+#include "driver/matrix/host_algebra.h"
 
 #include <float.h>
 #include <lapacke.h>

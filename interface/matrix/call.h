@@ -23,7 +23,8 @@ INLINE call begin_with_two(const char *name, brisk_matrix a, brisk_matrix b) {
     return brisk_begin(name, NULL, 2, (brisk_matrix[]){a, b});
 }
 
-/* Returns the result, which is a temporary that now lives for the step, or an operand. */
+/* Ends the operation, and returns a handle to c->result. That is an operand, or else a temporary, which from
+   now on lives for the step. */
 brisk_matrix brisk_finish(const call *c);
 /* For a call without a result. */
 brisk_status brisk_finish_status(const call *c);

@@ -32,12 +32,17 @@ brisk_matrix brisk_slice(brisk_matrix a, int64_t row_start, int64_t row_stop, in
     return brisk_finish(&c);
 }
 
+static void insert(const call *c, const array *target, ptrdiff_t row, ptrdiff_t col, const array *block) {
+    const array converted = brisk_array_as(c->context, block, target->type);
+    brisk_array_insert(c->context, target, row, col, &converted);
+}
+
 brisk_matrix brisk_insert(brisk_matrix target, int64_t row, int64_t col, brisk_matrix block) {
     call c = begin_with_two(__func__, target, block);
     if (REQUIRE(c.context, is_range(0, row, c.a->rows - c.b->rows) && is_range(0, col, c.a->cols - c.b->cols),
                 BRISK_BAD_INDEX, "the block does not fit at (%" PRId64 ", %" PRId64 ")", row, col) &&
         is_storable(&c, c.b->type))
-        brisk_array_insert(c.context, c.a, row, col, c.b);
+        insert(&c, c.a, row, col, c.b);
     c.result = *c.a;
     return brisk_finish(&c);
 }
@@ -49,8 +54,8 @@ brisk_matrix brisk_concatenate(brisk_matrix a, brisk_matrix b, int axis) {
                 "axis %d needs equal numbers of %s", axis, axis ? "rows" : "columns")) {
         const ptrdiff_t row = axis ? 0 : c.a->rows, col = axis ? c.a->cols : 0;
         c.result = brisk_new_array(c.context, common_type(c.a, c.b), row + c.b->rows, col + c.b->cols);
-        brisk_array_insert(c.context, &c.result, 0, 0, c.a);
-        brisk_array_insert(c.context, &c.result, row, col, c.b);
+        insert(&c, &c.result, 0, 0, c.a);
+        insert(&c, &c.result, row, col, c.b);
     }
     return brisk_finish(&c);
 }

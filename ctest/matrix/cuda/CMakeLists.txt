@@ -26,7 +26,7 @@ set_target_properties(cuda_stand_in PROPERTIES OUTPUT_NAME cuda SOVERSION 1
 target_include_directories(cuda_stand_in PUBLIC "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
 target_include_directories(cuda_stand_in SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_compile_options(cuda_stand_in PRIVATE -Wno-unused-parameter)
-add_test_program(matrix_stand_in ../../../driver/matrix/cuda.c)
+add_test_program(matrix_stand_in ../../../driver/matrix/cuda.c ../../../driver/matrix/cuda_device.c)
 target_link_libraries(test_matrix_stand_in PRIVATE cuda_stand_in briskblas_matrix_static "${LAPACKE_LIBRARY}")
 target_link_options(test_matrix_stand_in PRIVATE LINKER:--disable-new-dtags) # before LD_LIBRARY_PATH
 add_run(matrix_stand_in matrix_stand_in OPENBLAS_NUM_THREADS=1)

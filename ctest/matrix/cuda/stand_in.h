@@ -3,7 +3,7 @@
 #ifndef TEST_CUDA_STAND_IN_H
 #define TEST_CUDA_STAND_IN_H
 
-#include "driver/matrix/cuda.h"
+#include "driver/matrix/cuda_algebra.h"
 
 enum { STAND_IN_DEVICES = 2 };
 

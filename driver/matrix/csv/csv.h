@@ -14,7 +14,7 @@ array brisk_csv_load(brisk_context *context, const char *path, brisk_dtype type,
 void brisk_csv_save(brisk_context *context, const array *a, const char *path);
 void brisk_array_print(brisk_context *context, const array *a, FILE *stream);
 
-/* Of a call on a file that has just failed. */
+/* The status for errno, just after a call on a file has failed. */
 INLINE brisk_status file_status(void) { return errno == ENOMEM ? BRISK_NO_MEMORY : BRISK_FILE_ERROR; }
 
 /* Puts this thread in the locale C.UTF-8, and returns what uselocale restores; 0 after a failure. */
@@ -28,7 +28,8 @@ typedef struct {
 
 INLINE bool is_empty(text_span s) { return s.start == s.end; }
 INLINE bool is_digit(char c) { return c >= '0' && c <= '9'; }
-/* Never a digit. The sets that every byte meets have at most two members, which need no call. */
+/* Whether a byte is in a set. A digit never is, nor the zero byte. The first two members are compared without
+   calling strchr, because the sets that are tried on every byte of a file have no more. */
 INLINE bool is_among(char c, const char *set) {
     return (c == set[0] || c == set[1] || (set[1] && set[2] && !is_digit(c) && strchr(set, c))) && c &&
            !is_digit(c);
@@ -36,7 +37,8 @@ INLINE bool is_among(char c, const char *set) {
 INLINE size_t count_digits(const char *p) { return strspn(p, "0123456789"); }
 INLINE size_t count_blanks(const char *p) { return is_among(*p, " \t") ? strspn(p, " \t") : 0; }
 
-/* Returns a host array, whose data the caller frees even after a failure. `path` is for messages. */
+/* Parses a whole file's text. Returns a host array, whose data the caller frees even after a failure. `path`
+   is for messages. */
 array brisk_csv_table(brisk_context *context, text_span text, const char *path, brisk_dtype type,
                       const brisk_csv_desc *desc);
 

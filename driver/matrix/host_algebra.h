@@ -1,6 +1,6 @@
-/* The host back end's methods that have files of their own. */
-#ifndef BRISK_MATRIX_HOST_H
-#define BRISK_MATRIX_HOST_H
+/* The host back end's methods that libbriskblas and LAPACKE carry out. backend.h has their contracts. */
+#ifndef BRISK_MATRIX_HOST_ALGEBRA_H
+#define BRISK_MATRIX_HOST_ALGEBRA_H
 
 #include "driver/matrix/backend.h"
 

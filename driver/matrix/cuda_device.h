@@ -1,11 +1,12 @@
-/* The CUDA back end, which is a module of its own. All work goes into one stream, in order, so the pool may
-   hand a block out again while earlier work on it is still queued. Each method has this form:
+/* What the methods of the CUDA back end share. That back end is a shared library of its own, loaded on
+   request, so that nothing else needs CUDA. All work goes into one stream, in order, so the pool may hand a
+   block out again while earlier work on it is still queued. Each method has this form:
 
        device *d = enter(self);
        (void)(CUDA(d, one call) && CUDA(d, the next));
        return leave(d); */
-#ifndef BRISK_MATRIX_CUDA_H
-#define BRISK_MATRIX_CUDA_H
+#ifndef BRISK_MATRIX_CUDA_DEVICE_H
+#define BRISK_MATRIX_CUDA_DEVICE_H
 
 #include "driver/matrix/backend.h"
 #include "kernel/cuda/launch.h"
@@ -16,10 +17,10 @@
 
 typedef struct {
     backend *owner;
-    CUcontext context; /* the one that was current at the opening */
+    CUcontext context; /* the one that was current when the back end was opened */
     __typeof__(cuCtxPushCurrent) *push_context;
     __typeof__(cuCtxPopCurrent) *pop_context;
-    bool is_pushed; /* by the running method */
+    bool is_pushed; /* the running method has made `context` current, and must undo that */
     cudaStream_t stream;
     bool owns_stream;
     cublasHandle_t blas;
@@ -30,7 +31,8 @@ typedef struct {
     brisk_status status; /* of the running method */
 } device;
 
-/* Keeps the method's first failure, and returns false. `call` is cut at its parenthesis. */
+/* Keeps the method's first failure, and returns false. `call` is the source text of the call that failed; the
+   message shows only the function's name. */
 bool brisk_cuda_fail(device *d, brisk_status status, const char *call, const char *reason);
 
 INLINE bool runtime_succeeded(device *d, cudaError_t error, const char *call) {
@@ -69,8 +71,9 @@ INLINE bool driver_succeeded(device *d, CUresult result, const char *call) {
 #define CUBLAS(d, call) ((d)->status == BRISK_OK && cublas_succeeded(d, call, #call))
 #define CUSOLVER(d, call) ((d)->status == BRISK_OK && cusolver_succeeded(d, call, #call))
 
-/* The thread gets back its current context, or its lack of one. The runtime's cudaSetDevice could not do the
-   latter: it would create a context on device 0. */
+/* enter() makes our CUDA context the thread's current one, and leave() restores what the thread had. That may
+   be no context at all, which the runtime's cudaSetDevice could not restore: it would create one on device
+   0. */
 INLINE device *enter(backend *self) {
     device *d = self->state;
     d->status = BRISK_OK;
@@ -89,13 +92,10 @@ INLINE brisk_status leave(device *d) {
 /* Device memory until the operation ends, or NULL with a failure. */
 void *brisk_cuda_borrow(device *d, size_t bytes);
 
-/* Copies to the host, and waits for that and all before it. */
+/* Copies to the host, and waits for that copy and all earlier work in the stream. */
 INLINE bool read_back(device *d, void *to, const void *from, size_t bytes) {
     return CUDA(d, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, d->stream)) &&
            CUDA(d, cudaStreamSynchronize(d->stream));
 }
-
-brisk_status brisk_cuda_product(backend *self, const product_job *job);
-brisk_status brisk_cuda_solve(backend *self, const solve_job *job, ptrdiff_t *zero_pivot);
 
 #endif
