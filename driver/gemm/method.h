@@ -1,10 +1,18 @@
-/* Chooses how to compute a block from operands as they lie. Inline, because small calls pass here. */
+/* Chooses among the methods of kernel/gemm.h, which compute an m x n block of C without packing the operands.
+   It estimates what each would cost, and takes the cheapest. All of it is inline, because small calls pass
+   here.
+
+   In gemm_terms, `down` and `across` are an operand's steps in bytes to its next row and its next column. So
+   a_down == element_bytes says that A's columns are contiguous. kernels->parts is 2 for complex types,
+   else 1. Rows or columns are crowded if they lie a large power of two apart, and so evict each other from
+   L1. */
 #ifndef BRISK_GEMM_METHOD_H
 #define BRISK_GEMM_METHOD_H
 
 #include "kernel/kernel.h"
 
-/* Costs, fitted to the times of every method on random shapes, with AVX2 and with AVX-512. */
+/* Only the ratios of these costs matter. They are fitted to the times of every method on random shapes, with
+   AVX2 and with AVX-512. */
 enum {
     FMA_COST = 4,        /* one multiply-add of vectors */
     LONE_FMA_COST = 5,   /* one in a tile of one vector, which has a load for each */
@@ -47,7 +55,8 @@ INLINE ptrdiff_t cost_of_tiles(const gemm_kernels *kernels, product_size s) {
            vectors * s.n * UPDATE_COST;
 }
 
-/* Of gemm_transpose. Lines that are shorter than a block and have gaps go element by element. */
+/* The cost of transposing `lines` lines of `depth` elements, which are `step` bytes apart, into a buffer.
+   Lines that are shorter than GEMM_BLOCK_BYTES and have gaps between them go element by element. */
 INLINE ptrdiff_t cost_of_turning(const gemm_kernels *kernels, ptrdiff_t lines, ptrdiff_t depth,
                                  ptrdiff_t step) {
     const ptrdiff_t bytes = depth * kernels->element_bytes;
@@ -61,6 +70,8 @@ INLINE ptrdiff_t cost_of_dots(const gemm_kernels *kernels, product_size s) {
            reals * REDUCE_COST + larger(s.m, s.n) * (kernels->parts - 1) * DOT_TILE_COST;
 }
 
+/* Tiles compute the transpose of C in a buffer, which is then turned into C in blocks; odd rows go one by
+   one. */
 INLINE ptrdiff_t cost_of_flipped(const gemm_kernels *kernels, product_size s) {
     const size_t bytes = (size_t)(s.m * kernels->element_bytes);
     const ptrdiff_t odd_rows =
@@ -69,6 +80,7 @@ INLINE ptrdiff_t cost_of_flipped(const gemm_kernels *kernels, product_size s) {
            s.n * ((ptrdiff_t)(bytes / GEMM_BLOCK_BYTES) * MERGE_COST + odd_rows * SCATTER_COST);
 }
 
+/* For a C of one column, A is gemv's matrix and B its vector. For one row it is the other way round. */
 INLINE ptrdiff_t cost_of_gemv(const gemm_kernels *kernels, const gemm_terms *t, product_size s) {
     const ptrdiff_t element = kernels->element_bytes;
     const bool is_column = s.n == 1;
@@ -84,8 +96,8 @@ INLINE ptrdiff_t cost_of_gemv(const gemm_kernels *kernels, const gemm_terms *t, 
     return cost + rows * (vectors_for(kernels, s.k) * GEMV_COST + GEMV_ROW_COST);
 }
 
-/* Whether B's rows crowd one another out of the caches, and enough tiles read them to repay a copy. With tall
-   tiles, the stack would hold too few columns of B beside a strip of A. */
+/* Whether METHOD_RESPACED pays: B's rows are crowded, and enough tiles read them to repay a copy. It needs
+   short tiles, or the stack would hold too few columns of B beside a strip, which is one tile's rows of A. */
 INLINE bool repays_respacing(const gemm_kernels *kernels, const gemm_terms *t, ptrdiff_t m, ptrdiff_t n) {
     enum { LEAST_STRIPS = 3, LEAST_TILES = 4, MOST_STRIP_BYTES = 128, CROWDING = 4 };
     return t->b_across == kernels->element_bytes && t->k > CROWDING * lines_that_stay(t->b_down) &&
@@ -94,8 +106,10 @@ INLINE bool repays_respacing(const gemm_kernels *kernels, const gemm_terms *t, p
            kernels->panel_rows * kernels->element_bytes <= MOST_STRIP_BYTES;
 }
 
-/* Whether a walk down each column of C beats strips, which read A only once. A complex strip has more to do
-   for each vector, and every strip would fetch crowded columns again. */
+/* Whether METHOD_SHALLOW, which walks down each column of C in turn, beats tiles for a very short k. Tiles go
+   across C a strip of rows at a time, and read A only once. They lose for complex types, where they have more
+   to do for each vector; if C's columns are crowded, since every strip fetches them again; and on a tall,
+   thin C. */
 INLINE bool walks_down(const gemm_kernels *kernels, const gemm_terms *t, ptrdiff_t m, ptrdiff_t n) {
     enum { LEAST_VECTORS = 4, LONG_VECTORS = 24, FEW = 2 };
     if (t->k * kernels->parts > GEMM_SHALLOW_REALS || m < (ptrdiff_t)LEAST_VECTORS * kernels->lanes)
@@ -144,13 +158,15 @@ INLINE method_choice choose_method(const gemm_kernels *kernels, const gemm_terms
     return best;
 }
 
+/* The last rows of a block, and the method that computes them apart from the others. */
 typedef struct {
     ptrdiff_t rows;
     gemm_method method;
 } peeling;
 
-/* A few rows beyond whole vectors cost the tiles another vector. These are the ones, if any, that are cheaper
-   by themselves. */
+/* If m is not whole vectors, the few rows left over cost the tiles as much as a full vector. This peels them
+   off if another method does them for less; else the result has 0 rows. `whole` is the choice for all m
+   rows. */
 INLINE peeling choose_peeling(const gemm_kernels *kernels, const gemm_terms *t, ptrdiff_t m, ptrdiff_t n,
                               method_choice whole) {
     enum { LEAST_WORK = 512 }; /* the multiply-adds of one vector of rows that repay a second kernel call */

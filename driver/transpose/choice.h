@@ -17,11 +17,12 @@ typedef struct {
 
 enum { MAX_CANDIDATES = 64 };
 
-/* Whether a run leaves the caches in a state that changes the time of the next. A choice is then timed twice
-   running, or it would pay for the one before. */
+/* Whether the tensors fit the caches, so that one run changes the time of the next. A choice must then be run
+   more than once in a row, or its time would depend on the choice that was tried before it. */
 INLINE bool lingers_in_cache(const transpose_case *c) { return c->shape->bytes <= brisk_machine()->l3_bytes; }
 
-/* The largest jobs, with ordinary stores and no prefetching: the best within L2, and in place. */
+/* The largest jobs, with ordinary stores and no prefetching. It serves tensors that fit L2, and calls whose A
+   and B are the same memory. */
 extern const transpose_choice brisk_plain_choice;
 
 /* Writes the cost model's best choices, best first, and returns how many: from 1 to `most`. */
@@ -33,9 +34,10 @@ enum { NOT_KNOWN = -1 };
 int brisk_transpose_recall(const transpose_case *c, transpose_choice *choice);
 void brisk_transpose_remember(const transpose_case *c, transpose_choice choice, brisk_effort effort);
 
-/* As in wisdom: " stream=1 along_output=0 ...". */
+/* Appends a choice as wisdom spells it: " stream=1 along_output=0 ...". */
 void brisk_transpose_print_choice(text_builder *text, transpose_choice choice);
 
+/* Measuring stops at whichever it reaches first. */
 typedef struct {
     int candidates;
     int64_t nanoseconds;
@@ -44,12 +46,13 @@ typedef struct {
 /* Times the best-ranked choices on memory of its own. Returns how many it timed, or 0 for lack of memory. */
 int brisk_transpose_measure(const transpose_case *c, search_limit limit, transpose_choice *fastest);
 
-/* For callers that cannot plan. While a shape recurs, its calls try the top few choices in turn; then they
-   keep the fastest. Pass the time of the call to brisk_transpose_end_trial. */
+/* Tuning for callers that cannot plan, such as omatcopy's. While a shape recurs, its calls try the model's
+   top few choices in turn; then they keep the fastest. Begin a trial, run its choice, and end it with the
+   time taken. */
 typedef struct {
     transpose_choice choice;
-    uint64_t key;
-    int candidate; /* negative when the time is not wanted */
+    uint64_t key;  /* a hash of the case */
+    int candidate; /* which of the few this is; negative if the call need not be timed */
 } transpose_trial;
 
 transpose_trial brisk_transpose_begin_trial(const transpose_case *c);

@@ -11,8 +11,9 @@ typedef struct {
     ptrdiff_t a_step, b_step; /* in bytes, and not negative */
 } axis;
 
-/* Kept simple: no extent is 1 or 0, the axes are in the order of their steps in B, and neighbours that are
-   neighbours in both tensors are fused. Only the first `rank` axes are set. */
+/* In its simplest form: no extent is 1 or 0, and the axes are in the order of their steps in B. Where one
+   axis continues another without a gap in both tensors, the two are fused into one. Only `rank` axes are
+   set. */
 typedef struct {
     element_type type;
     int rank;
@@ -22,7 +23,7 @@ typedef struct {
 typedef struct {
     const char *a;
     char *b;
-    combination how;
+    combination how; /* alpha, beta, and whether to conjugate */
 } transpose_operands;
 
 /* Start with a rank of 0, add each axis in any order, then fuse. Extents must be positive. */
@@ -32,7 +33,7 @@ void brisk_transpose_fuse(transpose_problem *p);
 /* The bytes of B's elements. */
 ptrdiff_t brisk_transpose_bytes(const transpose_problem *p);
 
-/* The bytes from the first element of a tensor to past its last. */
+/* The bytes from the first element of A, or of B, to past its last. Gaps count too. */
 ptrdiff_t brisk_transpose_span(const transpose_problem *p, bool of_b);
 
 /* Whether B's steps keep its elements apart, as those of any part of a dense tensor do. */
