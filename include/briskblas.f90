@@ -494,157 +494,121 @@ contains
                             accumulate, effort, threads)
     end subroutine
 
-    ! The arrays reach C as x(*), which copies them only if they are not contiguous, but needs their rank to be known.
-    ! Two shorter ways fail with gfortran: for a `contiguous` argument it copies every assumed-shape array and pointer
-    ! of the caller, and within `select rank` it takes anything but a pointer for contiguous.
+    ! Executes a plan of any type, on arrays that have passed check_tensors. They reach C as x(*), which copies them
+    ! only if they are not contiguous, but needs their rank to be known. A `contiguous` argument would be shorter, but
+    ! for that gfortran copies every assumed-shape array and pointer of the caller.
+    recursive subroutine execute_transpose(plan, alpha, a, beta, b, stat, errmsg)
+        type(brisk_transpose_plan), intent(in) :: plan
+        complex(c_double), intent(in) :: alpha, beta
+        class(*), intent(in) :: a(..)
+        class(*), intent(inout) :: b(..)
+        integer, intent(inout) :: stat
+        character(*), intent(inout), optional :: errmsg
+
+        select rank (a)
+        rank (0); select rank (b); rank (0); call run_on_scalars(a, b); end select
+        rank (1); select rank (b); rank (1); call run(a, b); end select
+        rank (2); select rank (b); rank (2); call run(a, b); end select
+        rank (3); select rank (b); rank (3); call run(a, b); end select
+        rank (4); select rank (b); rank (4); call run(a, b); end select
+        rank (5); select rank (b); rank (5); call run(a, b); end select
+        rank (6); select rank (b); rank (6); call run(a, b); end select
+        rank (7); select rank (b); rank (7); call run(a, b); end select
+        rank (8); select rank (b); rank (8); call run(a, b); end select
+        rank (9); select rank (b); rank (9); call run(a, b); end select
+        rank (10); select rank (b); rank (10); call run(a, b); end select
+        rank (11); select rank (b); rank (11); call run(a, b); end select
+        rank (12); select rank (b); rank (12); call run(a, b); end select
+        rank (13); select rank (b); rank (13); call run(a, b); end select
+        rank (14); select rank (b); rank (14); call run(a, b); end select
+        rank (15); select rank (b); rank (15); call run(a, b); end select
+        end select
+    contains
+        ! A scalar cannot be passed as x(*), but the bytes at its address can.
+        recursive subroutine run_on_scalars(x, y)
+            type(*), intent(in), target :: x
+            type(*), intent(inout), target :: y
+            character(kind=c_char), pointer :: x_bytes(:), y_bytes(:)
+
+            call c_f_pointer(c_loc(x), x_bytes, [storage_size(a)/8])
+            call c_f_pointer(c_loc(y), y_bytes, [storage_size(a)/8])
+            call run(x_bytes, y_bytes)
+        end subroutine
+
+        recursive subroutine run(x, y)
+            type(*), intent(in) :: x(*)
+            type(*), intent(inout) :: y(*)
+            integer(c_int) :: status
+
+            select case (plan%letter)
+            case ('s')
+                status = c_stranspose_execute(plan%handle, real(alpha, c_float), x, real(beta, c_float), y)
+            case ('d')
+                status = c_dtranspose_execute(plan%handle, real(alpha), x, real(beta), y)
+            case ('c')
+                status = c_ctranspose_execute(plan%handle, cmplx(alpha, kind=c_float), x, cmplx(beta, kind=c_float), y)
+            case default
+                status = c_ztranspose_execute(plan%handle, alpha, x, beta, y)
+            end select
+            call report(status, stat, errmsg)
+        end subroutine
+    end subroutine
+
     recursive subroutine execute_stranspose(plan, a, b, stat, errmsg, alpha, beta)
         type(brisk_transpose_plan), intent(in) :: plan
-        real(c_float), intent(in), target :: a(..)
-        real(c_float), intent(inout), target :: b(..)
+        real(c_float), intent(in) :: a(..)
+        real(c_float), intent(inout) :: b(..)
         integer, intent(out) :: stat
         character(*), intent(inout), optional :: errmsg
         real(c_float), intent(in), optional :: alpha, beta
-        real(c_float) :: scale_a, scale_b
+        complex(c_double) :: scale_a, scale_b
 
         scale_a = 1
         scale_b = 0
         if (present(alpha)) scale_a = alpha
         if (present(beta)) scale_b = beta
         call check_tensors(plan, 's', shape_of(a), shape_of(b), stat, errmsg)
-        if (stat == BRISK_OK) call find_rank(a, b)
-    contains
-        recursive subroutine find_rank(x, y)
-            real(c_float), pointer, intent(in) :: x(..), y(..)
-            real(c_float) :: one(1)
-
-            select rank (x)
-            rank (0); select rank (y); rank (0); one = y; call run([x], one); y = one(1); end select
-            rank (1); select rank (y); rank (1); call run(x, y); end select
-            rank (2); select rank (y); rank (2); call run(x, y); end select
-            rank (3); select rank (y); rank (3); call run(x, y); end select
-            rank (4); select rank (y); rank (4); call run(x, y); end select
-            rank (5); select rank (y); rank (5); call run(x, y); end select
-            rank (6); select rank (y); rank (6); call run(x, y); end select
-            rank (7); select rank (y); rank (7); call run(x, y); end select
-            rank (8); select rank (y); rank (8); call run(x, y); end select
-            rank (9); select rank (y); rank (9); call run(x, y); end select
-            rank (10); select rank (y); rank (10); call run(x, y); end select
-            rank (11); select rank (y); rank (11); call run(x, y); end select
-            rank (12); select rank (y); rank (12); call run(x, y); end select
-            rank (13); select rank (y); rank (13); call run(x, y); end select
-            rank (14); select rank (y); rank (14); call run(x, y); end select
-            rank (15); select rank (y); rank (15); call run(x, y); end select
-            end select
-        end subroutine
-
-        recursive subroutine run(x, y)
-            type(*), intent(in) :: x(*)
-            type(*), intent(inout) :: y(*)
-
-            call report(c_stranspose_execute(plan%handle, scale_a, x, scale_b, y), stat, errmsg)
-        end subroutine
+        if (stat == BRISK_OK) call execute_transpose(plan, scale_a, a, scale_b, b, stat, errmsg)
     end subroutine
 
     recursive subroutine execute_dtranspose(plan, a, b, stat, errmsg, alpha, beta)
         type(brisk_transpose_plan), intent(in) :: plan
-        real(c_double), intent(in), target :: a(..)
-        real(c_double), intent(inout), target :: b(..)
+        real(c_double), intent(in) :: a(..)
+        real(c_double), intent(inout) :: b(..)
         integer, intent(out) :: stat
         character(*), intent(inout), optional :: errmsg
         real(c_double), intent(in), optional :: alpha, beta
-        real(c_double) :: scale_a, scale_b
+        complex(c_double) :: scale_a, scale_b
 
         scale_a = 1
         scale_b = 0
         if (present(alpha)) scale_a = alpha
         if (present(beta)) scale_b = beta
         call check_tensors(plan, 'd', shape_of(a), shape_of(b), stat, errmsg)
-        if (stat == BRISK_OK) call find_rank(a, b)
-    contains
-        recursive subroutine find_rank(x, y)
-            real(c_double), pointer, intent(in) :: x(..), y(..)
-            real(c_double) :: one(1)
-
-            select rank (x)
-            rank (0); select rank (y); rank (0); one = y; call run([x], one); y = one(1); end select
-            rank (1); select rank (y); rank (1); call run(x, y); end select
-            rank (2); select rank (y); rank (2); call run(x, y); end select
-            rank (3); select rank (y); rank (3); call run(x, y); end select
-            rank (4); select rank (y); rank (4); call run(x, y); end select
-            rank (5); select rank (y); rank (5); call run(x, y); end select
-            rank (6); select rank (y); rank (6); call run(x, y); end select
-            rank (7); select rank (y); rank (7); call run(x, y); end select
-            rank (8); select rank (y); rank (8); call run(x, y); end select
-            rank (9); select rank (y); rank (9); call run(x, y); end select
-            rank (10); select rank (y); rank (10); call run(x, y); end select
-            rank (11); select rank (y); rank (11); call run(x, y); end select
-            rank (12); select rank (y); rank (12); call run(x, y); end select
-            rank (13); select rank (y); rank (13); call run(x, y); end select
-            rank (14); select rank (y); rank (14); call run(x, y); end select
-            rank (15); select rank (y); rank (15); call run(x, y); end select
-            end select
-        end subroutine
-
-        recursive subroutine run(x, y)
-            type(*), intent(in) :: x(*)
-            type(*), intent(inout) :: y(*)
-
-            call report(c_dtranspose_execute(plan%handle, scale_a, x, scale_b, y), stat, errmsg)
-        end subroutine
+        if (stat == BRISK_OK) call execute_transpose(plan, scale_a, a, scale_b, b, stat, errmsg)
     end subroutine
 
     recursive subroutine execute_ctranspose(plan, a, b, stat, errmsg, alpha, beta)
         type(brisk_transpose_plan), intent(in) :: plan
-        complex(c_float), intent(in), target :: a(..)
-        complex(c_float), intent(inout), target :: b(..)
+        complex(c_float), intent(in) :: a(..)
+        complex(c_float), intent(inout) :: b(..)
         integer, intent(out) :: stat
         character(*), intent(inout), optional :: errmsg
         complex(c_float), intent(in), optional :: alpha, beta
-        complex(c_float) :: scale_a, scale_b
+        complex(c_double) :: scale_a, scale_b
 
         scale_a = 1
         scale_b = 0
         if (present(alpha)) scale_a = alpha
         if (present(beta)) scale_b = beta
         call check_tensors(plan, 'c', shape_of(a), shape_of(b), stat, errmsg)
-        if (stat == BRISK_OK) call find_rank(a, b)
-    contains
-        recursive subroutine find_rank(x, y)
-            complex(c_float), pointer, intent(in) :: x(..), y(..)
-            complex(c_float) :: one(1)
-
-            select rank (x)
-            rank (0); select rank (y); rank (0); one = y; call run([x], one); y = one(1); end select
-            rank (1); select rank (y); rank (1); call run(x, y); end select
-            rank (2); select rank (y); rank (2); call run(x, y); end select
-            rank (3); select rank (y); rank (3); call run(x, y); end select
-            rank (4); select rank (y); rank (4); call run(x, y); end select
-            rank (5); select rank (y); rank (5); call run(x, y); end select
-            rank (6); select rank (y); rank (6); call run(x, y); end select
-            rank (7); select rank (y); rank (7); call run(x, y); end select
-            rank (8); select rank (y); rank (8); call run(x, y); end select
-            rank (9); select rank (y); rank (9); call run(x, y); end select
-            rank (10); select rank (y); rank (10); call run(x, y); end select
-            rank (11); select rank (y); rank (11); call run(x, y); end select
-            rank (12); select rank (y); rank (12); call run(x, y); end select
-            rank (13); select rank (y); rank (13); call run(x, y); end select
-            rank (14); select rank (y); rank (14); call run(x, y); end select
-            rank (15); select rank (y); rank (15); call run(x, y); end select
-            end select
-        end subroutine
-
-        recursive subroutine run(x, y)
-            type(*), intent(in) :: x(*)
-            type(*), intent(inout) :: y(*)
-
-            call report(c_ctranspose_execute(plan%handle, scale_a, x, scale_b, y), stat, errmsg)
-        end subroutine
+        if (stat == BRISK_OK) call execute_transpose(plan, scale_a, a, scale_b, b, stat, errmsg)
     end subroutine
 
     recursive subroutine execute_ztranspose(plan, a, b, stat, errmsg, alpha, beta)
         type(brisk_transpose_plan), intent(in) :: plan
-        complex(c_double), intent(in), target :: a(..)
-        complex(c_double), intent(inout), target :: b(..)
+        complex(c_double), intent(in) :: a(..)
+        complex(c_double), intent(inout) :: b(..)
         integer, intent(out) :: stat
         character(*), intent(inout), optional :: errmsg
         complex(c_double), intent(in), optional :: alpha, beta
@@ -655,38 +619,7 @@ contains
         if (present(alpha)) scale_a = alpha
         if (present(beta)) scale_b = beta
         call check_tensors(plan, 'z', shape_of(a), shape_of(b), stat, errmsg)
-        if (stat == BRISK_OK) call find_rank(a, b)
-    contains
-        recursive subroutine find_rank(x, y)
-            complex(c_double), pointer, intent(in) :: x(..), y(..)
-            complex(c_double) :: one(1)
-
-            select rank (x)
-            rank (0); select rank (y); rank (0); one = y; call run([x], one); y = one(1); end select
-            rank (1); select rank (y); rank (1); call run(x, y); end select
-            rank (2); select rank (y); rank (2); call run(x, y); end select
-            rank (3); select rank (y); rank (3); call run(x, y); end select
-            rank (4); select rank (y); rank (4); call run(x, y); end select
-            rank (5); select rank (y); rank (5); call run(x, y); end select
-            rank (6); select rank (y); rank (6); call run(x, y); end select
-            rank (7); select rank (y); rank (7); call run(x, y); end select
-            rank (8); select rank (y); rank (8); call run(x, y); end select
-            rank (9); select rank (y); rank (9); call run(x, y); end select
-            rank (10); select rank (y); rank (10); call run(x, y); end select
-            rank (11); select rank (y); rank (11); call run(x, y); end select
-            rank (12); select rank (y); rank (12); call run(x, y); end select
-            rank (13); select rank (y); rank (13); call run(x, y); end select
-            rank (14); select rank (y); rank (14); call run(x, y); end select
-            rank (15); select rank (y); rank (15); call run(x, y); end select
-            end select
-        end subroutine
-
-        recursive subroutine run(x, y)
-            type(*), intent(in) :: x(*)
-            type(*), intent(inout) :: y(*)
-
-            call report(c_ztranspose_execute(plan%handle, scale_a, x, scale_b, y), stat, errmsg)
-        end subroutine
+        if (stat == BRISK_OK) call execute_transpose(plan, scale_a, a, scale_b, b, stat, errmsg)
     end subroutine
 
     recursive subroutine stranspose(a, b, perm, stat, errmsg, alpha, beta, conjugate, threads)

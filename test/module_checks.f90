@@ -153,6 +153,7 @@ contains
         real(dp) :: a(2, 1, 1, 1, 1, 1, 1, 3, 1, 1, 1, 1, 1, 1, 4), b(3, 1, 1, 1, 1, 1, 1, 4, 2, 1, 1, 1, 1, 1, 1)
         real(dp), allocatable :: backwards(:, :), negative(:)
         real(dp), pointer :: pointed(:)
+        type(brisk_transpose_plan) :: plan
         integer :: perm(15), axis
 
         call brisk_transpose(3.0_dp, scalar, [integer ::], stat, errmsg, alpha=2.0_dp)
@@ -164,6 +165,11 @@ contains
         call brisk_transpose(vector, negative, [1], stat, errmsg)
         call brisk_transpose(negative, pointed, [1], stat, errmsg)
         call succeeded(all(pointed == counting(5)), 'negative bounds')
+        call brisk_plan_transpose(plan, negative, [1], stat, errmsg)
+        call brisk_execute(plan, negative, pointed, stat, errmsg, beta=1.0_dp)
+        call brisk_execute(plan, pointed, negative, stat, errmsg, beta=1.0_dp)
+        call succeeded(all(negative == 3*counting(5)), 'negative bounds through a plan')
+        call brisk_destroy(plan)
         deallocate (pointed)
         call brisk_transpose(none, none_transposed, [2, 1], stat, errmsg)
         call succeeded(.true., 'no elements')
