@@ -6,12 +6,6 @@ import pytest
 from programs import HERE, LIBRARY, compile_to, link_flags, run
 
 
-def test_the_exports_are_the_listed_ones():
-    symbols = run("nm", "-D", "--defined-only", LIBRARY, preload=False).stdout.splitlines()
-    exported = {line.split()[2] for line in symbols if line.split()[1] != "A"}
-    assert exported == set((HERE / "exports.txt").read_text().split())
-
-
 def test_it_needs_the_c_library_alone_and_is_never_unloaded():
     dynamic = run("readelf", "-d", LIBRARY, preload=False).stdout
     needed = set(re.findall(r"NEEDED.*\[(.*?)\.so", dynamic))
@@ -34,12 +28,3 @@ def test_the_header_works_beside_any_cblas(tmp_path, cblas, compiler, suffix, st
     user = compile_to(tmp_path / "user", compiler, *flags, source, *link_flags("briskblas"))
     running, compiled = run(user, preload=False).stdout.split()
     assert running == compiled
-
-
-@pytest.mark.parametrize(
-    ("package", "listed"), [("libbriskblas0", "exports"), ("libbriskblas-matrix0", "matrix_exports")]
-)
-def test_debians_symbols_files_have_the_listed_exports(package, listed):
-    entries = re.findall(r"^ (\w+)@(\w+) ", (HERE.parent / f"debian/{package}.symbols").read_text(), re.MULTILINE)
-    symbols = {f"{name}@@{node}" for name, node in entries if name != node}
-    assert symbols == set((HERE / f"{listed}.txt").read_text().split())

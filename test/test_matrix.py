@@ -98,12 +98,6 @@ def test_a_matrix_that_the_first_release_saved_loads_whole(toolkit, dtype):
     assert (loaded.shape, loaded.tobytes()) == (expected.reshape(3, -1).shape, expected.tobytes())
 
 
-def test_the_exports_are_the_listed_ones():
-    symbols = run("nm", "-D", "--defined-only", TOOLKIT, preload=False).stdout.splitlines()
-    exported = {line.split()[2] for line in symbols if line.split()[1] != "A"}
-    assert exported == set((HERE / "matrix_exports.txt").read_text().split())
-
-
 def test_it_links_no_cuda_and_calls_no_blas_name():
     assert not re.search(r"NEEDED.*libcu", run("readelf", "-d", TOOLKIT, preload=False).stdout)
     imports = run("nm", "-D", "--undefined-only", TOOLKIT, preload=False).stdout

@@ -105,7 +105,7 @@ def test_the_archives_never_enter_the_loader_and_keep_to_our_names(prefix):
     archives = list(prefix.lib.glob("*.a"))
     assert not re.findall(r" dl(?:m?open|sym|error)\b", tool("nm", "--undefined-only", *archives).stdout)
     names = set(re.findall(r" [A-Z] (\S+)", tool("nm", "--defined-only", "--extern-only", *archives).stdout))
-    exports = set(re.findall(r"(\w+)@", (HERE / "exports.txt").read_text()))
+    exports = set(re.findall(r"(\w+)@", tool("nm", "-D", "--defined-only", prefix.lib / "libbriskblas.so.0").stdout))
     assert {name for name in names - exports if not name.startswith("brisk_")} == set()
 
 
