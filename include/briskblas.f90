@@ -423,16 +423,33 @@ contains
         plan%b_shape(:axes) = a_shape(perm)
     end subroutine
 
-    recursive subroutine check_tensors(plan, letter, a_shape, b_shape, stat, errmsg)
+    ! Leaves shape_of to failures, since its allocation would slow a small transposition down.
+    recursive subroutine check_tensor(name, array, needed, stat, errmsg)
+        character(*), intent(in) :: name
+        type(*), intent(in) :: array(..)
+        integer(c_int64_t), intent(in) :: needed(:)
+        integer, intent(inout) :: stat
+        character(*), intent(inout), optional :: errmsg
+        logical :: fits
+        integer :: axis
+
+        fits = rank(array) == size(needed)
+        do axis = 1, size(needed)
+            if (fits) fits = size(array, axis, c_int64_t) == needed(axis)
+        end do
+        if (.not. fits) call check_shape(name, shape_of(array), needed, stat, errmsg)
+    end subroutine
+
+    recursive subroutine check_tensors(plan, letter, a, b, stat, errmsg)
         type(brisk_transpose_plan), intent(in) :: plan
         character, intent(in) :: letter
-        integer(c_int64_t), intent(in) :: a_shape(:), b_shape(:)
+        type(*), intent(in) :: a(..), b(..)
         integer, intent(out) :: stat
         character(*), intent(inout), optional :: errmsg
 
         call check_plan(plan%letter, letter, stat, errmsg)
-        call check_shape('a', a_shape, plan%a_shape(:plan%rank), stat, errmsg)
-        call check_shape('b', b_shape, plan%b_shape(:plan%rank), stat, errmsg)
+        call check_tensor('a', a, plan%a_shape(:plan%rank), stat, errmsg)
+        call check_tensor('b', b, plan%b_shape(:plan%rank), stat, errmsg)
     end subroutine
 
     recursive subroutine destroy_transpose(plan)
@@ -567,7 +584,7 @@ contains
         scale_b = 0
         if (present(alpha)) scale_a = alpha
         if (present(beta)) scale_b = beta
-        call check_tensors(plan, 's', shape_of(a), shape_of(b), stat, errmsg)
+        call check_tensors(plan, 's', a, b, stat, errmsg)
         if (stat == BRISK_OK) call execute_transpose(plan, scale_a, a, scale_b, b, stat, errmsg)
     end subroutine
 
@@ -584,7 +601,7 @@ contains
         scale_b = 0
         if (present(alpha)) scale_a = alpha
         if (present(beta)) scale_b = beta
-        call check_tensors(plan, 'd', shape_of(a), shape_of(b), stat, errmsg)
+        call check_tensors(plan, 'd', a, b, stat, errmsg)
         if (stat == BRISK_OK) call execute_transpose(plan, scale_a, a, scale_b, b, stat, errmsg)
     end subroutine
 
@@ -601,7 +618,7 @@ contains
         scale_b = 0
         if (present(alpha)) scale_a = alpha
         if (present(beta)) scale_b = beta
-        call check_tensors(plan, 'c', shape_of(a), shape_of(b), stat, errmsg)
+        call check_tensors(plan, 'c', a, b, stat, errmsg)
         if (stat == BRISK_OK) call execute_transpose(plan, scale_a, a, scale_b, b, stat, errmsg)
     end subroutine
 
@@ -618,7 +635,7 @@ contains
         scale_b = 0
         if (present(alpha)) scale_a = alpha
         if (present(beta)) scale_b = beta
-        call check_tensors(plan, 'z', shape_of(a), shape_of(b), stat, errmsg)
+        call check_tensors(plan, 'z', a, b, stat, errmsg)
         if (stat == BRISK_OK) call execute_transpose(plan, scale_a, a, scale_b, b, stat, errmsg)
     end subroutine
 
