@@ -61,8 +61,8 @@ INLINE ptrdiff_t cut_cols(const windowed_schedule *s, const conv_problem *p) {
 typedef struct {
     pixel_place at; /* its first output */
     block_sizes block;
-    ptrdiff_t group, groups, filter,
-        filters; /* the first and the count; filters are numbered within a group */
+    ptrdiff_t group, groups;   /* the first, and how many */
+    ptrdiff_t filter, filters; /* likewise, within each group */
 } windowed_job;
 
 /* All that a job reads besides its own description. */
