@@ -227,6 +227,18 @@ static void scratch_is_bounded_and_ends_with_its_thread(void **state) {
     assert_true(succeeds_in_child(keeps_scratch_bounded));
 }
 
+static bool takes_a_huge_page_only_when_large(void) {
+    const long before = resources.bytes_held, huge_page = 2 << 20;
+    resources.refuses_threads = true;
+    return multiplies("NT", 190, 190, 190) && resources.bytes_held - before < huge_page / 4 &&
+           multiplies("NN", 200, 3000, 200) && resources.bytes_held - before >= huge_page;
+}
+
+/* The second product's block would fit in the first one's scratch, whose pages are scattered. */
+static void only_a_large_product_takes_a_huge_page(void **state) {
+    assert_true(succeeds_in_child(takes_a_huge_page_only_when_large));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_million_small_products_make_no_system_call),
@@ -238,6 +250,7 @@ int main(void) {
         cmocka_unit_test(convolution_reports_a_failed_allocation),
         cmocka_unit_test(a_cache_size_of_0_does_no_harm),
         cmocka_unit_test(scratch_is_bounded_and_ends_with_its_thread),
+        cmocka_unit_test(only_a_large_product_takes_a_huge_page),
     };
     ones = malloc(MOST_ELEMENTS * sizeof *ones);
     output = malloc(MOST_ELEMENTS * sizeof *output);

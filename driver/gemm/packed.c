@@ -22,12 +22,16 @@ enum {
     /* The share of L1 for a panel of B, and of L2 for a block of A. The rest is for what streams past. */
     L1_EIGHTHS = 5,
     L2_EIGHTHS = 5,
+    /* A product with no longer side gains nothing from scratch in a huge page, which costs its thread 2 MB.
+     */
+    MODEST_SIDE = 192,
 };
 
 typedef struct {
     const gemm_kernels *kernels;
     const gemm_problem *problem;
     bool packs_a_in_passing; /* pays when A is near; from main memory, its own order of reading is faster */
+    bool is_modest;
     bool packs_b;
     bool respaces_b;        /* columns a whole number of pages apart compete for the same sets of L1 */
     ptrdiff_t b_line_bytes; /* the room for a column of B in scratch */
@@ -83,21 +87,35 @@ static ptrdiff_t slab_bytes(const packed_plan *plan, ptrdiff_t rows) {
     return plan->packs_b ? smaller(narrow, MOST_BYTES) : MOST_BYTES;
 }
 
+static ptrdiff_t block_bytes(const packed_plan *plan, ptrdiff_t rows) {
+    return round_up(round_up(rows, plan->kernels->panel_rows) * plan->depth * plan->kernels->element_bytes,
+                    CACHE_LINE);
+}
+
+/* A block fills its share of L2, unless half of A would leave a modest product with modest scratch. */
+static ptrdiff_t rows_of_a_block(const packed_plan *plan, ptrdiff_t rows, ptrdiff_t b_bytes) {
+    const ptrdiff_t step = plan->kernels->panel_rows, room = MODEST_SCRATCH - b_bytes;
+    const ptrdiff_t line_bytes = plan->depth * plan->kernels->element_bytes;
+    const ptrdiff_t usual = even_piece(rows, brisk_machine()->l2_bytes * L2_EIGHTHS / 8 / line_bytes, step);
+    if (!plan->is_modest || block_bytes(plan, usual) <= room)
+        return usual;
+    const ptrdiff_t half = round_up(divide_up(rows, 2), step);
+    return block_bytes(plan, half) <= room ? half : usual;
+}
+
 static void multiply_part(const void *context, ptrdiff_t index) {
     const packed_plan *plan = context;
     const gemm_kernels *kernels = plan->kernels;
     const gemm_problem part =
         gemm_part(kernels, plan->problem, index % plan->parts_down * plan->part_rows, plan->part_rows,
                   index / plan->parts_down * plan->part_cols, plan->part_cols);
-    const ptrdiff_t line_bytes = plan->depth * kernels->element_bytes;
-    const ptrdiff_t block_rows =
-        even_piece(part.m, brisk_machine()->l2_bytes * L2_EIGHTHS / 8 / line_bytes, kernels->panel_rows);
     const ptrdiff_t slab_cols =
         even_piece(part.n, slab_bytes(plan, part.m) / plan->b_line_bytes, kernels->panel_cols);
-    const ptrdiff_t a_bytes = round_up(round_up(block_rows, kernels->panel_rows) * line_bytes, CACHE_LINE);
     const ptrdiff_t b_bytes =
         plan->packs_b || plan->respaces_b ? round_up(slab_cols, kernels->panel_cols) * plan->b_line_bytes : 0;
-    char *scratch = brisk_scratch(a_bytes + b_bytes);
+    const ptrdiff_t block_rows = rows_of_a_block(plan, part.m, b_bytes),
+                    a_bytes = block_bytes(plan, block_rows);
+    char *scratch = (plan->is_modest ? brisk_modest_scratch : brisk_scratch)(a_bytes + b_bytes);
     if (!scratch) {
         brisk_gemm_skinny(kernels, &part, 1);
         return;
@@ -133,6 +151,7 @@ void brisk_gemm_packed(const gemm_kernels *kernels, const gemm_problem *p, int t
         .problem = p,
         .packs_a_in_passing =
             p->terms.a_down == kernels->element_bytes && fits_in_l2(kernels, p->m, p->terms.k),
+        .is_modest = larger(p->terms.k, larger(p->m, p->n)) <= MODEST_SIDE,
         .packs_b = p->terms.b_down != kernels->element_bytes,
         .depth = even_piece(p->terms.k,
                             smaller(MOST_DEPTH, brisk_machine()->l1_bytes * L1_EIGHTHS / 8 / panel_row_bytes),

@@ -1,11 +1,10 @@
 #include "driver/runtime/scratch.h"
 
+#include "driver/runtime/thread_key.h"
 #include "kernel/hints.h"
 #include "kernel/sizes.h"
 
-#include "driver/runtime/thread_key.h"
 #include <errno.h>
-
 #include <stdbool.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -54,18 +53,24 @@ char *brisk_allocate_large(ptrdiff_t bytes) {
 }
 
 static void grow(scratch *own, ptrdiff_t bytes) {
-    const bool is_large = bytes > SMALL_BYTES;
-    bytes = is_large ? round_up(bytes, HUGE_PAGE_BYTES) : SMALL_BYTES;
     free(own->memory);
-    own->memory = is_large ? brisk_allocate_large(bytes) : aligned_alloc(CACHE_LINE, (size_t)bytes);
+    own->memory =
+        bytes >= HUGE_PAGE_BYTES ? brisk_allocate_large(bytes) : aligned_alloc(CACHE_LINE, (size_t)bytes);
     own->bytes = own->memory ? bytes : 0;
 }
 
-char *brisk_scratch(ptrdiff_t bytes) {
+static char *reserve(ptrdiff_t bytes, ptrdiff_t most_in_small_pages) {
     const int saved_errno = errno;
     scratch *own = bytes <= SCRATCH_LIMIT ? own_scratch() : NULL;
-    if (own && own->bytes < bytes)
-        grow(own, bytes);
+    if (own) {
+        bytes = bytes > most_in_small_pages ? round_up(bytes, HUGE_PAGE_BYTES) : larger(bytes, SMALL_BYTES);
+        if (own->bytes < bytes)
+            grow(own, round_up(bytes, CACHE_LINE));
+    }
     errno = saved_errno;
     return own ? own->memory : NULL;
 }
+
+char *brisk_scratch(ptrdiff_t bytes) { return reserve(bytes, SMALL_BYTES); }
+
+char *brisk_modest_scratch(ptrdiff_t bytes) { return reserve(bytes, MODEST_SCRATCH); }
