@@ -16,7 +16,7 @@ function(add_pytest name file label)
     ENVIRONMENT "BRISK_TEST_LIBRARY=$<TARGET_SONAME_FILE:briskblas>;BRISK_TEST_ISAS=${isas}")
 endfunction()
 
-foreach(topic binary disable exports fortran install libblas manual numpy process relink stored wisdom)
+foreach(topic binary disable exports fortran install libblas manual numpy process relink stored thread_limits wisdom)
   add_pytest(whole.${topic} test_${topic}.py everyday)
 endforeach()
 list(GET BRISK_ISAS 0 best_isa)

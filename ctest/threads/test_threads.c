@@ -1,12 +1,17 @@
 /* The thread pool, and callers with threads of their own. */
+#include "support/convolution.h"
 #include "support/product.h"
+#include "support/tensor.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <fenv.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 static atomic_int allowed_threads = 1;
@@ -15,6 +20,12 @@ static atomic_bool is_in_openmp_region;
 /* These stand in for the libraries whose limits ours follows. */
 int openblas_get_num_threads(void) { return allowed_threads; }
 int omp_in_parallel(void) { return is_in_openmp_region; }
+
+/* A quota of the machine that runs the tests would cap those counts. */
+int open(const char *path, int flags, ...) {
+    errno = ENOENT;
+    return strstr(path, "/cgroup") ? -1 : openat(AT_FDCWD, path, flags, 0600);
+}
 
 /* A product and its result on one thread. */
 typedef struct {
@@ -73,6 +84,26 @@ static void the_pool_starts_only_when_allowed_and_then_sleeps(void **state) {
     for (int tries = 0; tries < 1000 && count_workers(true) > 0; tries++)
         usleep(10000);
     assert_int_equal(count_workers(true), 0);
+    free_job(&j);
+}
+
+static double processor_seconds(void) {
+    struct timespec used;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+}
+
+/* Processor time, unlike elapsed time, does not grow when the machine is busy. */
+static void an_idle_second_costs_under_10_ms(void **state) {
+    if (IS_EMULATED || IS_SANITIZED) /* both have threads of their own */
+        skip();
+    job j = make_job('d', "NN", 300, 300, 100);
+    allowed_threads = 3;
+    assert_true(repeats_serial_bits(&j));
+    assert_true(workers_once_named(2) >= 2);
+    const double before = processor_seconds();
+    sleep(1);
+    assert_true(processor_seconds() - before < 0.01);
     free_job(&j);
 }
 
@@ -155,11 +186,42 @@ static atomic_int failures;
 static atomic_bool should_stop;
 static pthread_barrier_t all_started;
 
+/* A convolution whose output is then transposed, and the result of both on one thread. */
+enum { IMAGE = 40, CHANNELS = 32, OUTPUTS = IMAGE * IMAGE * CHANNELS };
+static convolution layer;
+static brisk_conv_plan *layer_plan;
+static brisk_transpose_plan *turn_plan;
+static double *serial_turned;
+
+static double *run_plans(void) {
+    double *output = malloc(OUTPUTS * sizeof *output), *turned = malloc(OUTPUTS * sizeof *turned);
+    failures += execute_convolution(layer_plan, &layer, layer.input, output) != BRISK_OK ||
+                brisk_dtranspose_execute(turn_plan, 1, output, 0, turned) != BRISK_OK;
+    free(output);
+    return turned;
+}
+
+static void make_plans(void) {
+    const tensor turn = plain_tensor('d', 2, (const int[]){1, 0}, (const int[]){CHANNELS, IMAGE * IMAGE});
+    layer = make_convolution('d', square_desc(BRISK_NHWC, CHANNELS, IMAGE, CHANNELS, 3), ZERO_MEAN, true);
+    allowed_threads = 2;
+    assert_int_equal(plan_convolution(&layer_plan, &layer, BRISK_ESTIMATE), BRISK_OK);
+    assert_int_equal(plan_tensor(&turn_plan, &turn, BRISK_ESTIMATE), BRISK_OK);
+    allowed_threads = 1;
+    serial_turned = run_plans();
+}
+
 static void *run_jobs(void *count) {
     static atomic_int next;
     pthread_barrier_wait(&all_started);
-    for (int i = 0; i < *(int *)count; i++)
+    for (int i = 0; i < *(int *)count; i++) {
         failures += !repeats_serial_bits(&shared_jobs[next++ % COUNT_OF(shared_jobs)]);
+        if (i % 8 == 1) {
+            char *turned = (char *)run_plans();
+            failures += memcmp(turned, (char *)serial_turned, OUTPUTS * sizeof(double)) != 0;
+            free(turned);
+        }
+    }
     return NULL;
 }
 
@@ -185,7 +247,12 @@ static void many_callers_at_once_get_the_serial_bits(void **state) {
     shared_jobs[2] = make_job('c', "NN", 9, 9, 9);
     shared_jobs[3] = make_job('z', "TN", 300, 2, 250);
     run_on_threads(is_slow ? 100 : 1000, 1);
+    make_plans();
     run_on_threads(16, is_slow ? 4 : 40);
+    brisk_conv_plan_destroy(layer_plan);
+    brisk_transpose_plan_destroy(turn_plan);
+    free_convolution(&layer);
+    free(serial_turned);
     for (size_t i = 0; i < COUNT_OF(shared_jobs); i++)
         free_job(&shared_jobs[i]);
 }
@@ -216,6 +283,7 @@ static void forks_during_a_threaded_call_go_on(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_pool_starts_only_when_allowed_and_then_sleeps),
+        cmocka_unit_test(an_idle_second_costs_under_10_ms),
         cmocka_unit_test(any_number_of_threads_gives_the_same_bits),
         cmocka_unit_test(random_thin_shapes_give_the_same_bits),
         cmocka_unit_test(workers_round_as_the_caller_does),

@@ -1,6 +1,7 @@
 /* The thread pool. A call offers seats; a worker that takes one claims tasks until none is left. The caller
    claims tasks too, and then withdraws the empty seats, so it never waits for a worker to wake. */
 #include "driver/runtime/report.h"
+#include "driver/threads/affinity.h"
 #include "driver/threads/threads.h"
 #include "kernel/kernel.h"
 
@@ -100,14 +101,21 @@ static void watch_forks(void) { watches_forks = pthread_atfork(NULL, NULL, forge
 /* The program's signals are for its own threads. Faults stay unblocked, for programs that handle them. */
 static void start_workers(int wanted) {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+    cpu_set_t inherited, processors;
+    const bool is_pinned = brisk_process_affinity(&processors) &&
+                           sched_getaffinity(0, sizeof inherited, &inherited) == 0 &&
+                           !CPU_EQUAL(&inherited, &processors);
     sigset_t blocked, before;
     sigfillset(&blocked);
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         sigdelset(&blocked, faults[i]);
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
     for (pthread_t thread; pool.workers < wanted && pthread_create(&thread, NULL, work, NULL) == 0;
-         pool.workers++)
+         pool.workers++) {
+        if (is_pinned)
+            pthread_setaffinity_np(thread, sizeof processors, &processors);
         pthread_detach(thread);
+    }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 

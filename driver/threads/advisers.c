@@ -1,0 +1,122 @@
+#include "driver/threads/advisers.h"
+
+#include "driver/provider/loader.h"
+#include "driver/provider/objects.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <string.h>
+
+/* What a program has linked statically is in no table of symbols, and only the linker can find it. */
+extern adviser openblas_get_num_threads __attribute__((weak, visibility("default")));
+extern adviser omp_in_parallel __attribute__((weak, visibility("default")));
+
+typedef struct {
+    advisers *found;
+    loaded_object object;
+    bool is_complete; /* no library that we want is still being loaded */
+} search;
+
+static void *symbol(search *s, const char *name) {
+    void *address = brisk_object_symbol(s->object, name);
+    struct dl_find_object found;
+    if (!address || _dl_find_object(address, &found) == 0)
+        return address;
+    s->is_complete = false;
+    return NULL;
+}
+
+static void look_for_openmp(search *s) {
+    adviser *in_parallel = (adviser *)symbol(s, "omp_in_parallel");
+    if (in_parallel && s->found->runtime_count < MOST_RUNTIMES)
+        s->found->runtimes[s->found->runtime_count++] =
+            (openmp_runtime){in_parallel,
+                             (adviser *)symbol(s, "omp_get_max_threads"),
+                             (int (*)(void *))symbol(s, "__kmpc_global_num_threads"),
+                             (adviser *)symbol(s, "omp_get_num_places"),
+                             (int (*)(int))symbol(s, "omp_get_place_num_procs"),
+                             (void (*)(int, int *))symbol(s, "omp_get_place_proc_ids")};
+}
+
+static void look_for_openblas(search *s) {
+    /* The plain names, and those in PyPI's SciPy and NumPy. */
+    static const char *const names[OPENBLAS_NAMINGS][2] = {
+        {"openblas_get_num_threads", "openblas_get_parallel"},
+        {"scipy_openblas_get_num_threads", "scipy_openblas_get_parallel"},
+        {"scipy_openblas_get_num_threads64_", "scipy_openblas_get_parallel64_"}};
+    for (int i = 0; i < OPENBLAS_NAMINGS; i++) {
+        adviser *threads = s->found->openblas[i].threads ? NULL : (adviser *)symbol(s, names[i][0]);
+        if (threads)
+            s->found->openblas[i] =
+                (openblas_library){threads, (adviser *)symbol(s, names[i][1]), symbol(s, "blas_cpu_number")};
+    }
+}
+
+/* The threading layer answers, and not libmkl_rt, which would load layers that the program may yet choose. */
+static void look_for_mkl(search *s, const char *path) {
+    if (s->found->mkl_threads || !strstr(path, "libmkl_"))
+        return;
+    s->found->mkl_threads = (adviser *)symbol(s, "mkl_serv_get_max_threads");
+    s->found->mkl_is_linked = strstr(path, "libmkl_sequential") || strstr(path, "libmkl_intel_thread");
+}
+
+static int look_in(struct dl_phdr_info *info, size_t size, void *context) {
+    search *s = context;
+    (void)size;
+    s->object = (loaded_object){info->dlpi_addr, NULL};
+    for (int i = 0; i < info->dlpi_phnum; i++)
+        if (info->dlpi_phdr[i].p_type == PT_DYNAMIC)
+            s->object.dynamic = (const ElfW(Dyn) *)(info->dlpi_addr + info->dlpi_phdr[i].p_vaddr);
+    look_for_openmp(s);
+    look_for_openblas(s);
+    look_for_mkl(s, info->dlpi_name);
+    if (!s->found->blis_threads) /* its 64-bit count fits an int */
+        s->found->blis_threads = (adviser *)symbol(s, "bli_thread_get_num_threads");
+    return 0;
+}
+
+static void add_statically_linked(advisers *a) {
+    bool is_new = omp_in_parallel != NULL;
+    for (int i = 0; i < a->runtime_count; i++)
+        is_new &= a->runtimes[i].in_parallel != omp_in_parallel;
+    if (is_new && a->runtime_count < MOST_RUNTIMES)
+        a->runtimes[a->runtime_count++] = (openmp_runtime){.in_parallel = omp_in_parallel};
+    if (!a->openblas[0].threads)
+        a->openblas[0].threads = openblas_get_num_threads;
+}
+
+/* Returns whether the result holds until a library is loaded or unloaded. */
+static bool find(advisers *a) {
+    adviser *const linked_mkl = a->mkl_is_linked ? a->mkl_threads : NULL;
+    search s = {.found = a, .is_complete = true};
+    *a = (advisers){0};
+    dl_iterate_phdr(look_in, &s);
+    if (s.is_complete)
+        add_statically_linked(a);
+    a->mkl_is_linked |= a->mkl_threads == linked_mkl;
+    return s.is_complete;
+}
+
+typedef struct {
+    void (*use)(advisers *found, void *context);
+    void *context;
+} user;
+
+/* The loader lets one thread in at a time. The atomic tells that to ThreadSanitizer, which cannot see it. */
+static void refresh_and_use(uint64_t generation, void *context) {
+    static advisers known;
+    static atomic_uint_least64_t known_for;
+    const user *u = context;
+    if (atomic_load_explicit(&known_for, memory_order_acquire) != generation && !find(&known))
+        generation = 0;
+    u->use(&known, u->context);
+    atomic_store_explicit(&known_for, generation, memory_order_release);
+}
+
+bool brisk_with_advisers(void (*use)(advisers *found, void *context), void *context) {
+    const loader_visit visit = brisk_enter_loader();
+    if (visit.is_safe)
+        brisk_hold_objects(refresh_and_use, &(user){use, context});
+    brisk_leave_loader(visit);
+    return visit.is_safe;
+}
