@@ -1,4 +1,5 @@
 /* Batches of products of one shape. The kernel is chosen once, and threads take runs of products. */
+#include "driver/gemm/gemm.h"
 #include "driver/gemm/routes.h"
 #include "driver/threads/threads.h"
 
@@ -94,7 +95,7 @@ route_id brisk_gemm_batch(element_type type, const gemm_batch *batch) {
         else if (a_by_columns)
             plan.tile = tile;
     }
-    const ptrdiff_t cycles = larger(brisk_gemm_cycles(kernels, p), CALL_CYCLES);
+    const ptrdiff_t cycles = larger(gemm_cycles(kernels, p), CALL_CYCLES);
     int threads = brisk_threads_for(capped_product(cycles, batch->count), CYCLES_PER_THREAD);
     const bool divides_evenly =
         batch->count % threads == 0 || batch->count >= (ptrdiff_t)threads * TASKS_PER_THREAD;

@@ -1,4 +1,5 @@
 /* Which route a product takes. */
+#include "driver/gemm/gemm.h"
 #include "driver/gemm/method.h"
 #include "driver/gemm/routes.h"
 #include "driver/gemm/tuned.h"
@@ -18,24 +19,9 @@ enum {
     FAR_SKINNY_TILES = 8,
     /* The most threads with which our routes have been timed against OpenBLAS. */
     TIMED_THREADS = 2,
-    /* What one core streams from beyond its own caches. */
-    BYTES_PER_CYCLE = 8,
 };
 
 static ptrdiff_t longest_side(const gemm_problem *p) { return larger(p->terms.k, larger(p->m, p->n)); }
-
-static ptrdiff_t operand_bytes(const gemm_kernels *kernels, const gemm_problem *p) {
-    const ptrdiff_t most = PTRDIFF_MAX / 64, k = p->terms.k;
-    return kernels->element_bytes *
-           (smaller(capped_product(p->m, k), most) + smaller(capped_product(k, p->n), most) +
-            smaller(capped_product(p->m, p->n), most));
-}
-
-ptrdiff_t brisk_gemm_cycles(const gemm_kernels *kernels, const gemm_problem *p) {
-    const ptrdiff_t multiply_adds =
-        capped_product(capped_product(vectors_for(kernels, p->m) * kernels->parts, p->n), p->terms.k);
-    return larger(multiply_adds / 2, operand_bytes(kernels, p) / BYTES_PER_CYCLE);
-}
 
 static bool fits_in_cache(const gemm_kernels *kernels, const gemm_problem *p) {
     return longest_side(p) <= SMALL_SIZE || operand_bytes(kernels, p) <= CACHED_BYTES;
@@ -98,7 +84,7 @@ route_id brisk_gemm(element_type type, const gemm_problem *p, call_site *site) {
     const gemm_kernels *kernels = brisk_gemm_shortcuts[type].kernels;
     const route_id route = brisk_gemm_own_route(kernels, p);
     const int threads =
-        route == ROUTE_DIRECT ? 1 : brisk_threads_for(brisk_gemm_cycles(kernels, p), CYCLES_PER_THREAD);
+        route == ROUTE_DIRECT ? 1 : brisk_threads_for(gemm_cycles(kernels, p), CYCLES_PER_THREAD);
     if (site && brisk_forwards(site, standing_of(type, p, route, threads)))
         return ROUTE_FALLBACK;
     brisk_gemm_run(route, kernels, p, threads);

@@ -2,19 +2,31 @@
 #ifndef BRISK_GEMM_ROUTES_H
 #define BRISK_GEMM_ROUTES_H
 
-#include "driver/gemm/gemm.h"
+#include "driver/gemm/method.h"
+#include "driver/gemm/problem.h"
+#include "driver/runtime/machine.h"
 
 /* Up to here, packing would cost more than it saves. */
 enum { SMALL_SIZE = 128 };
 /* Operands that together stay under this need no blocking, whatever their shape. */
 enum { CACHED_BYTES = 96 << 10 };
 
-/* The route of our own that suits the shape, or that BRISK_ROUTE asks for. */
-route_id brisk_gemm_own_route(const gemm_kernels *kernels, const gemm_problem *p);
-void brisk_gemm_run(route_id route, const gemm_kernels *kernels, const gemm_problem *p, int threads);
+INLINE ptrdiff_t operand_bytes(const gemm_kernels *kernels, const gemm_problem *p) {
+    const ptrdiff_t most = PTRDIFF_MAX / 64, k = p->terms.k;
+    return kernels->element_bytes *
+           (smaller(capped_product(p->m, k), most) + smaller(capped_product(k, p->n), most) +
+            smaller(capped_product(p->m, p->n), most));
+}
 
-/* Roughly the cycles that one core would take, and how many of them repay waking another. */
-ptrdiff_t brisk_gemm_cycles(const gemm_kernels *kernels, const gemm_problem *p);
+/* Roughly the cycles that one core would take. */
+INLINE ptrdiff_t gemm_cycles(const gemm_kernels *kernels, const gemm_problem *p) {
+    enum { BYTES_PER_CYCLE = 8 }; /* what one core streams from beyond its own caches */
+    const ptrdiff_t multiply_adds =
+        capped_product(capped_product(vectors_for(kernels, p->m) * kernels->parts, p->n), p->terms.k);
+    return larger(multiply_adds / 2, operand_bytes(kernels, p) / BYTES_PER_CYCLE);
+}
+
+/* So many repay waking another core. */
 enum { CYCLES_PER_THREAD = 60000 };
 
 INLINE bool fits_in_l2(const gemm_kernels *kernels, ptrdiff_t rows, ptrdiff_t cols) {

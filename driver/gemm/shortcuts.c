@@ -1,4 +1,5 @@
 /* The tables that take a small product to its kernel. */
+#include "driver/gemm/shortcuts.h"
 #include "driver/gemm/method.h"
 #include "driver/gemm/routes.h"
 #include "driver/runtime/once.h"

@@ -3,6 +3,7 @@
    alone, so any number of threads gives the same bits. */
 #include "driver/gemm/method.h"
 #include "driver/gemm/routes.h"
+#include "driver/gemm/shortcuts.h"
 #include "driver/runtime/scratch.h"
 #include "driver/threads/threads.h"
 
@@ -273,7 +274,7 @@ static void add_partials(const shared_depth *s, ptrdiff_t count) {
 /* A power of two, so that the usual numbers of threads divide it. */
 static ptrdiff_t shares_of_k(const gemm_kernels *kernels, const gemm_problem *p) {
     const ptrdiff_t worthwhile =
-        larger(p->m, p->n) <= BLOCK_STEP ? brisk_gemm_cycles(kernels, p) / CYCLES_PER_THREAD : 1;
+        larger(p->m, p->n) <= BLOCK_STEP ? gemm_cycles(kernels, p) / CYCLES_PER_THREAD : 1;
     ptrdiff_t shares = MOST_SHARES;
     while (shares > larger(worthwhile, 1))
         shares /= 2;

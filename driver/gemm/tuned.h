@@ -2,7 +2,9 @@
 #ifndef BRISK_GEMM_TUNED_H
 #define BRISK_GEMM_TUNED_H
 
-#include "driver/gemm/gemm.h"
+#include "driver/gemm/problem.h"
+#include "driver/provider/provider.h"
+#include "driver/runtime/route.h"
 
 /* Class c has up to 2^(21 + 3c) multiply-adds; the last has the rest. */
 enum { SIZE_CLASSES = 5 };

@@ -1,5 +1,7 @@
 /* Gauss-Newton, from the state of the grid without load (start.c). model.c has the grid's equations,
    least_squares.c finds the steps, and checks.c judges the data and the result. */
+#include "estimator.h"
+
 #include "checks.h"
 #include "shorthand.h"
 

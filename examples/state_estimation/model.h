@@ -3,8 +3,8 @@
 #ifndef MODEL_H
 #define MODEL_H
 
-#include "estimator.h"
 #include "least_squares.h"
+#include "problem.h"
 
 /* All of it is held. */
 typedef struct {
