@@ -15,7 +15,7 @@ option(BRISK_INSTALL "Make the rules for cmake --install" ${is_top_level})
 option(BRISK_BUILD_PROGRAMS "Build the command, the benchmark and the examples" ${is_top_level})
 option(BRISK_WERROR "Treat warnings as errors" OFF)
 set(BRISK_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
-set(BRISK_UNTESTED_ISAS "" CACHE STRING "Instruction sets whose kernels are built quickly: not sanitized or optimised")
+set(BRISK_UNTESTED_ISAS "" CACHE STRING "Instruction sets to leave out of a build that is only for tests")
 
 if(is_top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_C_FLAGS MATCHES "(^| )-O")
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
