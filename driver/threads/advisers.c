@@ -2,8 +2,8 @@
 
 #include "driver/provider/loader.h"
 #include "driver/provider/objects.h"
+#include "driver/threads/relocation.h"
 
-#include <dlfcn.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -14,13 +14,13 @@ extern adviser omp_in_parallel __attribute__((weak, visibility("default")));
 typedef struct {
     advisers *found;
     loaded_object object;
+    bool is_program;
     bool is_complete; /* no library that we want is still being loaded */
 } search;
 
 static void *symbol(search *s, const char *name) {
     void *address = brisk_object_symbol(s->object, name);
-    struct dl_find_object found;
-    if (!address || _dl_find_object(address, &found) == 0)
+    if (!address || s->is_program || brisk_is_relocated(s->object.base, s->object.dynamic))
         return address;
     s->is_complete = false;
     return NULL;
@@ -67,6 +67,7 @@ static int look_in(struct dl_phdr_info *info, size_t size, void *context) {
     for (int i = 0; i < info->dlpi_phnum; i++)
         if (info->dlpi_phdr[i].p_type == PT_DYNAMIC)
             s->object.dynamic = (const ElfW(Dyn) *)(info->dlpi_addr + info->dlpi_phdr[i].p_vaddr);
+    s->is_program = !info->dlpi_name[0];
     look_for_openmp(s);
     look_for_openblas(s);
     look_for_mkl(s, info->dlpi_name);
