@@ -5,6 +5,8 @@
 #include "kernel/types.h"
 #include "kernel/view.h"
 
+#define FACTOR_KERNELS(X)
+
 /* P A = L U in LAPACK's storage, and then A X = B for a square A. Columns are contiguous. */
 typedef struct {
     matrix_view a;

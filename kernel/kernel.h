@@ -10,8 +10,19 @@
 #include "kernel/factor.h"
 #include "kernel/gemm.h"
 #include "kernel/level2.h"
-#include "kernel/real.h"
 #include "kernel/transpose.h"
+#include "kernel/triangle.h"
+
+/* The kernels that each serve a routine. To add one, give its contract header a function type name_kernel and
+   an X(name, ALL_TYPES) or X(name, REAL_TYPES). Then define KERNEL(name) in a file of kernel/generic/ that
+   includes kernel/generic/routines.h. */
+#define ROUTINE_KERNELS(X) LEVEL2_KERNELS(X) TRIANGLE_KERNELS(X) FACTOR_KERNELS(X)
+
+/* Those of one element type. A kernel that the type lacks is NULL. */
+#define KERNEL_FIELD(name, types) name##_kernel *name;
+typedef struct {
+    ROUTINE_KERNELS(KERNEL_FIELD)
+} routine_kernels;
 
 typedef struct {
     const char *name;
@@ -19,8 +30,8 @@ typedef struct {
     bool is_timed_large; /* its skinny and packed routes have been timed against OpenBLAS */
     const gemm_kernels *gemm[TYPE_COUNT];
     const transpose_kernels *transpose[TYPE_COUNT];
-    real_kernels real[REAL_TYPE_COUNT];
     const conv_kernels *conv[REAL_TYPE_COUNT];
+    routine_kernels of[TYPE_COUNT];
 } kernel_table;
 
 /* The index-th table that this processor and its operating system can run, best first; then NULL. */

@@ -2,8 +2,14 @@
 #ifndef BRISK_LEVEL2_H
 #define BRISK_LEVEL2_H
 
-#include "kernel/types.h"
+#include "kernel/gemm.h"
 #include "kernel/view.h"
+
+#define LEVEL2_KERNELS(X) X(gemv, REAL_TYPES)
+
+/* y = alpha A x + beta y, for an A of m rows. b_down is the step of x, and c_across that of y; either may be
+   negative. It uses little more than GEMM_STACK_BYTES of stack. */
+typedef void gemv_kernel(const gemm_terms *t, const char *a, const char *x, char *y, ptrdiff_t m);
 
 /* A += alpha x y', at any size. A's columns are contiguous. */
 typedef struct {

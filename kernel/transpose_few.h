@@ -4,56 +4,59 @@
 #define BRISK_TRANSPOSE_FEW_H
 
 #include "kernel/element.h"
+#include "kernel/transpose.h"
 
 #include <string.h>
 
 /* Beyond these, a kernel's vectors repay its call: in all, and in one line that is only copied. */
 enum { FEW_ELEMENTS = 15, FEW_IN_A_LINE = 8 };
 
-/* One element, in the first lanes. The others are 0, in the factors too, and so raise no flag. */
-typedef real element __attribute__((vector_size(16)));
+/* An element in the first lanes of a register, where one instruction moves or multiplies both parts. The
+   other lanes are 0, in the factors too, and so raise no flag. */
+typedef real held __attribute__((vector_size(16)));
 
 /* An element x becomes x * re + swapped(x) * im, if it is scaled. */
 typedef struct {
     change_kind kind; /* a constant */
-    element re, im;
+    held re, im;
 } element_change;
 
-INLINE element flipped(element x, element signs) {
-    typedef real_bits element_bits __attribute__((vector_size(16)));
-    return (element)((element_bits)x ^ (element_bits)signs);
+INLINE held flipped(held x, held signs) {
+    typedef real_bits held_bits __attribute__((vector_size(16)));
+    return (held)((held_bits)x ^ (held_bits)signs);
 }
 
 INLINE element_change element_change_of(change_kind kind, bool conjugates, element alpha) {
-    static const element signs[2][2] = {{{0, 0}, {-0.0F, 0}}, {{0, -0.0F}, {0, 0}}};
+    static const held signs[2][2] = {{{0, 0}, {-0.0F, 0}}, {{0, -0.0F}, {0, 0}}};
+    const real re = element_re(alpha), im = element_im(alpha);
     if (!IS_COMPLEX)
-        return (element_change){.kind = kind, .re = alpha};
-    return (element_change){kind, flipped((element){alpha[0], alpha[0]}, signs[conjugates][0]),
-                            flipped((element){alpha[1], alpha[1]}, signs[conjugates][1])};
+        return (element_change){.kind = kind, .re = {re}};
+    return (element_change){kind, flipped((held){re, re}, signs[conjugates][0]),
+                            flipped((held){im, im}, signs[conjugates][1])};
 }
 
-INLINE element element_at(const char *p) {
+INLINE held held_at(const char *p) {
     typedef double halves __attribute__((vector_size(16)));
     union {
         real first;
         double half;
-        element whole;
+        held whole;
     } x;
     memcpy(&x, p, ELEMENT_BYTES);
-    return !IS_COMPLEX ? (element){x.first} : REAL_BYTES == 4 ? (element)(halves){x.half} : x.whole;
+    return !IS_COMPLEX ? (held){x.first} : REAL_BYTES == 4 ? (held)(halves){x.half} : x.whole;
 }
 
-INLINE element swapped(element x) {
+INLINE held swapped(held x) {
 #if BRISK_REAL_BYTES == 4
-    return (element){x[1], x[0], x[3], x[2]};
+    return (held){x[1], x[0], x[3], x[2]};
 #else
-    return (element){x[1], x[0]};
+    return (held){x[1], x[0]};
 #endif
 }
 
-INLINE void put_changed(char *to, element x, element_change change) {
+INLINE void put_changed(char *to, held x, element_change change) {
     if (IS_COMPLEX && change.kind == CHANGE_SIGNS)
-        x = flipped(x, (element){0, -0.0F});
+        x = flipped(x, (held){0, -0.0F});
     if (IS_COMPLEX && change.kind == CHANGE_SCALE)
         x = x * change.re + swapped(x) * change.im;
     const real first = change.kind == CHANGE_SCALE ? x[0] * change.re[0] : x[0];
@@ -66,7 +69,7 @@ INLINE void put_changed(char *to, element x, element_change change) {
 INLINE void move_line(const char *from, ptrdiff_t from_step, char *to, ptrdiff_t to_step, ptrdiff_t count,
                       element_change change) {
     for (;; from += from_step, to += to_step) {
-        put_changed(to, element_at(from), change);
+        put_changed(to, held_at(from), change);
         if ((count = opaque_offset(count) - 1) == 0)
             return;
     }
@@ -90,12 +93,11 @@ INLINE void move_few(const char *from, ptrdiff_t from_step, char *to, ptrdiff_t 
 INLINE void exchange_few(char *matrix, ptrdiff_t step, ptrdiff_t size, element_change change) {
     for (;; matrix += step + ELEMENT_BYTES) {
         if (change.kind != CHANGE_NOTHING)
-            put_changed(matrix, element_at(matrix), change);
+            put_changed(matrix, held_at(matrix), change);
         if (--size == 0)
             return;
         for (ptrdiff_t i = 1; i <= size; i++) {
-            const element below = element_at(matrix + i * ELEMENT_BYTES),
-                          beside = element_at(matrix + i * step);
+            const held below = held_at(matrix + i * ELEMENT_BYTES), beside = held_at(matrix + i * step);
             put_changed(matrix + i * ELEMENT_BYTES, beside, change);
             put_changed(matrix + i * step, below, change);
         }

@@ -19,8 +19,6 @@ INLINE bool is_direct_call(element_type type, ptrdiff_t m, ptrdiff_t n) {
             brisk_active_kernels->is_timed_large);
 }
 
-INLINE const real_kernels *real_kernels_of(element_type type) { return &brisk_active_kernels->real[type]; }
-
 /* y = alpha A x + beta y. One step of A is a single element. */
 typedef struct {
     matrix_view a;
@@ -40,7 +38,7 @@ INLINE void gemv_directly(element_type type, const gemv_problem *p) {
     t.c_across = p->y_step;
     memcpy(&t.alpha, &p->alpha, (size_t)bytes_of(type));
     memcpy(&t.beta, &p->beta, (size_t)bytes_of(type));
-    real_kernels_of(type)->gemv(&t, p->a.data, p->x, p->y, p->a.rows);
+    brisk_active_kernels->of[type].gemv(&t, p->a.data, p->x, p->y, p->a.rows);
 }
 
 route_id brisk_gemv(element_type type, const gemv_problem *p, call_site *site);

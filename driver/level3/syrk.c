@@ -10,7 +10,7 @@ static void syrk_by_halves(element_type type, const gemm_problem *p, bool is_low
         gemm_terms piece = *t;
         for (ptrdiff_t l = 0; l < t->k; l += CACHED_DEPTH, piece.beta = one_of(type)) {
             piece.k = smaller(CACHED_DEPTH, t->k - l);
-            real_kernels_of(type)->syrk(&piece, p->a + l * t->a_across, p->c, p->n, is_lower);
+            brisk_active_kernels->of[type].syrk(&piece, p->a + l * t->a_across, p->c, p->n, is_lower);
         }
         return;
     }

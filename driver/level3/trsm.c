@@ -24,7 +24,7 @@ static void subtract_solved(element_type type, const trsm_problem *p, ptrdiff_t 
 // NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the size
 static void trsm_by_halves(element_type type, const trsm_problem *p) {
     if (p->t.size <= TRIANGLE_MOST_SIZE) {
-        real_kernels_of(type)->trsm(&p->t, p->x, p->step, p->next_system, p->systems);
+        brisk_active_kernels->of[type].trsm(&p->t, p->x, p->step, p->next_system, p->systems);
         return;
     }
     const ptrdiff_t half = round_up(p->t.size / 2, TRIANGLE_MOST_SIZE / 2);

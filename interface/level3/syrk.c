@@ -35,7 +35,7 @@ INLINE bool ran_small(const call *g) {
     if (!LIKELY(is_small_call(ELEMENT_TYPE, g->n, g->k) && !is_zero_at(g->alpha)))
         return false;
     describe_terms(&t, g);
-    real_kernels_of(ELEMENT_TYPE)->syrk(&t, g->a, g->c, g->n, g->uplo == UPLO_LOWER);
+    brisk_active_kernels->of[ELEMENT_TYPE].syrk(&t, g->a, g->c, g->n, g->uplo == UPLO_LOWER);
     return true;
 }
 

@@ -48,7 +48,7 @@ INLINE bool ran_small(const call *g) {
     if (!LIKELY(is_small_call(ELEMENT_TYPE, g->m, g->n) && !is_zero_at(g->alpha)))
         return false;
     describe_problem(&p, g);
-    real_kernels_of(ELEMENT_TYPE)->trsm(&p.t, p.x, p.step, p.next_system, p.systems);
+    brisk_active_kernels->of[ELEMENT_TYPE].trsm(&p.t, p.x, p.step, p.next_system, p.systems);
     return true;
 }
 

@@ -11,9 +11,15 @@ extern const transpose_kernels OF_ISA(s_transpose), OF_ISA(d_transpose), OF_ISA(
 
 extern const conv_kernels OF_ISA(s_conv), OF_ISA(d_conv);
 
-INTERNAL gemv_kernel OF_ISA(s_gemv), OF_ISA(d_gemv);
-INTERNAL syrk_kernel OF_ISA(s_syrk), OF_ISA(d_syrk);
-INTERNAL trsm_kernel OF_ISA(s_trsm), OF_ISA(d_trsm);
+#define REAL_TYPES(X, name) X(name, s, TYPE_S) X(name, d, TYPE_D)
+#define ALL_TYPES(X, name) REAL_TYPES(X, name) X(name, c, TYPE_C) X(name, z, TYPE_Z)
+
+#define DECLARE(name, letter, type) INTERNAL name##_kernel OF_ISA(letter##_##name);
+#define DECLARE_EACH(name, types) types(DECLARE, name)
+#define LIST(name, letter, type) [type].name = OF_ISA(letter##_##name),
+#define LIST_EACH(name, types) types(LIST, name)
+
+ROUTINE_KERNELS(DECLARE_EACH)
 
 const kernel_table OF_ISA(kernels) = {
     .name = QUOTE(BRISK_ISA),
@@ -21,7 +27,6 @@ const kernel_table OF_ISA(kernels) = {
     .is_timed_large = IS_TIMED_LARGE,
     .gemm = {&OF_ISA(s_gemm), &OF_ISA(d_gemm), &OF_ISA(c_gemm), &OF_ISA(z_gemm)},
     .transpose = {&OF_ISA(s_transpose), &OF_ISA(d_transpose), &OF_ISA(c_transpose), &OF_ISA(z_transpose)},
-    .real = {{OF_ISA(s_gemv), OF_ISA(s_syrk), OF_ISA(s_trsm)},
-             {OF_ISA(d_gemv), OF_ISA(d_syrk), OF_ISA(d_trsm)}},
     .conv = {&OF_ISA(s_conv), &OF_ISA(d_conv)},
+    .of = {ROUTINE_KERNELS(LIST_EACH)},
 };

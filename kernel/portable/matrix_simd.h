@@ -12,16 +12,6 @@ INLINE vec_bits is_below(keys a, keys b) {
 
 INLINE keys keys_min(keys a, keys b) { return b ^ ((a ^ b) & is_below(a, b)); }
 INLINE keys keys_max(keys a, keys b) { return a ^ ((a ^ b) & is_below(a, b)); }
-INLINE vec reals_max(vec a, vec b) { return (vec)choose(a > b, (keys)a, (keys)b); }
-
-INLINE lane_set lanes_of(vec_bits flags) {
-    const keys bits = flags & every_key(1) << LANE_NUMBERS;
-    lane_set set = 0;
-    UNROLL
-    for (int i = 0; i < VECTOR_REALS; i++)
-        set += (lane_set)bits[i];
-    return set;
-}
 
 INLINE lane_set lanes_below(keys a, keys b) {
     lane_set set = 0;

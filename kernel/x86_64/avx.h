@@ -1,4 +1,4 @@
-/* What AVX2 and AVX-512 share: everything in a simd.h but the partial vectors. */
+/* What AVX2 and AVX-512 share: everything in a simd.h but partial vectors and sets of lanes. */
 #ifndef BRISK_AVX_H
 #define BRISK_AVX_H
 
@@ -29,6 +29,8 @@ INLINE vec vec_swap_pairs(vec v) { return AVX(permute)(v, 0x55 & ((1 << VECTOR_R
 INLINE vec vec_splat(real x) { return AVX(set1)(x); }
 INLINE vec vec_fma(vec a, vec b, vec c) { return AVX(fmadd)(a, b, c); }
 INLINE vec vec_fma_scalar(vec a, real x, vec c) { return vec_fma(a, vec_splat(x), c); }
+INLINE vec vec_max(vec a, vec b) { return AVX(max)(a, b); }
+INLINE vec vec_sqrt(vec v) { return AVX(sqrt)(v); }
 
 /* As integers, which Intel's processors since Ice Lake zip on two ports instead of one. */
 #define AVX_ZIP(half, unit, a, b) ((vec)JOIN(AVX_WIDTH, half, unit)((vec_integers)(a), (vec_integers)(b)))
@@ -69,6 +71,8 @@ INLINE vec vec_of_blocks(const char *const p[BLOCKS]) {
     return (vec)_mm512_insertf32x4(v, load_block(p[3]), 3);
 }
 
+INLINE vec vec_splat_block(const char *p) { return (vec)_mm512_broadcast_f32x4(load_block(p)); }
+
 INLINE vec vec_permute(vec v, vec_words index) {
     return (vec)_mm512_permutexvar_ps((__m512i)index, (__m512)v);
 }
@@ -96,6 +100,8 @@ INLINE vec vec_of_blocks(const char *const p[BLOCKS]) {
     return (vec)_mm256_insertf128_ps(_mm256_castps128_ps256(load_block(p[0])), load_block(p[1]), 1);
 }
 
+INLINE vec vec_splat_block(const char *p) { return (vec)_mm256_broadcast_ps((const __m128 *)p); }
+
 INLINE vec vec_permute(vec v, vec_words index) {
     return (vec)_mm256_permutevar8x32_ps((__m256)v, (__m256i)index);
 }
@@ -111,6 +117,7 @@ INLINE block vec_sum_blocks(vec v) {
 }
 #else
 INLINE vec vec_of_blocks(const char *const p[BLOCKS]) { return vec_load(p[0]); }
+INLINE vec vec_splat_block(const char *p) { return vec_load(p); }
 INLINE vec vec_permute(vec v, vec_words index) { return (vec)_mm_permutevar_ps((__m128)v, (__m128i)index); }
 INLINE void vec_exchange_blocks(vec v[BLOCKS]) { (void)v; }
 INLINE block vec_sum_blocks(vec v) { return v; }

@@ -3,7 +3,7 @@
 #define BRISK_SIMD_H
 
 #include "kernel/simd/first_lanes.h"
-#include "kernel/simd/vector.h"
+#include "kernel/simd/shuffles.h"
 
 #include <arm_neon.h>
 
@@ -26,6 +26,7 @@ INLINE vec vec_zip_high_halves(vec a, vec b) { return (vec)vzip2q_f64((float64x2
 INLINE vec in_register(vec v) { return v; }
 INLINE void keep_until_here(vec v) { (void)v; }
 INLINE vec vec_of_blocks(const char *const p[BLOCKS]) { return vec_load(p[0]); }
+INLINE vec vec_splat_block(const char *p) { return vec_load(p); }
 INLINE vec vec_permute(vec v, vec_words index) {
     return (vec)vqtbl1q_u8((uint8x16_t)v, (uint8x16_t)(index * 0x04040404 + 0x03020100));
 }
@@ -35,6 +36,15 @@ INLINE block vec_sum_blocks(vec v) { return v; }
 /* Arm cores stop allocating by themselves when they see whole cache lines written. */
 INLINE void vec_stream(char *p, vec v) { vec_store(p, v); }
 INLINE void finish_streaming(void) {}
+INLINE vec vec_max(vec a, vec b) { return NEON(vmaxq)(a, b); }
+INLINE vec vec_sqrt(vec v) { return NEON(vsqrtq)(v); }
+
+/* Summing the halves of 8-byte lanes gives the same, since the upper ones are 0. */
+INLINE lane_set lanes_of(vec_bits mask) {
+    return vaddvq_u32((uint32x4_t)(mask & ((vec_bits){0} + 1) << LANE_NUMBERS));
+}
+
+INLINE lane_set lanes_equal(vec a, vec b) { return lanes_of(a == b); }
 
 #include "kernel/simd/halves.h"
 

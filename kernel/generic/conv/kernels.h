@@ -2,8 +2,9 @@
 #ifndef BRISK_CONV_KERNELS_H
 #define BRISK_CONV_KERNELS_H
 
+#include "kernel/conv.h"
 #include "kernel/generic/variants.h"
-#include "kernel/simd/vector_ops.h"
+#include "kernel/simd/lanes.h"
 #include "shapes.h"
 
 /* A tile is at most CONV_VECTORS (of shapes.h) tall, and has at most PANEL_SUMS sums. */
@@ -36,21 +37,12 @@ INLINE col_split split_cols(ptrdiff_t count, ptrdiff_t vectors) {
 }
 
 /* The larger of v and 0. A NaN stays. */
-INLINE vec vec_rectify(vec v) { return (vec)((vec_bits)v & ~(vec_bits)(v < vec_zero())); }
+INLINE vec vec_rectify(vec v) { return vec_keep(~(v < vec_zero()), v); }
 
 INLINE void prefetch_lines(const char *start, ptrdiff_t bytes) {
     UNROLL
     for (ptrdiff_t at = 0; at < bytes; at += CACHE_LINE)
         prefetch_to_l1(start + at);
-}
-
-/* 0, 1, 2 .. */
-INLINE vec_words word_numbers(void) {
-    vec_words numbers = {0};
-    UNROLL
-    for (int i = 0; i < VECTOR_BYTES / 4; i++)
-        numbers[i] = i;
-    return numbers;
 }
 
 /* Up to `most` contiguous bytes. A short rest of the run comes along, since it would waste a tile. */

@@ -9,8 +9,6 @@
    same sets of L1. */
 enum { PLANES = 4 };
 
-INLINE vec magnitude_of(vec v) { return (vec)((vec_bits)v & ~(vec_bits)vec_splat(-0.0F)); }
-
 INLINE vec load_some(const char *p, ptrdiff_t reals) {
     return reals >= LANES ? vec_load(p) : vec_load_first(p, reals);
 }
@@ -18,7 +16,7 @@ INLINE vec load_some(const char *p, ptrdiff_t reals) {
 INLINE vec with_planes(vec peaks, const char *const planes[PLANES], ptrdiff_t offset, ptrdiff_t reals) {
     UNROLL
     for (int i = 0; i < PLANES; i++)
-        peaks = vec_max_words(peaks, magnitude_of(load_some(planes[i] + offset, reals)));
+        peaks = vec_max_words(peaks, vec_abs(load_some(planes[i] + offset, reals)));
     return peaks;
 }
 
@@ -48,12 +46,12 @@ INLINE vec peaks_of_some_pixels(const char *from, ptrdiff_t step, ptrdiff_t coun
     vec v[LANES];
     UNROLL
     for (int i = 0; i < LANES; i++)
-        v[i] = magnitude_of(load_some(from + smaller(i, count - 1) * step + last, channels));
+        v[i] = vec_abs(load_some(from + smaller(i, count - 1) * step + last, channels));
     for (ptrdiff_t at = 0; at < last; at += VECTOR_BYTES) {
         const char *pixel = from + at;
         UNROLL
         for (int i = 0; i < LANES; i++, pixel = opaque(pixel + (i < count ? step : 0)))
-            v[i] = vec_max_words(v[i], magnitude_of(vec_load(pixel)));
+            v[i] = vec_max_words(v[i], vec_abs(vec_load(pixel)));
     }
     vec_transpose(v);
     UNROLL

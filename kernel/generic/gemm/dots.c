@@ -8,28 +8,20 @@ enum { DOT_ROWS = 4 / PARTS, DOT_COLS = DOT_SUMS / 4 };
 /* Shorter lines are taken to be in L1. */
 enum { LONG_LINE_BYTES = 2048 };
 
-INLINE vec_bits last_lanes(ptrdiff_t reals) {
-    vec_bits index;
-    UNROLL
-    for (int i = 0; i < VECTOR_REALS; i++)
-        index[i] = i;
-    return (vec_bits)(index >= (real_bits)(VECTOR_REALS - reals));
-}
-
 /* Adds the products of one vector along k. Lanes outside `keep` are zeroed on both sides. */
 INLINE void dot_step(int rows, int cols, vec sums[DOT_COLS][4], const gemm_terms *t, const char *a,
                      const tile_row *b, vec_bits keep) {
     vec from_a[4];
     UNROLL
     for (int i = 0; i < rows; i++) {
-        from_a[i * PARTS] = in_register((vec)((vec_bits)vec_load(a + i * t->a_down) & keep));
+        from_a[i * PARTS] = in_register(vec_keep(keep, vec_load(a + i * t->a_down)));
         if (IS_COMPLEX)
             from_a[i * PARTS + 1] = vec_swap_pairs(from_a[i * PARTS]);
     }
     UNROLL
     for (int j = 0; j < cols; j++) {
-        const vec from_b = in_register(
-            (vec)((vec_bits)vec_load(b->groups[j / GROUP_COLS] + j % GROUP_COLS * b->across) & keep));
+        const vec from_b =
+            in_register(vec_keep(keep, vec_load(b->groups[j / GROUP_COLS] + j % GROUP_COLS * b->across)));
         UNROLL
         for (int i = 0; i < rows * PARTS; i++)
             sums[j][i] = vec_fma(from_a[i], from_b, sums[j][i]);
@@ -64,7 +56,7 @@ INLINE void reduce(int height, int cols, vec sums[DOT_COLS][4], dot_totals *tota
             const ptrdiff_t index = smaller(first + i, height * cols - 1);
             group[i] = sums[index / height][index % height];
         }
-        totals->blocks[first / BLOCK_REALS] = totals_of(group);
+        totals->blocks[first / BLOCK_REALS] = vec_totals(group);
     }
 }
 
@@ -102,7 +94,7 @@ INLINE void dot_tile(int rows, int cols, const gemm_terms *t, const char *a, con
     } while (a != end);
     if (tail > 0) { /* the last vector moves back to end with k */
         tile_row_advance(s, &row, tail - VECTOR_BYTES);
-        dot_step(rows, cols, sums, t, a + tail - VECTOR_BYTES, &row, last_lanes(tail / REAL_BYTES));
+        dot_step(rows, cols, sums, t, a + tail - VECTOR_BYTES, &row, mask_last(tail / REAL_BYTES));
     }
     if (IS_COMPLEX) {
         UNROLL

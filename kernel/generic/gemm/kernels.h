@@ -27,6 +27,12 @@ extern INTERNAL gemm_block *const KERNEL(gemm_across_16)[], *const KERNEL(gemm_a
                      : NARROWEST(name, (rows)*ELEMENT_BYTES) +                                               \
                            ((rows)*ELEMENT_BYTES == 16 || (rows)*ELEMENT_BYTES == 32))[0]
 
+/* The rows of the next strip of up to `vectors`, with `left` to go, such that the last is not a thin one. */
+INLINE ptrdiff_t next_strip(ptrdiff_t left, ptrdiff_t vectors) {
+    const ptrdiff_t most = vectors * LANES;
+    return left <= most ? left : left <= most + LANES && vectors > 2 ? most - LANES : most;
+}
+
 INTERNAL gemm_block KERNEL(gemm_tiles), KERNEL(gemm_copied), KERNEL(gemm_dots), KERNEL(gemm_flipped),
     KERNEL(gemm_vector), KERNEL(gemm_shallow), KERNEL(gemm_respaced), KERNEL(gemm_stream), KERNEL(gemm_scale),
     KERNEL(gemm_packed_ab), KERNEL(gemm_packed_a);

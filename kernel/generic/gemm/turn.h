@@ -2,7 +2,7 @@
 #ifndef BRISK_GEMM_TURN_H
 #define BRISK_GEMM_TURN_H
 
-#include "kernel/simd/vector_ops.h"
+#include "kernel/simd/lanes.h"
 
 /* Lane i of v[l] becomes element l of line i, for one block of each line. Lanes beyond `count`, a constant,
    repeat the last line. */
@@ -25,10 +25,6 @@ INLINE void turn_blocks(int count, vec v[BLOCK_ELEMENTS], const char *from, ptrd
     vec_transpose_blocks(v, BLOCK_ELEMENTS);
 }
 
-INLINE vec blended(vec first, vec second, vec_bits takes_second) {
-    return (vec)(((vec_bits)first & ~takes_second) | ((vec_bits)second & takes_second));
-}
-
 /* In adjacent lines of an odd number of units, the units of one place fall in different lanes of as many
    successive vectors. So they can be blended into one, and put in order. That beats loading block by block
    where a vector has many. A unit is `reals` reals. */
@@ -41,7 +37,7 @@ INLINE vec blended_place(int depth, int reals, int place, const char *from) {
         UNROLL
         for (int i = 0; i < VECTOR_REALS; i++)
             takes[i] = -((s * units + i / reals) % depth == place);
-        blend = blended(blend, vec_load(from + s * VECTOR_BYTES), takes);
+        blend = vec_select(takes, vec_load(from + s * VECTOR_BYTES), blend);
     }
     vec_words order;
     UNROLL
@@ -99,17 +95,5 @@ INLINE void transpose_lines(int count, char *to, ptrdiff_t to_step, const char *
             vec_store(to + (at + i) * to_step, v[i]);
     }
 }
-
-/* The totals of the lanes of BLOCK_REALS vectors. Each is summed in the same order. */
-INLINE block totals_of(const vec *v) {
-    if (BLOCK_REALS == 2)
-        return vec_sum_blocks(vec_zip_low(v[0], v[1]) + vec_zip_high(v[0], v[1]));
-    const vec first = vec_zip_low(v[0], v[1]) + vec_zip_high(v[0], v[1]),
-              second = vec_zip_low(v[BLOCK_REALS - 2], v[BLOCK_REALS - 1]) +
-                       vec_zip_high(v[BLOCK_REALS - 2], v[BLOCK_REALS - 1]);
-    return vec_sum_blocks(vec_zip_low_halves(first, second) + vec_zip_high_halves(first, second));
-}
-
-typedef real unaligned_block __attribute__((vector_size(16), aligned(1), may_alias));
 
 #endif

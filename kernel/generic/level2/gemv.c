@@ -1,6 +1,7 @@
 /* Covers a matrix-vector product with tiles. A vector that they need contiguous, and is not, is copied. */
 /* Built for: real types. */
-#include "kernel/generic/real_kernels.h"
+#include "kernel/generic/level2/gemv_tiles.h"
+#include "kernel/generic/routines.h"
 
 enum { PIECE = 512 }; /* elements of a vector that are copied at a time */
 /* A tall matrix beyond L1 is streamed, which aligns and prefetches, if it has few enough columns to follow.

@@ -2,7 +2,7 @@
    leave most lanes idle, so a vector's worth of rows is turned in registers, and the lanes are rows. */
 /* Built for: real types. */
 #include "kernel/generic/gemm/turn.h"
-#include "kernel/generic/real_kernels.h"
+#include "kernel/generic/level2/gemv_tiles.h"
 
 /* The last block of a row moves back to end with it, and brings only its new terms. */
 INLINE vec products_of_rows(int depth, const char *a, ptrdiff_t down, const vec *factors) {
@@ -28,7 +28,7 @@ INLINE vec pair_sums(vec low, vec high) {
         is_odd[i] = -(i % 2);
         order[i] = 2 * i % VECTOR_REALS + 2 * i / VECTOR_REALS;
     }
-    return vec_permute(blended(low, high, is_odd) + vec_swap_pairs(blended(high, low, is_odd)), order);
+    return vec_permute(vec_select(is_odd, high, low) + vec_swap_pairs(vec_select(is_odd, low, high)), order);
 }
 
 /* Whether dense rows of that length are faster blended from whole vectors. */

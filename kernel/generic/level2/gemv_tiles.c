@@ -1,9 +1,9 @@
 /* Matrix-vector products for one vector width. A single column of sums would wait on its own multiply-adds,
    so each kernel keeps several. */
 /* Built for: real types, every vector width. */
+#include "kernel/generic/level2/gemv_tiles.h"
 #include "kernel/generic/gemm/tile.h"
 #include "kernel/generic/gemm/turn.h"
-#include "kernel/generic/real_kernels.h"
 
 /* ---- A's columns are contiguous: a tile of one column, whose terms take turns among a few copies ---- */
 
@@ -66,17 +66,12 @@ typedef struct {
 } row_tail;
 
 INLINE row_tail tail_of(ptrdiff_t k) {
-    row_tail tail = {larger(k - LANES, 0) * REAL_BYTES, k, {0}};
-    UNROLL
-    for (int i = 0; i < LANES; i++)
-        tail.keeps[i] = i;
-    tail.keeps = tail.keeps >= (real_bits)(-k & (LANES - 1));
-    return tail;
+    return (row_tail){larger(k - LANES, 0) * REAL_BYTES, k, ~mask_first(-k & (LANES - 1))};
 }
 
 /* A short row has only a tail. A longer one's is its last vector, without what the others have. */
 INLINE vec load_tail(const char *row, row_tail tail, bool is_short) {
-    return is_short ? vec_load_first(row, tail.count) : (vec)((vec_bits)vec_load(row + tail.at) & tail.keeps);
+    return is_short ? vec_load_first(row, tail.count) : vec_keep(tail.keeps, vec_load(row + tail.at));
 }
 
 INLINE void add_vectors(vec sums[DOTS], const char *const rows[DOTS], const char *x, ptrdiff_t bytes,
@@ -147,7 +142,7 @@ INLINE void by_rows(const gemm_terms *t, const char *a, const char *x, char *y, 
         add_rows(sums, (const char *[]){a, a + down, a + 2 * down, a + 3 * down}, x, tail, last, kind);
         UNROLL
         for (int i = 0; i < DOTS; i += BLOCK_REALS, y += BLOCK_BYTES) {
-            const block product = totals_of(sums + i) * alpha;
+            const block product = vec_totals(sums + i) * alpha;
             *(unaligned_block *)y = beta == 0 ? product : product + *(unaligned_block *)y * beta;
         }
     }
@@ -155,7 +150,7 @@ INLINE void by_rows(const gemm_terms *t, const char *a, const char *x, char *y, 
         return;
     if (m == 1 && !is_short) {
         add_few_rows(1, sums, a, down, x, tail, last, kind);
-        const real product = totals_of(sums)[0] * alpha;
+        const real product = vec_totals(sums)[0] * alpha;
         *(unaligned_real *)y = beta == 0 ? product : product + beta * real_at(y);
         return;
     }
@@ -166,7 +161,7 @@ INLINE void by_rows(const gemm_terms *t, const char *a, const char *x, char *y, 
         add_rows(sums, (const char *[]){a, m > 1 ? a + down : a, final, final}, x, tail, last, kind);
     UNROLL
     for (int i = 0; i < DOTS; i += BLOCK_REALS) {
-        const block product = totals_of(sums + i) * alpha;
+        const block product = vec_totals(sums + i) * alpha;
         UNROLL
         for (int j = 0; j < BLOCK_REALS; j++)
             if (i + j < m)

@@ -1,9 +1,7 @@
-/* What sorting and searching work on: vectors of keys, which are signed integers as wide as a real, and sets
-   of lanes, in which bit i stands for lane i. Each instruction set's matrix_simd.h adds:
+/* What sorting and searching work on: vectors of keys, which are signed integers as wide as a real. Each
+   instruction set's matrix_simd.h adds:
 
      keys_min(a, b), keys_max(a, b)
-     reals_max(a, b)           the greater of each two reals, and anything where one is NaN
-     lanes_of(flags)           the set in which a comparison holds
      lanes_below(a, b)         the set in which key a is less than key b
      lanes_with_nan(a, b)      the set in which either real is NaN
      store_parted(low, high, v, set)
@@ -13,12 +11,10 @@
 #define BRISK_MATRIX_KEYS_H
 
 #include "kernel/generic/matrix/kernels.h"
-#include "kernel/generic/matrix/shuffles.h"
-#include "simd.h"
+#include "kernel/simd/lanes.h"
 
 typedef real_bits key __attribute__((may_alias));
 typedef vec_bits keys;
-typedef unsigned lane_set;
 
 #if BRISK_REAL_BYTES == 4
 #define GREATEST_KEY INT32_MAX
@@ -26,15 +22,9 @@ typedef unsigned lane_set;
 #define GREATEST_KEY INT64_MAX
 #endif
 
-#define OWN_NUMBER(i) (i)
-#define LANE_NUMBERS ((keys){EACH_LANE(OWN_NUMBER)})
-
 INLINE keys every_key(real_bits x) { return (keys){0} + x; }
 INLINE keys load_keys(const key *p) { return (keys)vec_load((const char *)p); }
 INLINE void store_keys(key *p, keys v) { vec_store((char *)p, (vec)v); }
-
-/* a where the comparison holds, else b. */
-INLINE keys choose(vec_bits flags, keys a, keys b) { return (flags & a) | (~flags & b); }
 
 /* Of a vector, or of 8 lanes. Narrow instruction sets may lack an instruction for it. */
 INLINE int count_lanes(lane_set set) {
@@ -53,35 +43,11 @@ INLINE void store_twice(key *low, key *high, keys v) {
 /* That order, for a vector of up to 32 bytes. */
 INLINE keys to_front_by_table(keys v, lane_set set) {
     enum { WORDS = REAL_BYTES / 4 }; /* in a lane */
-    vec_words word;
-    UNROLL
-    for (int i = 0; i < VECTOR_BYTES / 4; i++)
-        word[i] = i;
+    const vec_words word = word_numbers();
     const vec_words lane = ((vec_words){0} + brisk_front_orders[set]) >> word / WORDS * 4 & 7;
     return (keys)vec_permute((vec)v, lane * WORDS | word % WORDS);
 }
 
 #include "matrix_simd.h"
-
-/* Every lane gets the one whose number differs from its own in the bits of `distance`, a constant. */
-INLINE keys partners(keys v, int distance) {
-#ifdef __clang__
-    keys result = v;
-    UNROLL
-    for (int i = 0; i < VECTOR_REALS; i++)
-        result[i] = v[i ^ distance];
-    return result;
-#else
-    return __builtin_shuffle(v, LANE_NUMBERS ^ distance);
-#endif
-}
-
-/* Combines all the lanes of v. */
-INLINE real_bits reduced(keys v, keys (*combine)(keys, keys)) {
-    UNROLL
-    for (int level = 0; level < __builtin_ctz(VECTOR_REALS); level++)
-        v = combine(v, partners(v, 1 << level));
-    return v[0];
-}
 
 #endif

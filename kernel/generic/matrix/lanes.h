@@ -21,10 +21,8 @@
 
 #if BRISK_REAL_BYTES == 4
 typedef uint32_t word;
-#define OF_PRECISION(name) name##f
 #else
 typedef uint64_t word;
-#define OF_PRECISION(name) name
 #endif
 
 #define ELEMENT INLINE

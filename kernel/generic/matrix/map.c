@@ -5,7 +5,7 @@
 
 #include "kernel/generic/matrix/elements.h"
 #include "kernel/generic/matrix/kernels.h"
-#include "kernel/generic/matrix/shuffles.h"
+#include "kernel/simd/shuffles.h"
 
 typedef float floats __attribute__((vector_size(4 * VECTOR_REALS), aligned(1), may_alias));
 typedef word unaligned_word __attribute__((aligned(1), may_alias));

@@ -14,7 +14,7 @@ enum { MOST_VECTORS = 16, WINDOW_KEYS = MOST_VECTORS * VECTOR_REALS };
 /* b in the lanes whose number has that bit, a constant; else a. */
 INLINE keys by_bit(keys a, keys b, int bit) {
 #ifdef __clang__
-    return choose((LANE_NUMBERS & bit) != 0, b, a);
+    return bits_select((LANE_NUMBERS & bit) != 0, b, a);
 #else
     return __builtin_shuffle(a, b, LANE_NUMBERS + (((LANE_NUMBERS & bit) != 0) & VECTOR_REALS));
 #endif
@@ -27,9 +27,9 @@ INLINE void order_pairs(keys *v, int size, int distance, int top) {
         const int j = i ^ distance % size;
         if (j < i)
             continue;
-        const keys other = partners(v[j], distance / size);
+        const keys other = bits_exchange(v[j], distance / size);
         const keys low = keys_min(v[i], other), high = keys_max(v[i], other);
-        v[j] = partners(by_bit(high, low, top / size), distance / size);
+        v[j] = bits_exchange(by_bit(high, low, top / size), distance / size);
         v[i] = by_bit(low, high, top / size);
     }
 }

@@ -8,8 +8,6 @@ enum {
     GROUP = 64,
 };
 
-INLINE keys greater_reals(keys a, keys b) { return (keys)reals_max((vec)a, (vec)b); }
-
 static key first_nan(const key *from) {
     while (!__builtin_isnan(real_at((const char *)from)))
         from++;
@@ -43,7 +41,7 @@ INLINE key maximum_of(const key *from, ptrdiff_t count, bool are_integers) {
     UNROLL
     for (int m = 1; m < MAXIMA; m++)
         best[0] = greater(best[0], best[m]);
-    return !are_integers && nans ? first_nan(from) : reduced(best[0], greater);
+    return !are_integers && nans ? first_nan(from) : bits_reduce(best[0], greater)[0];
 }
 
 void KERNEL(matrix_maximum)(char *result, const char *from, ptrdiff_t count, bool are_integers) {

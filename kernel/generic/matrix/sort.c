@@ -26,7 +26,7 @@ typedef enum { TO_KEYS = 1, FROM_KEYS = 2 } conversion;
 INLINE keys converted(keys v, keys magnitude, conversion how) {
     if (how & TO_KEYS) {
         const keys is_nan = (vec)(v & magnitude) != (vec)(v & magnitude);
-        v = choose(is_nan, (keys)vec_splat((real)__builtin_nanf("")), v);
+        v = bits_select(is_nan, (keys)vec_splat((real)__builtin_nanf("")), v);
     }
     return how == (TO_KEYS | FROM_KEYS) ? v : v ^ (v >> (8 * REAL_BYTES - 1) & magnitude);
 }
@@ -127,7 +127,7 @@ static spread of_all(const key *start, ptrdiff_t count) {
         least = keys_min(least, keys_min(a, b));
         greatest = keys_max(greatest, keys_max(a, b));
     }
-    const real_bits low = reduced(least, keys_min), high = reduced(greatest, keys_max);
+    const real_bits low = bits_reduce(least, keys_min)[0], high = bits_reduce(greatest, keys_max)[0];
     return (spread){low, high - (real_bits)(((uint64_t)high - (uint64_t)low) / 2), high};
 }
 
@@ -186,7 +186,7 @@ INLINE void sort_short_row(key *to, const key *from, ptrdiff_t count, ptrdiff_t 
         store_keys(window + i, converted(load_keys(from + i), magnitude, TO_KEYS));
     const keys rest = (keys)vec_load_first((const char *)(from + last), count - last);
     store_keys(window + last,
-               choose(LANE_NUMBERS < (real_bits)(count - last), converted(rest, magnitude, TO_KEYS), filler));
+               bits_select(mask_first(count - last), converted(rest, magnitude, TO_KEYS), filler));
     for (ptrdiff_t i = last + VECTOR_REALS; i < length; i += VECTOR_REALS)
         store_keys(window + i, filler);
     sort_window(window, length);

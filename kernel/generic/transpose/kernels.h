@@ -4,6 +4,7 @@
 
 #include "kernel/generic/variants.h"
 #include "kernel/simd/vector_ops.h"
+#include "kernel/transpose.h"
 
 enum { ELEMENT_WORDS = ELEMENT_BYTES / 4, VECTOR_WORDS = VECTOR_BYTES / 4 };
 

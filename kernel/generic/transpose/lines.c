@@ -18,10 +18,6 @@ INLINE vec combined_at(const vec_combination *how, const char *from, const char 
     return combined(how, vec_load(from), how->adds == BETA_ZERO ? vec_zero() : vec_load(to));
 }
 
-INLINE vec vec_of_element(const char *p) {
-    return vec_alternate(real_at(p), real_at(p + ELEMENT_BYTES - REAL_BYTES));
-}
-
 INLINE void combine_short(const vec_combination *how, const char *from, char *to, ptrdiff_t bytes) {
     if (bytes >= PART_LEAST_BYTES) {
         const vec_part part = vec_part_of(bytes / REAL_BYTES);
@@ -30,8 +26,8 @@ INLINE void combine_short(const vec_combination *how, const char *from, char *to
         return;
     }
     for (ptrdiff_t at = 0; at < bytes; at += ELEMENT_BYTES) {
-        const vec result = combined(how, vec_of_element(from + at),
-                                    how->adds == BETA_ZERO ? vec_zero() : vec_of_element(to + at));
+        const vec result = combined(how, vec_splat_element(from + at),
+                                    how->adds == BETA_ZERO ? vec_zero() : vec_splat_element(to + at));
         memcpy(to + at, &result, ELEMENT_BYTES);
     }
 }

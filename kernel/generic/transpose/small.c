@@ -5,8 +5,6 @@
 #include "kernel/generic/transpose/change.h"
 
 #if BRISK_VECTOR_BYTES <= 32
-typedef real unaligned_block __attribute__((vector_size(16), aligned(1), may_alias));
-
 /* v[i] becomes column i of a block of rows at `low`, followed by that of one at `high`. */
 INLINE void turn_two_blocks(const vec_change *change, vec *v, const char *low, const char *high,
                             ptrdiff_t step) {

@@ -1,5 +1,6 @@
 /* Transposes a stack of small matrices. */
 #include "kernel/generic/transpose/kernels.h"
+#include "kernel/simd/lanes.h"
 
 /* A dense stack goes by groups of matrices that fill up to this many vectors. Each vector of the result takes
    a permutation of them all, so the work grows with the square. */
@@ -11,13 +12,8 @@ INLINE vec_words divided(vec_words x, ptrdiff_t divisor) { return x * (65536 / (
 /* For the vector at word `first` of a group of transposed matrices: the words that it comes from. */
 INLINE vec_words sources_of(const stack_move *m, int first) {
     const int rows = (int)m->rows, cols = (int)m->cols;
-    vec_words word;
-    UNROLL
-    for (int i = 0; i < VECTOR_WORDS; i++)
-        word[i] = i;
-    word += first;
-    const vec_words element = word / (int)ELEMENT_WORDS,
-                    within = element - divided(element, rows * cols) * (rows * cols);
+    const vec_words word = word_numbers() + first, place = word / (int)ELEMENT_WORDS,
+                    within = place - divided(place, rows * cols) * (rows * cols);
     const vec_words col = divided(within, rows), row = within - col * rows;
     return word + (row * cols + col - within) * (int)ELEMENT_WORDS;
 }

@@ -63,7 +63,6 @@ INLINE void move_tall(const vec_change *change, const char *from, ptrdiff_t from
 
 INLINE void move_flat(const vec_change *change, const char *from, ptrdiff_t from_step, char *to,
                       ptrdiff_t to_step) {
-    typedef real unaligned_block __attribute__((vector_size(16), aligned(1), may_alias));
     vec v[BLOCK_ELEMENTS];
     UNROLL
     for (int i = 0; i < BLOCK_ELEMENTS; i++)

@@ -6,7 +6,9 @@
                | x x d |                | . . d | */
 /* Built for: real types. */
 #include "kernel/generic/gemm/tile.h"
-#include "kernel/generic/real_kernels.h"
+#include "kernel/generic/routines.h"
+
+_Static_assert(!IS_COMPLEX, "syrk takes beta to be real");
 
 enum {
     /* A diagonal tile. More rows than the strip's columns make it an efficient one. */

@@ -1,7 +1,8 @@
 /* Covers triangular systems with tiles, whose lanes are systems. */
 /* Built for: real types. */
-#include "kernel/generic/real_kernels.h"
+#include "kernel/generic/routines.h"
 #include "kernel/generic/transpose/kernels.h"
+#include "kernel/generic/triangle/trsm_tiles.h"
 
 _Static_assert(TRIANGLE_MOST_SIZE * 2 * VECTOR_BYTES <= GEMM_STACK_BYTES,
                "two vectors of systems fit the stack");

@@ -5,8 +5,8 @@
    A few unknowns at a time are the columns of a GEMM tile. It adds up what the earlier ones contribute, and
    they are then solved in its registers. */
 /* Built for: real types, every vector width. */
+#include "kernel/generic/triangle/trsm_tiles.h"
 #include "kernel/generic/gemm/tile.h"
-#include "kernel/generic/real_kernels.h"
 
 INLINE void solve_unknowns(tile_shape s, vec *sums, const triangle *t, const char *corner, char *x,
                            ptrdiff_t step, ptrdiff_t count, const real *reciprocals) {

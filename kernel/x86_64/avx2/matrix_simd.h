@@ -10,8 +10,6 @@ INLINE keys keys_min(keys a, keys b) { return (keys)AVX(blendv)((vec)a, (vec)b, 
 INLINE keys keys_max(keys a, keys b) { return (keys)AVX(blendv)((vec)b, (vec)a, (vec)(a > b)); }
 #endif
 
-INLINE vec reals_max(vec a, vec b) { return AVX(max)(a, b); }
-INLINE lane_set lanes_of(vec_bits flags) { return (lane_set)AVX(movemask)((vec)flags); }
 INLINE lane_set lanes_below(keys a, keys b) { return lanes_of(a < b); }
 INLINE lane_set lanes_with_nan(vec a, vec b) { return lanes_of((vec_bits)AVX(cmp)(a, b, _CMP_UNORD_Q)); }
 INLINE void store_parted(key *low, key *high, keys v, lane_set set) {

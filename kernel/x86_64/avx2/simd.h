@@ -5,6 +5,9 @@
 #include "kernel/simd/first_lanes.h"
 #include "kernel/x86_64/avx.h"
 
+INLINE lane_set lanes_of(vec_bits mask) { return (lane_set)AVX(movemask)((vec)mask); }
+INLINE lane_set lanes_equal(vec a, vec b) { return lanes_of(a == b); }
+
 #if BRISK_VECTOR_BYTES == 32
 /* Two overlapping blocks cover a partial vector. AVX2's masked load would leave zeros to meet an infinity. */
 typedef ptrdiff_t vec_part;

@@ -4,17 +4,13 @@
 
 #if BRISK_REAL_BYTES == 4
 #define ON_KEYS(operation, suffix) _mm512_##operation##_epi32##suffix
-#define COMPARE_REALS _mm512_cmp_ps_mask
 #else
 #define ON_KEYS(operation, suffix) _mm512_##operation##_epi64##suffix
-#define COMPARE_REALS _mm512_cmp_pd_mask
 #endif
 
 INLINE keys keys_min(keys a, keys b) { return (keys)ON_KEYS(min, )((__m512i)a, (__m512i)b); }
 INLINE keys keys_max(keys a, keys b) { return (keys)ON_KEYS(max, )((__m512i)a, (__m512i)b); }
-INLINE vec reals_max(vec a, vec b) { return AVX(max)(a, b); }
 INLINE lane_set lanes_below(keys a, keys b) { return ON_KEYS(cmplt, _mask)((__m512i)a, (__m512i)b); }
-INLINE lane_set lanes_of(vec_bits flags) { return lanes_below(flags, every_key(0)); }
 INLINE lane_set lanes_with_nan(vec a, vec b) { return COMPARE_REALS(a, b, _CMP_UNORD_Q); }
 
 #if BRISK_REAL_BYTES == 4

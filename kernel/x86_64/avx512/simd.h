@@ -10,6 +10,17 @@ typedef __mmask16 vec_part;
 typedef __mmask8 vec_part;
 #endif
 
+#if BRISK_REAL_BYTES == 4
+#define SIGNS_OF JOIN(AVX_WIDTH, movepi32, _mask)
+#define COMPARE_REALS JOIN(AVX_WIDTH, cmp, _ps_mask)
+#else
+#define SIGNS_OF JOIN(AVX_WIDTH, movepi64, _mask)
+#define COMPARE_REALS JOIN(AVX_WIDTH, cmp, _pd_mask)
+#endif
+
+INLINE lane_set lanes_of(vec_bits mask) { return SIGNS_OF((vec_integers)mask); }
+INLINE lane_set lanes_equal(vec a, vec b) { return COMPARE_REALS(a, b, _CMP_EQ_OQ); }
+
 enum { PART_LEAST_BYTES = REAL_BYTES };
 
 INLINE vec_part vec_part_of(ptrdiff_t reals) { return (vec_part)((1U << reals) - 1); }

@@ -1,6 +1,6 @@
 /* Shuffles of two vectors whose pattern is known as they are compiled. */
-#ifndef BRISK_MATRIX_SHUFFLES_H
-#define BRISK_MATRIX_SHUFFLES_H
+#ifndef BRISK_SHUFFLES_H
+#define BRISK_SHUFFLES_H
 
 #include "kernel/simd/vector.h"
 
@@ -17,6 +17,9 @@
 #endif
 // clang-format on
 
+#define OWN_NUMBER(i) (i)
+#define LANE_NUMBERS ((vec_bits){EACH_LANE(OWN_NUMBER)})
+
 /* Lane i of the result is lane f(i) of a and b, laid end to end. */
 #ifdef __clang__
 #define SHUFFLE(a, b, f) __builtin_shufflevector(a, b, EACH_LANE(f))
@@ -25,6 +28,8 @@
 #endif
 #define EVEN(i) (2 * (i))
 #define ODD(i) (2 * (i) + 1)
+#define RE_LANE(i) ((i) / 2 * 2)
+#define IM_LANE(i) (RE_LANE(i) + 1)
 #define ZIP_LOW(i) ((i) / 2 + (i) % 2 * VECTOR_REALS)
 #define ZIP_HIGH(i) (ZIP_LOW(i) + VECTOR_REALS / 2)
 

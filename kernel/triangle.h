@@ -1,13 +1,11 @@
-/* The contracts of the kernels for gemv, syrk and trsm, which exist for the real types. Part of kernel.h.
-   Each uses little more than GEMM_STACK_BYTES of stack. */
-#ifndef BRISK_KERNEL_REAL_H
-#define BRISK_KERNEL_REAL_H
+/* The contracts of the kernels for triangles. Part of kernel.h. Each uses little more than GEMM_STACK_BYTES
+   of stack. */
+#ifndef BRISK_KERNEL_TRIANGLE_H
+#define BRISK_KERNEL_TRIANGLE_H
 
 #include "kernel/gemm.h"
 
-/* y = alpha A x + beta y, for an A of m rows. b_down is the step of x, and c_across that of y; either may be
-   negative. */
-typedef void gemv_kernel(const gemm_terms *t, const char *a, const char *x, char *y, ptrdiff_t m);
+#define TRIANGLE_KERNELS(X) X(syrk, REAL_TYPES) X(trsm, REAL_TYPES)
 
 enum { TRIANGLE_MOST_SIZE = 128 };
 
@@ -29,11 +27,5 @@ typedef struct {
    plus or minus one. */
 typedef void trsm_kernel(const triangle *t, char *x, ptrdiff_t step, ptrdiff_t next_system,
                          ptrdiff_t systems);
-
-typedef struct {
-    gemv_kernel *gemv;
-    syrk_kernel *syrk;
-    trsm_kernel *trsm;
-} real_kernels;
 
 #endif
