@@ -7,9 +7,17 @@
 
 #define LEVEL2_KERNELS(X) X(gemv, REAL_TYPES)
 
-/* y = alpha A x + beta y, for an A of m rows. b_down is the step of x, and c_across that of y; either may be
-   negative. It uses little more than GEMM_STACK_BYTES of stack. */
-typedef void gemv_kernel(const gemm_terms *t, const char *a, const char *x, char *y, ptrdiff_t m);
+/* y = alpha A x + beta y. One step of A is a single element. With beta = 0, y is not read. */
+typedef struct {
+    matrix_view a;
+    const char *x; /* their first elements */
+    char *y;
+    ptrdiff_t x_step, y_step; /* either may be negative */
+    scalar alpha, beta;
+} gemv_problem;
+
+/* Uses little more than GEMM_STACK_BYTES of stack. */
+typedef void gemv_kernel(const gemv_problem *p);
 
 /* A += alpha x y', at any size. A's columns are contiguous. */
 typedef struct {

@@ -11,7 +11,7 @@ static NOINLINE void by_blocks(element_type type, const gemv_problem *p) {
     for (ptrdiff_t j = 0; j < p->a.cols; j += width, block.beta = one_of(type)) {
         block.a = submatrix_of(p->a, 0, j, p->a.rows, smaller(width, p->a.cols - j));
         block.x = p->x + j * p->x_step;
-        gemv_directly(type, &block);
+        brisk_active_kernels->of[type].gemv(&block);
     }
 }
 
@@ -20,7 +20,7 @@ route_id brisk_gemv(element_type type, const gemv_problem *p, call_site *site) {
     if (brisk_forwards(site, is_direct ? BEATS_ALL : BEATS_PLAIN))
         return ROUTE_FALLBACK;
     if (is_direct)
-        gemv_directly(type, p);
+        brisk_active_kernels->of[type].gemv(p);
     else
         by_blocks(type, p);
     return is_direct ? ROUTE_DIRECT : ROUTE_BLOCKED;

@@ -19,28 +19,6 @@ INLINE bool is_direct_call(element_type type, ptrdiff_t m, ptrdiff_t n) {
             brisk_active_kernels->is_timed_large);
 }
 
-/* y = alpha A x + beta y. One step of A is a single element. */
-typedef struct {
-    matrix_view a;
-    const char *x;
-    char *y;
-    ptrdiff_t x_step, y_step; /* either may be negative */
-    scalar alpha, beta;
-} gemv_problem;
-
-INLINE void gemv_directly(element_type type, const gemv_problem *p) {
-    gemm_terms t;
-    t.k = p->a.cols;
-    t.a_down = p->a.down;
-    t.a_across = p->a.across;
-    t.b_down = p->x_step;
-    t.b_across = 0;
-    t.c_across = p->y_step;
-    memcpy(&t.alpha, &p->alpha, (size_t)bytes_of(type));
-    memcpy(&t.beta, &p->beta, (size_t)bytes_of(type));
-    brisk_active_kernels->of[type].gemv(&t, p->a.data, p->x, p->y, p->a.rows);
-}
-
 route_id brisk_gemv(element_type type, const gemv_problem *p, call_site *site);
 
 #endif

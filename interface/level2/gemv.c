@@ -37,7 +37,7 @@ INLINE bool ran_small(const call *g) {
     if (!LIKELY(is_direct_call(ELEMENT_TYPE, g->m, g->n) && !is_zero_at(g->alpha)))
         return false;
     describe_problem(&p, g);
-    gemv_directly(ELEMENT_TYPE, &p);
+    brisk_active_kernels->of[ELEMENT_TYPE].gemv(&p);
     return true;
 }
 

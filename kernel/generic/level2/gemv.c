@@ -8,46 +8,67 @@ enum { PIECE = 512 }; /* elements of a vector that are copied at a time */
  */
 enum { STREAMED_ROWS = 6 * PANEL_ROWS, STREAMED_COLUMNS = 64 };
 
-INLINE void with_plain_vectors(const gemm_terms *t, const char *a, const char *x, char *y, ptrdiff_t m,
+/* What a gemv_strip reads. Field by field: the problem was just written so, and a wider load would wait for
+   those stores to retire. */
+INLINE void copy_shared(gemv_problem *to, const gemv_problem *from) {
+    to->a.cols = from->a.cols;
+    to->a.down = from->a.down;
+    to->a.across = from->a.across;
+    to->x_step = from->x_step;
+    to->y_step = from->y_step;
+    copy_scalar(&to->alpha, &from->alpha);
+    copy_scalar(&to->beta, &from->beta);
+}
+
+static NOINLINE void as_product(const gemv_problem *p, const char *a, const char *x, char *y, ptrdiff_t m,
+                                gemm_block *method) {
+    gemm_terms t;
+    describe_as_product(&t, p);
+    method(&t, a, x, y, m, 1);
+}
+
+INLINE void with_plain_vectors(const gemv_problem *p, const char *a, const char *x, char *y, ptrdiff_t m,
                                bool by_columns) {
     if (!by_columns) {
-        if (m > LANES && t->k <= GEMV_SHORT_ROW) {
-            const ptrdiff_t done = KERNEL(gemv_short_rows)(t, a, x, y, m);
-            a += done * t->a_down;
-            y += done * REAL_BYTES;
+        if (m > LANES && p->a.cols <= GEMV_SHORT_ROW) {
+            const ptrdiff_t done = KERNEL(gemv_short_rows)(p, a, x, y, m);
+            a += done * p->a.down;
+            y += done * ELEMENT_BYTES;
             m -= done;
         }
         /* A vector that is mostly idle would only have more lanes to add up. */
-        (t->k * REAL_BYTES <= 16 ? KERNEL(gemv_by_rows_16) : WIDEST(gemv_by_rows, t->k * REAL_BYTES))(t, a, x,
-                                                                                                      y, m);
+        (p->a.cols * ELEMENT_BYTES <= 16 ? KERNEL(gemv_by_rows_16)
+                                         : WIDEST(gemv_by_rows, p->a.cols * ELEMENT_BYTES))(p, a, x, y, m);
         return;
     }
-    if (t->k <= SHALLOW_DEPTH && m > 2 * TILE_MAX_VECTORS * LANES) {
-        KERNEL(gemm_shallow)(t, a, x, y, m, 1);
+    if (p->a.cols <= SHALLOW_DEPTH && m > 2 * TILE_MAX_VECTORS * LANES) {
+        as_product(p, a, x, y, m, KERNEL(gemm_shallow));
         return;
     }
-    if (t->k <= STREAMED_COLUMNS && m >= STREAMED_ROWS && m * t->k * REAL_BYTES > GEMM_NEAR_BYTES) {
-        KERNEL(gemm_stream_in_place)(t, a, x, y, m, 1);
+    if (p->a.cols <= STREAMED_COLUMNS && m >= STREAMED_ROWS &&
+        m * p->a.cols * ELEMENT_BYTES > GEMM_NEAR_BYTES) {
+        as_product(p, a, x, y, m, KERNEL(gemm_stream_in_place));
         return;
     }
     while (m > TILE_MAX_VECTORS * LANES) {
         const ptrdiff_t rows = next_strip(m, TILE_MAX_VECTORS);
-        KERNEL_OF_WIDTH(gemv_by_columns)[rows / LANES](t, a, x, y, rows);
-        a += rows * REAL_BYTES;
-        y += rows * REAL_BYTES;
+        KERNEL_OF_WIDTH(gemv_by_columns)[rows / LANES](p, a, x, y, rows);
+        a += rows * ELEMENT_BYTES;
+        y += rows * ELEMENT_BYTES;
         m -= rows;
     }
-    TILE_FOR_ROWS(gemv_by_columns, m)(t, a, x, y, m);
+    TILE_FOR_ROWS(gemv_by_columns, m)(p, a, x, y, m);
 }
 
-static NOINLINE void with_copied_x(const gemm_terms *t, const char *a, const char *x, char *y, ptrdiff_t m) {
-    _Alignas(CACHE_LINE) char copy[PIECE * REAL_BYTES];
-    gemm_terms piece;
-    copy_terms(&piece, t);
-    for (ptrdiff_t l = 0; l < t->k; l += PIECE) {
-        piece.k = smaller(PIECE, t->k - l);
-        KERNEL(gemm_transpose)(copy, 0, x + l * t->b_down, t->b_down, piece.k, 1);
-        with_plain_vectors(&piece, a + l * REAL_BYTES, copy, y, m, false);
+static NOINLINE void with_copied_x(const gemv_problem *p, const char *a, const char *x, char *y,
+                                   ptrdiff_t m) {
+    _Alignas(CACHE_LINE) char copy[PIECE * ELEMENT_BYTES];
+    gemv_problem piece;
+    copy_shared(&piece, p);
+    for (ptrdiff_t l = 0; l < p->a.cols; l += PIECE) {
+        piece.a.cols = smaller(PIECE, p->a.cols - l);
+        KERNEL(gemm_transpose)(copy, 0, x + l * p->x_step, p->x_step, piece.a.cols, 1);
+        with_plain_vectors(&piece, a + l * ELEMENT_BYTES, copy, y, m, false);
         piece.beta = scalar_of(1);
     }
 }
@@ -56,88 +77,102 @@ static NOINLINE void with_copied_x(const gemm_terms *t, const char *a, const cha
    fetches ahead stays until it is used. */
 enum { CROWDED_COLUMNS = 8 };
 
-INLINE bool are_crowded(const gemm_terms *t, ptrdiff_t m) {
-    return t->k > 3 * lines_that_stay(t->a_across) && t->a_across > 2 * m * REAL_BYTES;
+INLINE bool are_crowded(const gemv_problem *p, ptrdiff_t m) {
+    return p->a.cols > 3 * lines_that_stay(p->a.across) && p->a.across > 2 * m * ELEMENT_BYTES;
 }
 
-static NOINLINE void with_crowded_columns(const gemm_terms *t, const char *a, const char *x, char *y,
+static NOINLINE void with_crowded_columns(const gemv_problem *p, const char *a, const char *x, char *y,
                                           ptrdiff_t m) {
-    gemm_terms piece;
-    copy_terms(&piece, t);
-    for (ptrdiff_t l = 0; l < t->k; l += CROWDED_COLUMNS, piece.beta = scalar_of(1)) {
-        piece.k = smaller(CROWDED_COLUMNS, t->k - l);
-        with_plain_vectors(&piece, a + l * t->a_across, x + l * t->b_down, y, m, true);
+    gemv_problem piece;
+    copy_shared(&piece, p);
+    for (ptrdiff_t l = 0; l < p->a.cols; l += CROWDED_COLUMNS, piece.beta = scalar_of(1)) {
+        piece.a.cols = smaller(CROWDED_COLUMNS, p->a.cols - l);
+        with_plain_vectors(&piece, a + l * p->a.across, x + l * p->x_step, y, m, true);
     }
 }
 
-INLINE void with_plain_y(const gemm_terms *t, const char *a, const char *x, char *y, ptrdiff_t m) {
+INLINE void with_plain_y(const gemv_problem *p, const char *a, const char *x, char *y, ptrdiff_t m) {
     /* A single dense row is contiguous both ways. */
-    const bool by_columns =
-        t->a_down == REAL_BYTES && (t->a_across != REAL_BYTES || t->k < LANES || t->b_down != REAL_BYTES);
-    if (by_columns && are_crowded(t, m))
-        with_crowded_columns(t, a, x, y, m);
-    else if (by_columns || t->b_down == REAL_BYTES)
-        with_plain_vectors(t, a, x, y, m, by_columns);
+    const bool by_columns = p->a.down == ELEMENT_BYTES &&
+                            (p->a.across != ELEMENT_BYTES || p->a.cols < LANES || p->x_step != ELEMENT_BYTES);
+    if (by_columns && are_crowded(p, m))
+        with_crowded_columns(p, a, x, y, m);
+    else if (by_columns || p->x_step == ELEMENT_BYTES)
+        with_plain_vectors(p, a, x, y, m, by_columns);
     else
-        with_copied_x(t, a, x, y, m);
+        with_copied_x(p, a, x, y, m);
 }
 
-static NOINLINE void with_copied_y(const gemm_terms *t, const char *a, const char *x, char *y, ptrdiff_t m) {
-    _Alignas(CACHE_LINE) char copy[PIECE * REAL_BYTES];
-    gemm_terms own;
-    copy_terms(&own, t);
+static NOINLINE void with_copied_y(const gemv_problem *p, const char *a, const char *x, char *y,
+                                   ptrdiff_t m) {
+    _Alignas(CACHE_LINE) char copy[PIECE * ELEMENT_BYTES];
+    gemv_problem own;
+    copy_shared(&own, p);
     own.beta = scalar_of(0);
+    gemm_terms as_row; /* y is a row of C, whose elements may be any step apart */
+    describe_as_product(&as_row, p);
+    as_row.c_across = p->y_step;
     for (ptrdiff_t i = 0; i < m; i += PIECE) {
         const ptrdiff_t rows = smaller(PIECE, m - i);
-        with_plain_y(&own, a + i * t->a_down, x, copy, rows);
-        KERNEL(gemm_merge)(t, copy, 0, y + i * t->c_across, 1, rows);
+        with_plain_y(&own, a + i * p->a.down, x, copy, rows);
+        KERNEL(gemm_merge)(&as_row, copy, 0, y + i * p->y_step, 1, rows);
     }
 }
 
 /* For a y with gaps, where there is too little to sum for a copy to pay. */
-INLINE void by_elements(ptrdiff_t depth, const gemm_terms *t, const char *a, const char *x, char *y,
+INLINE void by_elements(ptrdiff_t depth, const gemv_problem *p, const char *a, const char *x, char *y,
                         ptrdiff_t m) {
-    gemm_terms own; /* which the stores to y cannot alias */
-    copy_terms(&own, t);
-    for (; m > 0; m--, a += own.a_down, y += own.c_across) {
-        real sum = real_at(a) * real_at(x);
+    gemv_problem own; /* which the stores to y cannot alias */
+    copy_shared(&own, p);
+    for (; m > 0; m--, a += own.a.down, y += own.y_step) {
+        element sum = element_multiply(element_at(a), element_at(x));
         for (ptrdiff_t l = 1; l < depth; l++)
-            sum += real_at(a + l * own.a_across) * real_at(x + l * own.b_down);
-        update_element(&own, y, &sum);
+            sum = element_multiply_add(element_at(a + l * own.a.across), element_at(x + l * own.x_step), sum);
+        update_y(y, element_multiply(element_of_scalar(&own.alpha), sum), element_of_scalar(&own.beta));
     }
 }
 
-static NOINLINE void with_spaced_y(const gemm_terms *t, const char *a, const char *x, char *y, ptrdiff_t m) {
+static NOINLINE void with_spaced_y(const gemv_problem *p, const char *a, const char *x, char *y,
+                                   ptrdiff_t m) {
     enum { FEW_TERMS = 32 };
-    if (t->k == 1)
-        by_elements(1, t, a, x, y, m);
-    else if (t->k == 2)
-        by_elements(2, t, a, x, y, m);
-    else if (m * t->k <= FEW_TERMS || (t->k < BLOCK_REALS && t->a_down > t->k * REAL_BYTES))
-        by_elements(t->k, t, a, x, y, m);
+    if (p->a.cols == 1)
+        by_elements(1, p, a, x, y, m);
+    else if (p->a.cols == 2)
+        by_elements(2, p, a, x, y, m);
+    else if (m * p->a.cols <= FEW_TERMS ||
+             (p->a.cols < BLOCK_ELEMENTS && p->a.down > p->a.cols * ELEMENT_BYTES))
+        by_elements(p->a.cols, p, a, x, y, m);
     else
-        with_copied_y(t, a, x, y, m);
+        with_copied_y(p, a, x, y, m);
 }
 
-void KERNEL(gemv)(const gemm_terms *t, const char *a, const char *x, char *y, ptrdiff_t m) {
-    if (LIKELY(t->c_across == REAL_BYTES))
-        with_plain_y(t, a, x, y, m);
+static NOINLINE void multiply(const gemv_problem *p, const char *a, const char *x, char *y, ptrdiff_t m) {
+    if (LIKELY(p->y_step == ELEMENT_BYTES))
+        with_plain_y(p, a, x, y, m);
     else
-        with_spaced_y(t, a, x, y, m);
+        with_spaced_y(p, a, x, y, m);
 }
+
+void KERNEL(gemv)(const gemv_problem *p) { multiply(p, p->a.data, p->x, p->y, p->a.rows); }
 
 /* A row of C is a column of its transpose, B' A'. */
 void KERNEL(gemm_vector)(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
                          ptrdiff_t n) {
-    gemm_terms own;
-    copy_terms(&own, t);
+    gemv_problem p; /* only what a gemv_strip reads */
+    p.a.cols = t->k;
+    copy_scalar(&p.alpha, &t->alpha);
+    copy_scalar(&p.beta, &t->beta);
     if (n == 1) {
-        own.c_across = REAL_BYTES;
-        KERNEL(gemv)(&own, a, b, c, m);
+        p.a.down = t->a_down;
+        p.a.across = t->a_across;
+        p.x_step = t->b_down;
+        p.y_step = ELEMENT_BYTES;
+        multiply(&p, a, b, c, m);
         return;
     }
-    own.a_down = t->b_across;
-    own.a_across = t->b_down;
-    own.b_down = t->a_across;
-    KERNEL(gemv)(&own, b, a, c, n);
+    p.a.down = t->b_across;
+    p.a.across = t->b_down;
+    p.x_step = t->a_across;
+    p.y_step = t->c_across;
+    multiply(&p, b, a, c, n);
 }

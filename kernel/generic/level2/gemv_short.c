@@ -6,14 +6,14 @@
 
 /* The last block of a row moves back to end with it, and brings only its new terms. */
 INLINE vec products_of_rows(int depth, const char *a, ptrdiff_t down, const vec *factors) {
-    vec sum = vec_zero(), v[BLOCK_REALS];
+    vec sum = vec_zero(), v[BLOCK_ELEMENTS];
     UNROLL
     for (int l = 0; l < depth; l++) {
-        const ptrdiff_t first = larger(0, smaller(l - l % BLOCK_REALS, depth - BLOCK_REALS));
-        if (l == 0 && depth < BLOCK_REALS)
+        const ptrdiff_t first = larger(0, smaller(l - l % BLOCK_ELEMENTS, depth - BLOCK_ELEMENTS));
+        if (l == 0 && depth < BLOCK_ELEMENTS)
             turn_dense_lines(depth, v, a);
-        else if (l % BLOCK_REALS == 0)
-            turn_blocks(LANES, v, a + first * REAL_BYTES, down);
+        else if (l % BLOCK_ELEMENTS == 0)
+            turn_blocks(LANES, v, a + first * ELEMENT_BYTES, down);
         sum = l == 0 ? v[0] * factors[0] : vec_fma(v[l - first], factors[l], sum);
     }
     return sum;
@@ -52,16 +52,16 @@ INLINE vec products_of_blended(int depth, const char *a, const vec *factors) {
     return reals == 1 ? sums[0] : pair_sums(sums[0], sums[1]);
 }
 
-INLINE void multiply_rows(int depth, const gemm_terms *t, const char *a, const char *x, char *y,
+INLINE void multiply_rows(int depth, const gemv_problem *p, const char *a, const char *x, char *y,
                           ptrdiff_t groups) {
-    const vec_factor alpha = vec_factor_of(&t->alpha), beta = vec_factor_of(&t->beta);
-    const use_of_c use = equals(&t->beta, 0) ? C_UNREAD : C_SCALED;
-    const ptrdiff_t down = t->a_down;
+    const vec_factor alpha = vec_factor_of(&p->alpha), beta = vec_factor_of(&p->beta);
+    const use_of_c use = equals(&p->beta, 0) ? C_UNREAD : C_SCALED;
+    const ptrdiff_t down = p->a.down;
     vec factors[GEMV_SHORT_ROW];
     UNROLL
     for (int l = 0; l < depth; l++)
-        factors[l] = vec_splat(real_at(x + l * REAL_BYTES));
-    if (repays_blending(depth) && down == depth * REAL_BYTES)
+        factors[l] = vec_splat_element(x + l * ELEMENT_BYTES);
+    if (repays_blending(depth) && down == depth * ELEMENT_BYTES)
         for (; groups > 0; groups--, a += LANES * down, y += VECTOR_BYTES)
             vec_store(y, with_c(use, vec_scale(products_of_blended(depth, a, factors), alpha), y, beta));
     for (; groups > 0; groups--, a += LANES * down, y += VECTOR_BYTES)
@@ -69,35 +69,35 @@ INLINE void multiply_rows(int depth, const gemm_terms *t, const char *a, const c
 }
 
 /* Rows that are shorter than a block, and have gaps between them, must be read element by element. */
-INLINE void multiply_gathered(int depth, const gemm_terms *t, const char *a, const char *x, char *y,
+INLINE void multiply_gathered(int depth, const gemv_problem *p, const char *a, const char *x, char *y,
                               ptrdiff_t groups) {
-    const real alpha = REALS_OF(t->alpha)[0], beta = REALS_OF(t->beta)[0];
-    const ptrdiff_t down = t->a_down;
-    real factors[BLOCK_REALS] = {0};
+    const element alpha = element_of_scalar(&p->alpha), beta = element_of_scalar(&p->beta);
+    const ptrdiff_t down = p->a.down;
+    element factors[BLOCK_ELEMENTS] = {0};
     UNROLL
     for (int l = 0; l < depth; l++)
-        factors[l] = real_at(x + l * REAL_BYTES);
-    for (; groups > 0; groups--, a += BLOCK_REALS * down, y += BLOCK_BYTES) {
+        factors[l] = element_at(x + l * ELEMENT_BYTES);
+    for (; groups > 0; groups--, a += BLOCK_ELEMENTS * down, y += BLOCK_BYTES) {
         block sum = gathered(a, down) * factors[0];
         UNROLL
         for (int l = 1; l < depth; l++)
-            sum += gathered(a + l * REAL_BYTES, down) * factors[l];
-        *(unaligned_block *)y = beta == 0 ? sum * alpha : sum * alpha + *(unaligned_block *)y * beta;
+            sum += gathered(a + l * ELEMENT_BYTES, down) * factors[l];
+        update_block_of_y(y, sum * alpha, beta);
     }
 }
 
-ptrdiff_t KERNEL(gemv_short_rows)(const gemm_terms *t, const char *a, const char *x, char *y, ptrdiff_t m) {
-    if (t->k == 1 || (t->k < BLOCK_REALS && t->a_down != t->k * REAL_BYTES)) {
+ptrdiff_t KERNEL(gemv_short_rows)(const gemv_problem *p, const char *a, const char *x, char *y, ptrdiff_t m) {
+    if (p->a.cols == 1 || (p->a.cols < BLOCK_ELEMENTS && p->a.down != p->a.cols * ELEMENT_BYTES)) {
         UNROLL
-        for (int depth = 1; depth < BLOCK_REALS; depth++)
-            if (depth == t->k)
-                multiply_gathered(depth, t, a, x, y, m / BLOCK_REALS);
-        return m / BLOCK_REALS * BLOCK_REALS;
+        for (int depth = 1; depth < BLOCK_ELEMENTS; depth++)
+            if (depth == p->a.cols)
+                multiply_gathered(depth, p, a, x, y, m / BLOCK_ELEMENTS);
+        return m / BLOCK_ELEMENTS * BLOCK_ELEMENTS;
     }
-    const ptrdiff_t groups = divide_down(m - (t->k < BLOCK_REALS), LANES);
+    const ptrdiff_t groups = divide_down(m - (p->a.cols < BLOCK_ELEMENTS), LANES);
     UNROLL
     for (int depth = 2; depth <= GEMV_SHORT_ROW; depth++)
-        if (depth == t->k)
-            multiply_rows(depth, t, a, x, y, groups);
+        if (depth == p->a.cols)
+            multiply_rows(depth, p, a, x, y, groups);
     return groups * LANES;
 }

@@ -7,20 +7,20 @@
 
 /* ---- A's columns are contiguous: a tile of one column, whose terms take turns among a few copies ---- */
 
-INLINE void add_column(tile_shape s, vec *sums, const char **a, const char **x, const gemm_terms *t) {
-    const vec factor = vec_splat(real_at(*x));
+INLINE void add_column(tile_shape s, vec *sums, const char **a, const char **x, const gemv_problem *p) {
+    const vec factor = vec_splat_element(*x);
     UNROLL
     for (int v = 0; v < s.vectors; v++)
         sums[v] = vec_fma(tile_load(s, *a, v), factor, sums[v]);
     keep_until_here(factor);
-    *a = opaque(*a + t->a_across);
-    *x = opaque(*x + t->b_down);
+    *a = opaque(*a + p->a.across);
+    *x = opaque(*x + p->x_step);
 }
 
-INLINE void by_columns(tile_shape s, const gemm_terms *t, const char *a, const char *x, char *y) {
+INLINE void by_columns(tile_shape s, const gemv_problem *p, const char *a, const char *x, char *y) {
     const int copies = s.vectors <= 2 ? 4 : 2;
     vec sums[4][TILE_MAX_VECTORS];
-    ptrdiff_t left = t->k;
+    ptrdiff_t left = p->a.cols;
     UNROLL
     for (int i = 0; i < copies; i++)
         tile_clear(s, sums[i]);
@@ -28,7 +28,7 @@ INLINE void by_columns(tile_shape s, const gemm_terms *t, const char *a, const c
         for (; left >= copies; left -= copies) {
             UNROLL
             for (int i = 0; i < copies; i++)
-                add_column(s, sums[i], &a, &x, t);
+                add_column(s, sums[i], &a, &x, p);
         }
         UNROLL
         for (int v = 0; v < s.vectors; v++)
@@ -36,15 +36,17 @@ INLINE void by_columns(tile_shape s, const gemm_terms *t, const char *a, const c
                 copies == 2 ? sums[0][v] + sums[1][v] : (sums[0][v] + sums[1][v]) + (sums[2][v] + sums[3][v]);
     }
     for (; left > 0; left--)
-        add_column(s, sums[0], &a, &x, t);
-    tile_finish(s, sums[0], t, y);
+        add_column(s, sums[0], &a, &x, p);
+    gemm_terms product;
+    describe_as_product(&product, p);
+    tile_finish(s, sums[0], &product, y);
 }
 
 #define DEFINE_BY_COLUMNS(vectors)                                                                           \
-    static void by_columns_##vectors(const gemm_terms *t, const char *a, const char *x, char *y,             \
+    static void by_columns_##vectors(const gemv_problem *p, const char *a, const char *x, char *y,           \
                                      ptrdiff_t m) {                                                          \
         if (HAS_HEIGHT(vectors))                                                                             \
-            by_columns(tile_shape_of(vectors, 1, m), t, a, x, y);                                            \
+            by_columns(tile_shape_of(vectors, 1, m), p, a, x, y);                                            \
     }
 DEFINE_BY_COLUMNS(0)
 DEFINE_BY_COLUMNS(1)
@@ -52,8 +54,8 @@ DEFINE_BY_COLUMNS(2)
 DEFINE_BY_COLUMNS(3)
 DEFINE_BY_COLUMNS(4)
 
-gemv_kernel *const KERNEL_OF_WIDTH(gemv_by_columns)[] = {by_columns_0, by_columns_1, by_columns_2,
-                                                         by_columns_3, by_columns_4};
+gemv_strip *const KERNEL_OF_WIDTH(gemv_by_columns)[] = {by_columns_0, by_columns_1, by_columns_2,
+                                                        by_columns_3, by_columns_4};
 
 /* ---- A's rows are contiguous: dot products, a few at a time ---- */
 
@@ -66,7 +68,7 @@ typedef struct {
 } row_tail;
 
 INLINE row_tail tail_of(ptrdiff_t k) {
-    return (row_tail){larger(k - LANES, 0) * REAL_BYTES, k, ~mask_first(-k & (LANES - 1))};
+    return (row_tail){larger(k - LANES, 0) * ELEMENT_BYTES, k, ~mask_first(-k & (LANES - 1))};
 }
 
 /* A short row has only a tail. A longer one's is its last vector, without what the others have. */
@@ -131,27 +133,25 @@ INLINE void add_few_rows(int count, vec sums[DOTS], const char *a, ptrdiff_t dow
         sums[i] = count == 1 ? even + odd : i % 2 ? odd : even;
 }
 
-INLINE void by_rows(const gemm_terms *t, const char *a, const char *x, char *y, ptrdiff_t m, row_kind kind) {
+INLINE void by_rows(const gemv_problem *p, const char *a, const char *x, char *y, ptrdiff_t m,
+                    row_kind kind) {
     const bool is_short = kind == SHORT_ROWS;
-    const ptrdiff_t down = t->a_down;
-    const real alpha = REALS_OF(t->alpha)[0], beta = REALS_OF(t->beta)[0];
-    const row_tail tail = tail_of(t->k);
+    const ptrdiff_t down = p->a.down;
+    const element alpha = element_of_scalar(&p->alpha), beta = element_of_scalar(&p->beta);
+    const row_tail tail = tail_of(p->a.cols);
     const vec last = load_tail(x, tail, is_short);
     vec sums[DOTS];
     for (; m >= DOTS; m -= DOTS, a = opaque(a + DOTS * down)) {
         add_rows(sums, (const char *[]){a, a + down, a + 2 * down, a + 3 * down}, x, tail, last, kind);
         UNROLL
-        for (int i = 0; i < DOTS; i += BLOCK_REALS, y += BLOCK_BYTES) {
-            const block product = vec_totals(sums + i) * alpha;
-            *(unaligned_block *)y = beta == 0 ? product : product + *(unaligned_block *)y * beta;
-        }
+        for (int i = 0; i < DOTS; i += BLOCK_ELEMENTS, y += BLOCK_BYTES)
+            update_block_of_y(y, vec_totals(sums + i) * alpha, beta);
     }
     if (m == 0)
         return;
     if (m == 1 && !is_short) {
         add_few_rows(1, sums, a, down, x, tail, last, kind);
-        const real product = vec_totals(sums)[0] * alpha;
-        *(unaligned_real *)y = beta == 0 ? product : product + beta * real_at(y);
+        update_y(y, vec_totals(sums)[0] * alpha, beta);
         return;
     }
     const char *const final = a + (m - 1) * down; /* spare sums repeat it */
@@ -160,21 +160,22 @@ INLINE void by_rows(const gemm_terms *t, const char *a, const char *x, char *y, 
     else
         add_rows(sums, (const char *[]){a, m > 1 ? a + down : a, final, final}, x, tail, last, kind);
     UNROLL
-    for (int i = 0; i < DOTS; i += BLOCK_REALS) {
+    for (int i = 0; i < DOTS; i += BLOCK_ELEMENTS) {
         const block product = vec_totals(sums + i) * alpha;
         UNROLL
-        for (int j = 0; j < BLOCK_REALS; j++)
+        for (int j = 0; j < BLOCK_ELEMENTS; j++)
             if (i + j < m)
-                ((unaligned_real *)y)[i + j] =
-                    beta == 0 ? product[j] : product[j] + beta * real_at(y + (i + j) * REAL_BYTES);
+                update_y(y + (i + j) * ELEMENT_BYTES, product[j], beta);
     }
 }
 
-void KERNEL_OF_WIDTH(gemv_by_rows)(const gemm_terms *t, const char *a, const char *x, char *y, ptrdiff_t m) {
-    if (t->k < LANES)
-        by_rows(t, a, x, y, m, SHORT_ROWS);
-    else if (t->k >= DOTS * LANES && m * t->k * REAL_BYTES > GEMM_NEAR_BYTES && splits_lines(a, t->a_down))
-        by_rows(t, a, x, y, m, FAR_ROWS);
+void KERNEL_OF_WIDTH(gemv_by_rows)(const gemv_problem *p, const char *a, const char *x, char *y,
+                                   ptrdiff_t m) {
+    if (p->a.cols < LANES)
+        by_rows(p, a, x, y, m, SHORT_ROWS);
+    else if (p->a.cols >= DOTS * LANES && m * p->a.cols * ELEMENT_BYTES > GEMM_NEAR_BYTES &&
+             splits_lines(a, p->a.down))
+        by_rows(p, a, x, y, m, FAR_ROWS);
     else
-        by_rows(t, a, x, y, m, NEAR_ROWS);
+        by_rows(p, a, x, y, m, NEAR_ROWS);
 }

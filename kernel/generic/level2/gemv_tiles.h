@@ -7,15 +7,40 @@
 
 _Static_assert(!IS_COMPLEX, "gemv neither conjugates nor multiplies complex numbers");
 
+/* A strip of m rows of the problem, whose operands start at a, x and y instead. So strips share one
+   description, and what differs stays in registers. */
+typedef void gemv_strip(const gemv_problem *p, const char *a, const char *x, char *y, ptrdiff_t m);
+
 /* By vector width, and then by height in vectors, as the GEMM tiles are. y is contiguous. */
-typedef gemv_kernel *const gemv_tile_table[];
+typedef gemv_strip *const gemv_tile_table[];
 extern INTERNAL gemv_tile_table KERNEL(gemv_by_columns_16), KERNEL(gemv_by_columns_32),
     KERNEL(gemv_by_columns_64);
 /* By vector width, for any m. x and y are contiguous. */
-INTERNAL gemv_kernel KERNEL(gemv_by_rows_16), KERNEL(gemv_by_rows_32), KERNEL(gemv_by_rows_64);
+INTERNAL gemv_strip KERNEL(gemv_by_rows_16), KERNEL(gemv_by_rows_32), KERNEL(gemv_by_rows_64);
 
 /* Computes most of the rows, for contiguous ones of up to GEMV_SHORT_ROW terms. Returns the rows done. */
-INTERNAL ptrdiff_t KERNEL(gemv_short_rows)(const gemm_terms *t, const char *a, const char *x, char *y,
+INTERNAL ptrdiff_t KERNEL(gemv_short_rows)(const gemv_problem *p, const char *a, const char *x, char *y,
                                            ptrdiff_t m);
+
+/* The problem as a product of one column, for what gemv borrows from GEMM. */
+INLINE void describe_as_product(gemm_terms *t, const gemv_problem *p) {
+    t->k = p->a.cols;
+    t->a_down = p->a.down;
+    t->a_across = p->a.across;
+    t->b_down = p->x_step;
+    t->b_across = t->c_across = 0;
+    copy_scalar(&t->alpha, &p->alpha);
+    copy_scalar(&t->beta, &p->beta);
+    t->conjugate = 0;
+}
+
+/* y = product + beta y, for one element and for a block. */
+INLINE void update_y(char *y, element product, element beta) {
+    element_store(y, element_is_zero(beta) ? product : element_multiply_add(beta, element_at(y), product));
+}
+
+INLINE void update_block_of_y(char *y, block product, element beta) {
+    *(unaligned_block *)y = element_is_zero(beta) ? product : product + *(unaligned_block *)y * beta;
+}
 
 #endif

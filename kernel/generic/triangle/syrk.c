@@ -18,17 +18,17 @@ enum {
     WHOLE_SIZE = 16,
     /* Up to here, long contiguous rows are multiplied as they lie. */
     DOTS_SIZE = LANES,
-    TILE_REALS = HEAD_ROWS * STRIP_COLS,
-    WHOLE_REALS = WHOLE_SIZE * WHOLE_SIZE,
-    HEAD_BYTES = REAL_BYTES * (TILE_REALS > WHOLE_REALS ? TILE_REALS : WHOLE_REALS),
+    TILE_ELEMENTS = HEAD_ROWS * STRIP_COLS,
+    WHOLE_ELEMENTS = WHOLE_SIZE * WHOLE_SIZE,
+    HEAD_BYTES = ELEMENT_BYTES * (TILE_ELEMENTS > WHOLE_ELEMENTS ? TILE_ELEMENTS : WHOLE_ELEMENTS),
 };
 
 /* c = from + beta * c */
-INLINE void merge_line(char *c, const char *from, ptrdiff_t count, real beta) {
+INLINE void merge_line(char *c, const char *from, ptrdiff_t count, element beta) {
     if (count >= LANES) { /* the last vector moves up to end with the line, so it is read first */
-        const use_of_c use = beta == 0 ? C_UNREAD : C_SCALED;
+        const use_of_c use = element_is_zero(beta) ? C_UNREAD : C_SCALED;
         const vec_factor factor = {vec_splat(beta), vec_zero()};
-        const ptrdiff_t last = count * REAL_BYTES - VECTOR_BYTES;
+        const ptrdiff_t last = count * ELEMENT_BYTES - VECTOR_BYTES;
         const vec tail = with_c(use, vec_load(from + last), c + last, factor);
         for (ptrdiff_t at = 0; at < last; at += VECTOR_BYTES)
             vec_store(c + at, with_c(use, vec_load(from + at), c + at, factor));
@@ -36,7 +36,7 @@ INLINE void merge_line(char *c, const char *from, ptrdiff_t count, real beta) {
         return;
     }
     vec sum = vec_load_first(from, count);
-    if (beta != 0) /* idle lanes get a factor of 0 too, in case beta is infinite */
+    if (!element_is_zero(beta)) /* idle lanes get a factor of 0 too, in case beta is infinite */
         sum = vec_fma(vec_load_first(c, count),
                       vec_load_first((const char *)&(vec[]){vec_splat(beta)}, count), sum);
     vec_store_first(c, count, sum);
@@ -49,14 +49,15 @@ INLINE void on_diagonal(const gemm_terms *t, const char *a, char *c, bool is_low
     gemm_terms own;
     copy_terms(&own, t);
     own.beta = scalar_of(0);
-    own.c_across = rows * REAL_BYTES;
-    (t->a_across != REAL_BYTES || t->k < LANES ? KERNEL(gemm_tiles_in_place) : KERNEL(gemm_dots))(
+    own.c_across = rows * ELEMENT_BYTES;
+    (t->a_across != ELEMENT_BYTES || t->k < LANES ? KERNEL(gemm_tiles_in_place) : KERNEL(gemm_dots))(
         &own, a + top * t->a_down, a + left * t->a_down, head, rows, cols);
-    const real beta = REALS_OF(t->beta)[0];
+    const element beta = element_of_scalar(&t->beta);
     for (ptrdiff_t j = 0; j < cols; j++) {
         const ptrdiff_t diagonal = left + j - top, first = is_lower ? diagonal : 0;
-        merge_line(c + (top + first) * REAL_BYTES + (left + j) * t->c_across,
-                   head + (j * rows + first) * REAL_BYTES, is_lower ? rows - diagonal : diagonal + 1, beta);
+        merge_line(c + (top + first) * ELEMENT_BYTES + (left + j) * t->c_across,
+                   head + (j * rows + first) * ELEMENT_BYTES, is_lower ? rows - diagonal : diagonal + 1,
+                   beta);
     }
 }
 
@@ -75,9 +76,9 @@ static void by_strips(const gemm_terms *t, const char *a, char *c, ptrdiff_t n, 
         const ptrdiff_t rest = is_lower ? left + head : 0;
         on_diagonal(t, a, c, is_lower, is_lower ? left : length - head, head, left, cols);
         if (length > head) {
-            char *const part = c + rest * REAL_BYTES + left * t->c_across;
+            char *const part = c + rest * ELEMENT_BYTES + left * t->c_across;
             KERNEL(gemm_tiles_in_place)
-            (t, a + rest * REAL_BYTES, a + left * REAL_BYTES, part, length - head, cols);
+            (t, a + rest * ELEMENT_BYTES, a + left * ELEMENT_BYTES, part, length - head, cols);
         }
     }
 }
@@ -86,14 +87,14 @@ static NOINLINE void with_copied_a(const gemm_terms *t, const char *a, char *c, 
     _Alignas(CACHE_LINE) char copy[GEMM_STACK_BYTES];
     gemm_terms piece;
     copy_terms(&piece, t);
-    piece.a_down = piece.b_across = REAL_BYTES;
-    piece.a_across = piece.b_down = round_up(n * REAL_BYTES, VECTOR_BYTES);
+    piece.a_down = piece.b_across = ELEMENT_BYTES;
+    piece.a_across = piece.b_down = round_up(n * ELEMENT_BYTES, VECTOR_BYTES);
     const ptrdiff_t depth = t->k * piece.a_across <= GEMM_STACK_BYTES
                                 ? t->k
                                 : even_piece(t->k, GEMM_STACK_BYTES / piece.a_across, 1);
     for (ptrdiff_t l = 0; l < t->k; l += depth) {
         piece.k = smaller(depth, t->k - l);
-        KERNEL(gemm_transpose)(copy, piece.a_across, a + l * REAL_BYTES, t->a_down, n, piece.k);
+        KERNEL(gemm_transpose)(copy, piece.a_across, a + l * ELEMENT_BYTES, t->a_down, n, piece.k);
         by_strips(&piece, copy, c, n, is_lower);
         piece.beta = scalar_of(1);
     }
@@ -101,5 +102,5 @@ static NOINLINE void with_copied_a(const gemm_terms *t, const char *a, char *c, 
 
 void KERNEL(syrk)(const gemm_terms *t, const char *a, char *c, ptrdiff_t n, bool is_lower) {
     const bool takes_dots = n <= DOTS_SIZE && t->k >= n * LANES;
-    (t->a_down == REAL_BYTES || takes_dots ? by_strips : with_copied_a)(t, a, c, n, is_lower);
+    (t->a_down == ELEMENT_BYTES || takes_dots ? by_strips : with_copied_a)(t, a, c, n, is_lower);
 }

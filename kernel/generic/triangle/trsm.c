@@ -10,7 +10,7 @@ _Static_assert(TRIANGLE_MOST_SIZE * 2 * VECTOR_BYTES <= GEMM_STACK_BYTES,
 /* Dividing takes several times as long as multiplying, and rounds once instead of twice. So reciprocals are
    used only where long sums hide their rounding and many systems share them, and where none can overflow or
    underflow. */
-INLINE const real *reciprocals_of(real *room, const triangle *t, ptrdiff_t systems) {
+INLINE const element *reciprocals_of(element *room, const triangle *t, ptrdiff_t systems) {
     enum { LEAST_SIZE = 24, EXPONENT_BITS = REAL_BYTES == 4 ? 8 : 11, EXPONENTS = 1 << EXPONENT_BITS };
     if (t->has_unit_diagonal || t->size < LEAST_SIZE || systems <= LANES)
         return NULL;
@@ -28,15 +28,15 @@ INLINE const real *reciprocals_of(real *room, const triangle *t, ptrdiff_t syste
 }
 
 /* Each system is contiguous, so a strip of them is transposed to the stack and back. */
-static NOINLINE void through_copy(const triangle *t, const real *reciprocals, char *x, ptrdiff_t step,
+static NOINLINE void through_copy(const triangle *t, const element *reciprocals, char *x, ptrdiff_t step,
                                   ptrdiff_t next_system, ptrdiff_t systems) {
     _Alignas(CACHE_LINE) char copy[GEMM_STACK_BYTES];
     const ptrdiff_t vectors = t->size * SOLVE_VECTORS * VECTOR_BYTES <= GEMM_STACK_BYTES ? SOLVE_VECTORS : 2;
     const ptrdiff_t last = step < 0 ? t->size - 1 : 0;
-    x -= last * REAL_BYTES;
+    x -= last * ELEMENT_BYTES;
     for (ptrdiff_t count; systems > 0; systems -= count, x += count * next_system) {
         count = next_strip(systems, vectors);
-        const ptrdiff_t line = round_up(count * REAL_BYTES, VECTOR_BYTES);
+        const ptrdiff_t line = round_up(count * ELEMENT_BYTES, VECTOR_BYTES);
         KERNEL(gemm_transpose)(copy, line, x, next_system, count, t->size);
         TILE_FOR_ROWS(solve_tiles, count)(t, reciprocals, copy + last * line, step < 0 ? -line : line, count);
         KERNEL(transpose_matrix)(copy, line, x, next_system, t->size, count);
@@ -44,13 +44,13 @@ static NOINLINE void through_copy(const triangle *t, const real *reciprocals, ch
 }
 
 void KERNEL(trsm)(const triangle *t, char *x, ptrdiff_t step, ptrdiff_t next_system, ptrdiff_t systems) {
-    real room[TRIANGLE_MOST_SIZE];
-    const real *const reciprocals = reciprocals_of(room, t, systems);
-    if (next_system != REAL_BYTES && systems > 1) {
+    element room[TRIANGLE_MOST_SIZE];
+    const element *const reciprocals = reciprocals_of(room, t, systems);
+    if (next_system != ELEMENT_BYTES && systems > 1) {
         through_copy(t, reciprocals, x, step, next_system, systems);
         return;
     }
-    for (ptrdiff_t count; systems > 0; systems -= count, x += count * REAL_BYTES) {
+    for (ptrdiff_t count; systems > 0; systems -= count, x += count * ELEMENT_BYTES) {
         count = next_strip(systems, SOLVE_VECTORS);
         TILE_FOR_ROWS(solve_tiles, count)(t, reciprocals, x, step, count);
     }

@@ -9,7 +9,7 @@
 #include "kernel/generic/gemm/tile.h"
 
 INLINE void solve_unknowns(tile_shape s, vec *sums, const triangle *t, const char *corner, char *x,
-                           ptrdiff_t step, ptrdiff_t count, const real *reciprocals) {
+                           ptrdiff_t step, ptrdiff_t count, const element *reciprocals) {
     UNROLL
     for (int j = 0; j < s.cols;
          j++, x = (char *)opaque(x + step), corner = opaque(corner + t->down + t->across)) {
@@ -18,8 +18,8 @@ INLINE void solve_unknowns(tile_shape s, vec *sums, const triangle *t, const cha
         vec solved[TILE_MAX_VECTORS];
         UNROLL
         for (int v = 0; v < s.vectors; v++)
-            solved[v] =
-                vec_fma_scalar(tile_load(s, x, v), REALS_OF(t->alpha)[0], -sums[sum_index(s, j, 0, v)]);
+            solved[v] = vec_fma_scalar(tile_load(s, x, v), element_of_scalar(&t->alpha),
+                                       -sums[sum_index(s, j, 0, v)]);
         if (reciprocals) {
             UNROLL
             for (int v = 0; v < s.vectors; v++)
@@ -27,7 +27,7 @@ INLINE void solve_unknowns(tile_shape s, vec *sums, const triangle *t, const cha
         } else if (!t->has_unit_diagonal) {
             UNROLL
             for (int v = 0; v < s.vectors; v++)
-                solved[v] /= vec_splat(real_at(corner));
+                solved[v] /= vec_splat_element(corner);
         }
         tile_store(tile_column(s), solved, x, 0);
         const char *below = corner;
@@ -41,7 +41,7 @@ INLINE void solve_unknowns(tile_shape s, vec *sums, const triangle *t, const cha
     }
 }
 
-INLINE void solve(tile_shape s, const triangle *shared, const real *reciprocals, char *x, ptrdiff_t step) {
+INLINE void solve(tile_shape s, const triangle *shared, const element *reciprocals, char *x, ptrdiff_t step) {
     const triangle t = *shared;
     vec sums[TILE_SUMS];
     /* The odd unknowns come first, where there is nothing to add up. */
@@ -64,7 +64,7 @@ INLINE void solve(tile_shape s, const triangle *shared, const real *reciprocals,
 }
 
 #define DEFINE_SOLVE(vectors)                                                                                \
-    static void solve_##vectors(const triangle *t, const real *reciprocals, char *x, ptrdiff_t step,         \
+    static void solve_##vectors(const triangle *t, const element *reciprocals, char *x, ptrdiff_t step,      \
                                 ptrdiff_t systems) {                                                         \
         if (HAS_HEIGHT(vectors) && (vectors) <= SOLVE_VECTORS)                                               \
             solve(tile_shape_of(vectors, SOLVE_COLS, systems), t, reciprocals, x, step);                     \
