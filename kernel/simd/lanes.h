@@ -5,6 +5,21 @@
 
 #include "kernel/simd/vector_ops.h"
 
+/* ---- The lanes as unsigned integers, which wrap round and shift without their sign ---- */
+
+#if BRISK_REAL_BYTES == 4
+typedef uint32_t real_unsigned;
+#else
+typedef uint64_t real_unsigned;
+#endif
+typedef real_unsigned vec_unsigned __attribute__((vector_size(BRISK_VECTOR_BYTES)));
+
+/* Both keep the bits. */
+INLINE vec_unsigned unsigned_of(vec v) { return (vec_unsigned)v; }
+INLINE vec vec_of_unsigned(vec_unsigned v) { return (vec)v; }
+
+INLINE vec_unsigned unsigned_splat(real_unsigned x) { return (vec_unsigned){0} + x; }
+
 /* ---- Numbers and masks ---- */
 
 /* 0, 1, 2 .. in the 4-byte words, which is what vec_permute counts. LANE_NUMBERS counts the reals. */

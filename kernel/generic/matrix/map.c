@@ -1,14 +1,34 @@
 /* The element functions in vectorised loops. Compiled for each instruction set and complex type, and serves
    that precision's real type too. A step takes VECTOR_REALS elements; complex ones are parted into a vector
    of real parts and one of imaginary parts. */
-#include "kernel/generic/matrix/lanes.h"
+#include "kernel/generic/matrix/kernels.h"
+#include "kernel/simd/lanes.h"
+
+#include <math.h>
+
+static NOINLINE vec by_lane(real (*function)(real), vec v) {
+    for (int i = 0; i < VECTOR_REALS; i++)
+        v[i] = function(v[i]);
+    return v;
+}
+
+static NOINLINE vec by_lane_of_two(real (*function)(real, real), vec a, vec b) {
+    for (int i = 0; i < VECTOR_REALS; i++)
+        a[i] = function(a[i], b[i]);
+    return a;
+}
+
+/* What the element functions need beside the vector layer; math.h has the contract. */
+#define ELEMENT INLINE
+#define CONVERT(v, type) __builtin_convertvector(v, type)
+#define LIBRARY(name, v) by_lane(OF_PRECISION(name), v)
+#define POWER(x, y) by_lane_of_two(OF_PRECISION(pow), x, y)
+typedef vec_bits vec_mask;
 
 #include "kernel/generic/matrix/elements.h"
-#include "kernel/generic/matrix/kernels.h"
-#include "kernel/simd/shuffles.h"
 
 typedef float floats __attribute__((vector_size(4 * VECTOR_REALS), aligned(1), may_alias));
-typedef word unaligned_word __attribute__((aligned(1), may_alias));
+typedef real_unsigned unaligned_unsigned __attribute__((aligned(1), may_alias));
 
 typedef number element_function(number a, number b);
 
@@ -19,25 +39,25 @@ typedef struct {
 INLINE ptrdiff_t width(element_layout layout) { return bytes_of_layout(layout, REAL_BYTES); }
 
 /* As bits, since the word may be an integer. */
-INLINE reals repeated(const char *p) { return reals_of(every_word(*(const unaligned_word *)p)); }
+INLINE vec repeated(const char *p) { return vec_of_unsigned(unsigned_splat(*(const unaligned_unsigned *)p)); }
 
 INLINE number load(const char *p, element_layout layout) {
     if (layout == TWO_WORDS) {
         const vec low = vec_load(p), high = vec_load(p + VECTOR_BYTES);
         return complex_of(SHUFFLE(low, high, EVEN), SHUFFLE(low, high, ODD));
     }
-    return real_of(layout == ONE_FLOAT ? CONVERT(*(const floats *)p, reals) : vec_load(p));
+    return real_of(layout == ONE_FLOAT ? CONVERT(*(const floats *)p, vec) : vec_load(p));
 }
 
 INLINE number load_operand(const map_operand *x, ptrdiff_t row, ptrdiff_t col, element_layout layout) {
     if (layout == NO_OPERAND)
-        return real_of(every(0));
+        return real_of(vec_splat(0));
     const char *p = x->data + row * x->row_step;
     if (!x->repeats)
         return load(p + col * width(layout), layout);
     if (layout == ONE_FLOAT)
-        return real_of(every(*(const float *)p));
-    return complex_of(repeated(p), layout == TWO_WORDS ? repeated(p + REAL_BYTES) : every(0));
+        return real_of(vec_splat(*(const float *)p));
+    return complex_of(repeated(p), layout == TWO_WORDS ? repeated(p + REAL_BYTES) : vec_splat(0));
 }
 
 INLINE void store(char *p, number x, element_layout layout) {

@@ -1,11 +1,18 @@
-/* Elementary functions without branches, for the lanes of matrix/lanes.h or kernel/cuda/lanes.h, one of which
-   comes first. Each reduces its argument and sums a Taylor series, to a relative error of 4 epsilons. */
+/* Elementary functions without branches, for the host's vectors and CUDA's threads alike. Each reduces its
+   argument and sums a Taylor series, to a relative error of 4 epsilons.
+
+   Before it comes kernel/simd/lanes.h, or kernel/cuda/lanes.h, in which a vector is a single real. So do:
+
+     ELEMENT                          qualifies a function
+     vec_mask                         what a comparison gives; combined with & and |
+     CONVERT(v, type)                 the lanes' values in another type
+     LIBRARY(name, v), POWER(x, y)    the C library's function, a lane at a time */
 #ifndef BRISK_MATRIX_MATH_H
 #define BRISK_MATRIX_MATH_H
 
 #define PI ((real)3.14159265358979323846)
 #define INFINITE ((real)INFINITY)
-#define SIGN_BIT ((word)1 << (8 * BRISK_REAL_BYTES - 1))
+#define SIGN_BIT ((real_unsigned)1 << (8 * BRISK_REAL_BYTES - 1))
 
 /* The pieces of a constant add up to it. All but the last are so short that their products with the integers
    of a reduction are exact, as long as the argument is within the limit. */
@@ -36,92 +43,98 @@ enum {
 #endif
 
 /* Adding this rounds a number to an integer, and leaves that in the low bits. */
-#define ROUNDER ((real)((word)3 << (FRACTION_BITS - 1)))
+#define ROUNDER ((real)((real_unsigned)3 << (FRACTION_BITS - 1)))
 
 typedef struct {
-    reals sine, cosine;
+    vec sine, cosine;
 } wave;
 
-ELEMENT flags is_nan(reals x) { return x != x; }
-ELEMENT reals magnitude(reals x) { return reals_of(words_of(x) & ~SIGN_BIT); }
-ELEMENT reals times_sign_of(reals x, reals y) { return reals_of(words_of(x) ^ (words_of(y) & SIGN_BIT)); }
+ELEMENT vec_mask is_nan(vec x) { return x != x; }
+ELEMENT vec times_sign_of(vec x, vec y) {
+    return vec_of_unsigned(unsigned_of(x) ^ (unsigned_of(y) & SIGN_BIT));
+}
 
 /* The sine and cosine of |r| <= pi / 4 if `square` is -r r, and the hyperbolic ones if it is r r. */
-ELEMENT wave near_zero(reals r, reals square) {
-    reals odd = every(0), even = every(0);
+ELEMENT wave near_zero(vec r, vec square) {
+    vec odd = vec_splat(0), even = vec_splat(0);
     UNROLL
     for (int n = 2 * WAVE_TERMS; n > 0; n -= 2) {
         odd = (odd + 1) * (square * (real)(1.0 / (n * (n + 1))));
         even = (even + 1) * (square * (real)(1.0 / (n * (n - 1))));
     }
-    const wave result = {pick(r == 0, r, r + r * odd), even + 1};
+    const wave result = {vec_select(r == 0, r, r + r * odd), even + 1};
     return result;
 }
 
-ELEMENT wave circular(reals x) {
+ELEMENT wave circular(vec x) {
     const real pieces[] = {HALF_PI_PIECES};
-    const reals rounded = x * (2 / PI) + ROUNDER, k = rounded - ROUNDER;
-    const reals r = x - k * pieces[0] - k * pieces[1] - k * pieces[2] - k * pieces[3];
+    const vec rounded = x * (2 / PI) + ROUNDER, k = rounded - ROUNDER;
+    const vec r = x - k * pieces[0] - k * pieces[1] - k * pieces[2] - k * pieces[3];
     const wave near = near_zero(r, -(r * r));
-    const words quadrant = words_of(rounded);
-    const flags swaps = (quadrant & 1) != 0, is_far = magnitude(x) > (real)CIRCULAR_LIMIT;
+    const vec_unsigned quadrant = unsigned_of(rounded);
+    const vec_mask swaps = (quadrant & 1) != 0, is_far = vec_abs(x) > (real)CIRCULAR_LIMIT;
     const int to_sign = 8 * BRISK_REAL_BYTES - 2;
-    wave result = {times_sign_of(pick(swaps, near.cosine, near.sine), reals_of(quadrant << to_sign)),
-                   times_sign_of(pick(swaps, near.sine, near.cosine), reals_of((quadrant + 1) << to_sign))};
-    if (somewhere(is_far)) {
-        result.sine = pick(is_far, LIBRARY(sin, x), result.sine);
-        result.cosine = pick(is_far, LIBRARY(cos, x), result.cosine);
+    wave result = {
+        times_sign_of(vec_select(swaps, near.cosine, near.sine), vec_of_unsigned(quadrant << to_sign)),
+        times_sign_of(vec_select(swaps, near.sine, near.cosine), vec_of_unsigned((quadrant + 1) << to_sign))};
+    if (mask_any(is_far)) {
+        result.sine = vec_select(is_far, LIBRARY(sin, x), result.sine);
+        result.cosine = vec_select(is_far, LIBRARY(cos, x), result.cosine);
     }
     return result;
 }
 
-ELEMENT flags is_beyond_hyperbolic(reals x) { return magnitude(x) > (real)HYPERBOLIC_LIMIT; }
+ELEMENT vec_mask is_beyond_hyperbolic(vec x) { return vec_abs(x) > (real)HYPERBOLIC_LIMIT; }
 
 /* By the addition theorems, with x = k log 2 + r. An argument beyond the limit counts as the limit. */
-ELEMENT wave limited_hyperbolic(reals argument) {
-    const reals x =
-        pick(is_beyond_hyperbolic(argument), times_sign_of(every(HYPERBOLIC_LIMIT), argument), argument);
+ELEMENT wave limited_hyperbolic(vec argument) {
+    const vec x = vec_select(is_beyond_hyperbolic(argument),
+                             times_sign_of(vec_splat(HYPERBOLIC_LIMIT), argument), argument);
     const real pieces[] = {LOG_2_PIECES};
-    const reals rounded = x * (1 / pieces[0]) + ROUNDER, k = rounded - ROUNDER;
-    const reals r = x - k * pieces[0] - k * pieces[1];
+    const vec rounded = x * (1 / pieces[0]) + ROUNDER, k = rounded - ROUNDER;
+    const vec r = x - k * pieces[0] - k * pieces[1];
     const wave near = near_zero(r, r * r);
-    const words half = words_of(every((real)0.5)), exponent = words_of(rounded) << (int)FRACTION_BITS;
-    const reals up = reals_of(half + exponent), down = reals_of(half - exponent);
-    const wave result = {pick(x == 0, x, near.cosine * (up - down) + near.sine * (up + down)),
+    const vec_unsigned half = unsigned_of(vec_splat((real)0.5)), exponent = unsigned_of(rounded)
+                                                                            << (int)FRACTION_BITS;
+    const vec up = vec_of_unsigned(half + exponent), down = vec_of_unsigned(half - exponent);
+    const wave result = {vec_select(x == 0, x, near.cosine * (up - down) + near.sine * (up + down)),
                          near.cosine * (up + down) + near.sine * (up - down)};
     return result;
 }
 
 /* Of 0 <= t <= 1. */
-ELEMENT reals arctangent(reals t) {
-    const flags is_high = t > (real)0.41421356237309503; /* tan(pi / 8) */
-    const reals u = pick(is_high, (t - 1) / (t + 1), t), square = u * u;
-    reals sum = every(0);
+ELEMENT vec arctangent(vec t) {
+    const vec_mask is_high = t > (real)0.41421356237309503; /* tan(pi / 8) */
+    const vec u = vec_select(is_high, (t - 1) / (t + 1), t), square = u * u;
+    vec sum = vec_splat(0);
     UNROLL
     for (int n = 2 * ARCTANGENT_TERMS + 1; n > 1; n -= 2)
         sum = square * ((real)(1.0 / n) - sum);
-    return pick(is_high, every(PI / 4), every(0)) + (u - u * sum);
+    return vec_select(is_high, vec_splat(PI / 4), vec_splat(0)) + (u - u * sum);
 }
 
 /* C's atan2(y, x). */
-ELEMENT reals direction(reals x, reals y) {
-    const reals across = magnitude(x), up = magnitude(y);
-    const flags is_steep = up > across;
-    const reals ratio = pick(is_steep, across, up) / pick(is_steep, up, across);
-    const reals octant = arctangent(pick(up == across, pick(up == 0, every(0), every(1)), ratio));
-    const reals quadrant = pick(is_steep, PI / 2 - octant, octant);
-    return times_sign_of(pick((words_of(x) & SIGN_BIT) != 0, PI - quadrant, quadrant), y);
+ELEMENT vec direction(vec x, vec y) {
+    const vec across = vec_abs(x), up = vec_abs(y);
+    const vec_mask is_steep = up > across;
+    const vec ratio = vec_select(is_steep, across, up) / vec_select(is_steep, up, across);
+    const vec octant =
+        arctangent(vec_select(up == across, vec_select(up == 0, vec_splat(0), vec_splat(1)), ratio));
+    const vec quadrant = vec_select(is_steep, PI / 2 - octant, octant);
+    return times_sign_of(vec_select((unsigned_of(x) & SIGN_BIT) != 0, PI - quadrant, quadrant), y);
 }
 
 /* C's hypot(x, y). */
-ELEMENT reals length(reals x, reals y) {
-    const reals sum = magnitude(x) + magnitude(y);
-    const flags is_huge = sum > SQUARABLE, is_tiny = sum < 1 / SQUARABLE;
-    const reals scale = pick(is_huge, every(1 / RESCALING), pick(is_tiny, every(RESCALING), every(1)));
-    const reals unscale = pick(is_huge, every(RESCALING), pick(is_tiny, every(1 / RESCALING), every(1)));
-    const reals u = x * scale, v = y * scale;
-    return pick((magnitude(x) == INFINITE) | (magnitude(y) == INFINITE), every(INFINITE),
-                square_root(u * u + v * v) * unscale);
+ELEMENT vec length(vec x, vec y) {
+    const vec sum = vec_abs(x) + vec_abs(y);
+    const vec_mask is_huge = sum > SQUARABLE, is_tiny = sum < 1 / SQUARABLE;
+    const vec scale = vec_select(is_huge, vec_splat(1 / RESCALING),
+                                 vec_select(is_tiny, vec_splat(RESCALING), vec_splat(1)));
+    const vec unscale = vec_select(is_huge, vec_splat(RESCALING),
+                                   vec_select(is_tiny, vec_splat(1 / RESCALING), vec_splat(1)));
+    const vec u = x * scale, v = y * scale;
+    return vec_select((vec_abs(x) == INFINITE) | (vec_abs(y) == INFINITE), vec_splat(INFINITE),
+                      vec_sqrt(u * u + v * v) * unscale);
 }
 
 #endif
