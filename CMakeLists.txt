@@ -41,7 +41,7 @@ include(cmake/kernels.cmake)
 brisk_sources(common driver/*/*.c interface/*.c interface/conv/*.c interface/entry/*.c)
 list(FILTER common EXCLUDE REGEX "^driver/(matrix/|provider/(fallback|library|no_fallback))")
 brisk_add_objects(brisk_common ${common} interface/transpose/transpose_desc.c interface/transpose/transpose_plan.c
-                  ${BRISK_ARCH_DIR}/detect.c ${BRISK_ARCH_DIR}/float_state.c)
+                  ${BRISK_ARCH_DIR}/detect.c ${BRISK_ARCH_DIR}/float_state.c ${BRISK_ARCH_DIR}/ticks.c)
 if(BRISK_SANITIZE MATCHES "address" AND CMAKE_C_COMPILER_ID MATCHES "Clang")
   set_source_files_properties(driver/wisdom/wisdom.c driver/wisdom/wisdom_line.c driver/transpose/remember.c
                               driver/transpose/schedule.c PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)

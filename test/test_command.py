@@ -139,11 +139,51 @@ def test_profile_writes_a_table(client, tmp_path):
     assert re.search(r"\n +1 .*% .* direct +cblas_dgemm col NN m=5", next(tmp_path.glob("report%[1-9]*")).read_text())
 
 
-def test_profile_says_why_no_call_arrived(tmp_path):
-    (tmp_path / "empty.c").write_text("int main(void) { return 0; }\n")
-    static = compile_to(tmp_path / "empty", "cc", "-static", "empty.c")
-    assert "It is linked statically" in command("profile", static).stderr
+def test_profile_says_why_no_call_arrived():
+    assert "linked statically or is setuid" in command("profile", "true").stderr
     assert "may not use these routines" in json.loads(command("verify", "--json", "true").stderr)["reason"]
+    assert "ended by a signal" in command("profile", "sh", "-c", "kill -KILL $$").stderr
+
+
+def test_profile_gives_the_times_that_verbose_prints():
+    code = PRELUDE + "gemm(2, 3, 4), gemm(2, 3, 4)"
+    *lines, report = command("profile", "--json", sys.executable, "-c", code, BRISK_VERBOSE=1).stderr.split("\n", 2)
+    printed = sum(float(re.search(r"time=(.*)us", line)[1]) for line in lines)
+    assert json.loads(report)["seconds"] == pytest.approx(1e-6 * printed, abs=2e-9)
+
+
+def test_profile_turns_ticks_into_a_part_of_the_run():
+    code = """
+big = [(ctypes.c_double * 250000)() for _ in range(2)]
+for _ in range(40): call("dgemm_", b"N", b"N", 500, 500, 500, 1.0, big[0], 500, big[0], 500, 0.0, big[1], 500)
+"""
+    _, report = report_of("profile", code, BRISK_FALLBACK="none", BRISK_NUM_THREADS=1)
+    assert 0 < report["counting_seconds"] < report["seconds"] < report["run_seconds"]
+
+
+def test_profile_tells_tensors_apart_by_their_extents():
+    code = """
+ints, transpose = ctypes.c_int * 2, ctypes.CDLL(None).dTensorTranspose
+for sizes in ((2, 3), (3, 2), (2, 3), (1, 1), (0, 2)):
+    one, out = ctypes.c_double(1), (ctypes.c_double * 6)()
+    transpose(ints(1, 0), 2, one, zeros, ints(*sizes), None, one, out, None, 1, 0)
+"""
+    counts = {row["shape"]: row["calls"] for row in report_of("profile", code)[1]["shapes"]}
+    assert counts == {"output=3x2": 2, "output=2x3": 1, "output=1": 1, "output=0": 1}
+
+
+def test_a_report_is_json_whatever_bytes_the_program_leaves():
+    code = r"""
+import os
+call("dgemv_", b'"', 1, 1, 1.0, 3.0, 1, 5.0, 1, 0.0, zeros, 1), gemm(2, 3, 4)
+with open(os.environ["BRISK_PRIVATE_TALLY"], "r+b") as table:
+    table.seek(table.read().index(b"m=2 n=3"))
+    table.write(b'"\\\n\xff')
+"""
+    result = command("profile", "--json", sys.executable, "-c", PRELUDE + code, BRISK_FALLBACK="none")
+    report = json.loads(result.stderr[result.stderr.index("{") :])
+    assert report["calls"] == 2
+    assert 'col NN "\\\n\xffn=3 k=4 count=1' in [row["shape"] for row in report["shapes"]]
 
 
 def test_verify_reports_each_routine_that_differs(tmp_path):

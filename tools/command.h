@@ -2,8 +2,10 @@
 #ifndef BRISK_COMMAND_H
 #define BRISK_COMMAND_H
 
-#include "driver/observe/tally.h"
 #include "driver/provider/library.h"
+#include "driver/runtime/report.h"
+#include "driver/runtime/settings.h"
+#include "tools/summary.h"
 
 #include <stdio.h>
 
@@ -32,20 +34,9 @@ const char *library_path(void);
 /* What an ordinary program would be forwarded to, or NULL. */
 const blas_library *usual_fallback(void);
 
-/* A run under profile or verify, once it has ended. */
-typedef struct {
-    const tally *table;
-    const char *program;
-    int64_t nanoseconds;
-    bool was_killed;
-} observation;
-
-/* Why no call may have arrived. */
-const char *reason_for_no_calls(const char *program);
-
-void report_profile(FILE *to, const observation *run, bool as_json);
-/* Returns the exit status that it calls for. */
-int report_verification(FILE *to, const observation *run, bool as_json);
+/* The reports return the exit status that they call for. */
+int report_profile(FILE *to, const summary *s, bool as_json);
+int report_verification(FILE *to, const summary *s, bool as_json);
 
 /* The subcommands return the exit status. */
 int run_program(const options *o);

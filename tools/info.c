@@ -1,4 +1,5 @@
 /* briskblas info */
+#include "driver/gemm/shortcuts.h"
 #include "driver/gemm/tuned.h"
 #include "driver/provider/caller.h"
 #include "driver/threads/threads.h"

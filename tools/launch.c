@@ -1,5 +1,6 @@
 /* Starts a program with the library preloaded. */
 #include "driver/runtime/replacement.h"
+#include "kernel/ticks.h"
 #include "tools/command.h"
 
 #include <errno.h>
@@ -163,19 +164,19 @@ static int observe(const options *o, bool verifies) {
     replacement report = {.stream = stderr};
     if (o->output && !brisk_try_replacement(&report, o->output)) /* which should not cost a run */
         cannot_write(o->output);
-    observation run = {make_table(verifies), o->program[0], 0, false};
+    observation run = {.table = make_table(verifies), .program = o->program[0]};
     preload();
-    const int64_t start = brisk_nanoseconds();
+    const int64_t start = brisk_nanoseconds(), start_ticks = brisk_ticks();
     const int status = run_to_the_end(o->program);
     run.nanoseconds = brisk_nanoseconds() - start;
+    run.ticks = brisk_ticks() - start_ticks;
     run.was_killed = WIFSIGNALED(status);
     if (!report.stream && has_not_started(run.table, status))
         stop(WEXITSTATUS(status), "%s did not start, so %s is not written", run.program, o->output);
     if (!report.stream && !brisk_begin_replacement(&report, o->output))
         cannot_write(o->output);
-    const int finding = verifies ? report_verification(report.stream, &run, o->as_json) : EXIT_SUCCESS;
-    if (!verifies)
-        report_profile(report.stream, &run, o->as_json);
+    const int finding =
+        (verifies ? report_verification : report_profile)(report.stream, summarise(&run), o->as_json);
     if (o->output && !brisk_finish_replacement(&report))
         cannot_write(o->output);
     return status == 0 ? finding : pass_on(status);

@@ -1,6 +1,6 @@
 #include "driver/observe/tally.h"
 
-#include "driver/runtime/text.h"
+#include "driver/runtime/variables.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -26,42 +26,72 @@ tally *brisk_open_tally(void) {
     return NULL;
 }
 
-/* Finds or claims a row without a lock, which a killed process could keep. NULL if none nearby is free. */
-static tally_row *row_for(tally_row *rows, size_t count, size_t tries, const char *text, route_id route) {
-    uint64_t key = 0xcbf29ce484222325U + route;
-    for (const char *c = text; *c; c++)
-        key = (key ^ (unsigned char)*c) * 0x100000001b3U;
-    key |= 1;
-    for (size_t i = 0; i < tries; i++) {
-        tally_row *row = &rows[((key >> 32) + i) % count];
-        uint_least64_t found = atomic_load(&row->key);
-        if (found == 0 && atomic_compare_exchange_strong(&row->key, &found, key)) {
-            append(&(text_builder){row->text, sizeof row->text, 0}, "%s", text);
-            row->route = route; // NOLINT(clang-analyzer-core.NullDereference): it is in the table
-            atomic_store(&row->is_described, true);
-            return row;
-        }
+enum {
+    NEARBY_ROWS = 16,   /* where a shape may lie: more would fill the table better, and search it longer */
+    SAMPLE_PERIOD = 64, /* timing the counting costs half as much again, so it is done this rarely */
+};
+
+typedef struct {
+    tally_row *row; /* NULL if none is free */
+    bool is_new;
+} found_row;
+
+/* Finds or claims a row without a lock, which a killed process could keep. */
+INLINE found_row find_row(tally_row *rows, uint64_t count, uint64_t tries, uint64_t hash) {
+    const uint64_t key = hash | 1, home = (key >> 32) * count >> 32;
+    for (uint64_t i = 0; i < tries; i++) {
+        tally_row *row = &rows[(home + i) % count];
+        uint_least64_t found = atomic_load_explicit(&row->key, memory_order_relaxed);
+        if (found == 0 && atomic_compare_exchange_strong(&row->key, &found, key))
+            return (found_row){row, true};
         if (found == key)
-            return row;
+            return (found_row){row, false};
     }
-    return NULL;
+    return (found_row){NULL, false};
 }
 
-void brisk_count_call(tally *table, const char *text, call_outcome outcome, int64_t nanoseconds) {
-    enum { NEARBY_ROWS = 16 };
-    tally_row *row = row_for(table->rows, SHAPE_ROWS, NEARBY_ROWS, text, outcome.route);
-    if (!row) {
-        char others[TALLY_TEXT_BYTES];
-        append(&(text_builder){others, sizeof others, 0}, "%.*s (other shapes)", (int)strcspn(text, " "),
-               text);
-        row = row_for(table->rows + SHAPE_ROWS, ROUTINE_ROWS, ROUTINE_ROWS, others, outcome.route);
-    }
+NOINLINE static void describe_row(tally_row *row, const call_shape *shape, route_id route,
+                                  bool is_for_others) {
+    text_builder text = {row->text.shape, sizeof row->text.shape, 0};
+    if (is_for_others)
+        append(&text, "(other shapes)");
+    else
+        shape->describe(&text, shape->integers, shape->context);
+    append(&(text_builder){row->text.routine, sizeof row->text.routine, 0}, "%s", shape->routine);
+    row->route = route;
+    atomic_store(&row->is_described, true);
+}
+
+static tally_row *row_for(tally *table, const call_shape *shape, route_id route) {
+    const uint64_t routine_key = mix_into_key(shape->routine_key, route);
+    uint64_t key = routine_key;
+    for (int i = 0; i < shape->count; i++)
+        key = mix_into_key(key, (uint64_t)shape->integers[i]);
+    found_row found = find_row(table->rows, SHAPE_ROWS, NEARBY_ROWS, key);
+    const bool is_for_others = !found.row;
+    if (is_for_others)
+        found = find_row(table->rows + SHAPE_ROWS, ROUTINE_ROWS, ROUTINE_ROWS, routine_key);
+    if (found.is_new)
+        describe_row(found.row, shape, route, is_for_others);
+    return found.row;
+}
+
+/* Returns the value before. */
+static int64_t add_to(atomic_int_least64_t *counter, int64_t amount) {
+    return atomic_fetch_add_explicit(counter, amount, memory_order_relaxed);
+}
+
+int brisk_count_call(tally *table, const call_outcome *outcome, const call_shape *shape, call_time time) {
+    tally_row *row = row_for(table, shape, outcome->route);
     if (!row)
-        return;
-    atomic_fetch_add(&row->calls, 1);
-    atomic_fetch_add(&row->nanoseconds, nanoseconds);
-    if (outcome.verdict.kind != UNCHECKED)
-        atomic_fetch_add(&row->checked, 1);
-    if (outcome.verdict.kind == DIFFERS && atomic_fetch_add(&row->differing, 1) == 0)
-        row->first_difference = outcome.verdict;
+        return 0;
+    const int64_t earlier_calls = add_to(&row->calls, 1);
+    if (time.amount > 0) /* a thread may have moved to a core whose ticks lag */
+        add_to(&row->time[time.unit], time.amount);
+    if (outcome->verdict.kind != UNCHECKED)
+        add_to(&row->checked, 1);
+    if (outcome->verdict.kind == DIFFERS && add_to(&row->differing, 1) == 0)
+        row->first_difference = outcome->verdict;
+    /* A row's first call makes its text, so it is like no other. */
+    return earlier_calls == 0 ? 1 : earlier_calls % SAMPLE_PERIOD == SAMPLE_PERIOD / 2 ? SAMPLE_PERIOD : 0;
 }

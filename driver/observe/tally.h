@@ -4,9 +4,12 @@
 #ifndef BRISK_TALLY_H
 #define BRISK_TALLY_H
 
-#include "driver/observe/trace.h"
+#include "briskblas.h"
+#include "driver/observe/observed_call.h"
+#include "kernel/hints.h"
 
 #include <stdatomic.h>
+#include <stdbool.h>
 
 #define TALLY_VARIABLE "BRISK_PRIVATE_TALLY"
 #define TALLY_SIGNATURE                                                                                      \
@@ -17,28 +20,42 @@ enum {
     /* A call whose shape finds no row counts in one for its routine and route. */
     SHAPE_ROWS = 1 << 14,
     ROUTINE_ROWS = 1 << 10,
-    TALLY_TEXT_BYTES = 232,
 };
 
+/* Only the command knows how long a tick is, once the run has ended. */
+typedef enum { IN_TICKS, IN_NANOSECONDS, TIME_UNITS } time_unit;
+
 typedef struct {
-    _Alignas(CACHE_LINE) atomic_uint_least64_t key; /* 0 while the row is free */
-    atomic_int_least64_t calls, nanoseconds, checked, differing;
-    verdict first_difference;
-    atomic_bool is_described;
+    time_unit unit;
+    int64_t amount;
+} call_time;
+
+typedef struct {
+    char routine[32], shape[208];
+} call_text;
+
+/* The calls of one routine, shape and route. Counting one touches the first cache line only. */
+typedef struct {
+    _Alignas(CACHE_LINE) atomic_uint_least64_t key; /* a hash of those three; 0 while the row is free */
+    atomic_int_least64_t calls, time[TIME_UNITS], checked, differing;
+    atomic_bool is_described; /* `route` and `text` have been written */
     route_id route;
-    char text[TALLY_TEXT_BYTES]; /* the routine, a space and the shape */
+    verdict first_difference;
+    call_text text;
 } tally_row;
 
 typedef struct {
     char signature[40];
     bool verifies;
-    _Alignas(CACHE_LINE) atomic_int_least64_t own_nanoseconds; /* spent on the counting */
+    _Alignas(CACHE_LINE)
+        atomic_int_least64_t own_ticks; /* spent on the counting, as estimated from samples */
     tally_row rows[SHAPE_ROWS + ROUTINE_ROWS];
 } tally;
 
 /* Maps the table, if the variable names one. */
 tally *brisk_open_tally(void);
 
-void brisk_count_call(tally *table, const char *text, call_outcome outcome, int64_t nanoseconds);
+/* Returns for how many calls this one stands as a sample of the counting's own cost: 0 for most. */
+int brisk_count_call(tally *table, const call_outcome *outcome, const call_shape *shape, call_time time);
 
 #endif

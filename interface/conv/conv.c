@@ -53,18 +53,30 @@ static brisk_status run(const brisk_conv_plan *plan, conv_operands o) {
     return brisk_fail(BRISK_NO_MEMORY, "no memory for %td bytes of scratch", plan->scratch_bytes);
 }
 
+static void describe_plan(text_builder *text, const ptrdiff_t *integers, const void *context) {
+    const brisk_conv_plan *plan = context;
+    (void)integers;
+    if (!plan)
+        return;
+    append(text, "algorithm=%s ", brisk_conv_algorithm_names[plan->algorithm]);
+    brisk_conv_describe_problem(text, &plan->described);
+}
+
 /* `plan` is NULL if the call did nothing. */
 static void trace(const char *routine, const brisk_conv_plan *plan, int64_t start) {
+    static const brisk_conv_plan no_plan;
     if (!brisk_observers()->traces)
         return;
-    char shape[360] = "";
-    text_builder text = {shape, sizeof shape, 0};
-    if (plan) {
-        append(&text, " algorithm=%s ", brisk_conv_algorithm_names[plan->algorithm]);
-        brisk_conv_describe_problem(&text, &plan->described);
-    }
-    brisk_trace((call_outcome){.route = plan ? ROUTE_PLAN : ROUTE_INVALID, .start = start}, "%s%s", routine,
-                shape);
+    const brisk_conv_plan *shown = plan ? plan : &no_plan;
+    const conv_problem *p = &shown->described;
+    const conv_axis *y = &p->y, *x = &p->x;
+    const ptrdiff_t integers[] = {shown->algorithm, p->is_nhwc, p->batch, p->groups, p->channels, p->filters,
+                                  y->inputs,        y->outputs, y->taps,  y->stride, y->dilation, y->pad,
+                                  x->inputs,        x->outputs, x->taps,  x->stride, x->dilation, x->pad};
+    brisk_trace_shape(
+        &(call_outcome){.route = plan ? ROUTE_PLAN : ROUTE_INVALID, .start = start},
+        &(call_shape){routine, brisk_key_of_name(routine), integers, COUNT_OF(integers), describe_plan, plan},
+        false);
 }
 
 static brisk_status execute(const char *routine, element_type type, const brisk_conv_plan *plan,

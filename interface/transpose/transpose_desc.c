@@ -102,12 +102,20 @@ desc_fault brisk_read_desc(transpose_problem *p, bool *is_empty, element_type ty
     return no_fault;
 }
 
+static void describe_output(text_builder *text, const ptrdiff_t *extents, const void *count) {
+    for (int i = 0; i < *(const int *)count; i++)
+        append(text, "%s%td", i ? "x" : "output=", extents[i]);
+}
+
 void brisk_trace_tensor(const char *routine, const transpose_problem *p, route_id route, int64_t start) {
-    char extents[300] = "1";
-    text_builder text = {extents, sizeof extents, 0};
     if (!brisk_observers()->traces)
         return;
-    for (int i = 0; p && i < p->rank; i++)
-        append(&text, "%s%td", i ? "x" : "", p->axes[i].extent);
-    brisk_trace((call_outcome){.route = route, .start = start}, "%s output=%s", routine, p ? extents : "0");
+    ptrdiff_t extents[MAX_RANK];
+    extents[0] = p ? 1 : 0; /* without axes, the output is one element or none */
+    const int rank = p ? p->rank : 0, count = rank > 0 ? rank : 1;
+    for (int i = 0; i < rank; i++)
+        extents[i] = p->axes[i].extent;
+    brisk_trace_shape(
+        &(call_outcome){.route = route, .start = start},
+        &(call_shape){routine, brisk_key_of_name(routine), extents, count, describe_output, &count}, false);
 }

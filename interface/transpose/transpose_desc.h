@@ -26,7 +26,7 @@ bool brisk_dense_strides(int64_t *strides, const int64_t *extents, int rank, bri
 brisk_status brisk_new_transpose_plan(brisk_transpose_plan **plan, element_type type,
                                       const brisk_transpose_desc *desc, brisk_effort effort);
 
-/* For BRISK_VERBOSE. `p` is NULL if the call did nothing. */
+/* For BRISK_VERBOSE and `briskblas profile`. `p` is NULL if the call did nothing. */
 void brisk_trace_tensor(const char *routine, const transpose_problem *p, route_id route, int64_t start);
 
 #endif
