@@ -2,7 +2,8 @@
 
 # A file is built for all four types and each instruction set's widest vectors, unless a line of it says otherwise:
 #   /* Built for: real types, every vector width. */      or either half of that
-foreach(list KERNELS KERNELS_PER_WIDTH REAL_KERNELS REAL_KERNELS_PER_WIDTH)
+#   /* Built for: vectors of up to 32 bytes. */           or 16; in all four types
+foreach(list KERNELS KERNELS_PER_WIDTH REAL_KERNELS REAL_KERNELS_PER_WIDTH KERNELS_UP_TO_16 KERNELS_UP_TO_32)
   set(BRISK_${list} "") # a parent project's variables are visible here
 endforeach()
 brisk_sources(kernels kernel/generic/*/*.c)
@@ -15,6 +16,8 @@ foreach(file ${kernels})
   endif()
   if(built_for MATCHES "every vector width")
     string(APPEND list _PER_WIDTH)
+  elseif(built_for MATCHES "up to (16|32) bytes")
+    string(APPEND list _UP_TO_${CMAKE_MATCH_1})
   endif()
   list(APPEND BRISK_${list} ${file})
 endforeach()
@@ -55,7 +58,10 @@ function(brisk_add_isa isa folder)
   foreach(letter s d c z)
     foreach(width ${arg_WIDTHS})
       set(name brisk_${isa}_${letter}${width})
-      brisk_add_objects(${name} ${BRISK_KERNELS_PER_WIDTH})
+      brisk_add_objects(${name} ${BRISK_KERNELS_PER_WIDTH} ${BRISK_KERNELS_UP_TO_${width}})
+      if(widest EQUAL 16)
+        target_sources(${name} PRIVATE ${BRISK_KERNELS_UP_TO_32})
+      endif()
       if(letter MATCHES "[sd]")
         target_sources(${name} PRIVATE ${BRISK_REAL_KERNELS_PER_WIDTH})
       endif()

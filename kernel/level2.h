@@ -5,7 +5,7 @@
 #include "kernel/gemm.h"
 #include "kernel/view.h"
 
-#define LEVEL2_KERNELS(X) X(gemv, REAL_TYPES)
+#define LEVEL2_KERNELS(X) X(gemv, REAL_TYPES) X(ger, ALL_TYPES)
 
 /* y = alpha A x + beta y. One step of A is a single element. With beta = 0, y is not read. */
 typedef struct {
@@ -28,6 +28,8 @@ typedef struct {
     bool conjugates_x, conjugates_y; /* read for complex types only */
 } ger_problem;
 
+/* A block of A gets the same bits as within the whole, if it has all the rows or at least GER_TALL_ROWS. */
 typedef void ger_kernel(const ger_problem *p);
+enum { GER_TALL_ROWS = 128 };
 
 #endif

@@ -24,6 +24,9 @@ enum {
     USES_THREADS = BEATS_ALL + 1,
 };
 
+/* The most threads with which our routes have been timed against OpenBLAS. */
+enum { TIMED_THREADS = 2 };
+
 /* Whether the call should go to site->function. Never with a NULL site, which is how one routine of ours runs
    another. */
 bool brisk_forwards(call_site *site, unsigned standing);

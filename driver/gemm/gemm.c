@@ -17,8 +17,6 @@ enum {
     /* Up to this many tiles across, the wait for an A from beyond L2 counts, which only the skinny route
        hides. */
     FAR_SKINNY_TILES = 8,
-    /* The most threads with which our routes have been timed against OpenBLAS. */
-    TIMED_THREADS = 2,
 };
 
 static ptrdiff_t longest_side(const gemm_problem *p) { return larger(p->terms.k, larger(p->m, p->n)); }

@@ -20,5 +20,6 @@ INLINE bool is_direct_call(element_type type, ptrdiff_t m, ptrdiff_t n) {
 }
 
 route_id brisk_gemv(element_type type, const gemv_problem *p, call_site *site);
+route_id brisk_ger(element_type type, const ger_problem *p, call_site *site);
 
 #endif

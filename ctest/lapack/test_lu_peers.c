@@ -1,0 +1,118 @@
+/* getrf and gesv beside other LAPACKs. OpenBLAS is the fallback, and BRISK_VERBOSE is set. */
+#include "lapack/lu_call.h"
+
+#include <briskblas.h>
+#include <math.h>
+#include <string.h>
+
+#define OPENBLAS "libopenblas.so.0"
+
+typedef void getrf_routine(const int *m, const int *n, void *a, const int *lda, int *pivots, int *info);
+typedef void getrs_routine(const char *trans, const int *n, const int *nrhs, const void *a, const int *lda,
+                           const int *pivots, void *b, const int *ldb, int *info, size_t trans_length);
+
+/* Returns info, and leaves the factors in `a`. */
+static int factor_by_openblas(lu_call *c, void *a, int *pivots) {
+    getrf_routine *const getrf = (getrf_routine *)routine_of(OPENBLAS, c->type, "getrf");
+    int info = 0;
+    store_grid(c->type, a, c->m, c->a, c->m, c->n);
+    getrf(&c->m, &c->n, a, &c->m, pivots, &info);
+    return info;
+}
+
+static void the_references_getrs_solves_with_our_factors(void **state) {
+    char type;
+    restart_random(1);
+    FOR_EACH_TYPE (type) {
+        getrs_routine *const getrs = (getrs_routine *)routine_of(REFERENCE_LAPACK, type, "getrs");
+        for (int n = 1; n <= SMALL_ORDER; n++) {
+            lu_call *const c = new_call(type, n, n, 1);
+            for (int i = 0; i < n; i++)
+                c->a[(i + 1) % n][i] += 4 * n;
+            make_call(c, "route=direct");
+            grid factors, x;
+            int info = 0;
+            store_grid(type, factors, n, c->factors, n, n);
+            store_grid(type, x, n, c->b, n, 1);
+            begin_trace(); /* it calls our trsm */
+            getrs("N", &n, &c->nrhs, factors, &n, c->pivots, x, &n, &info, 1);
+            end_trace();
+            for (int i = 0; i < n; i++) {
+                const number got = get(type, x, (size_t)i);
+                if (!(cabs(got.re + got.im * I - c->x[i][0]) < (is_double(type) ? 1e-15 : 1e-6)))
+                    fail_with(c, "getrs has another solution");
+            }
+        }
+    }
+}
+
+static void large_and_unusual_calls_get_the_fallbacks_bits(void **state) {
+    char type;
+    restart_random(2);
+    FOR_EACH_TYPE (type) {
+        for (int n = 1; n <= SMALL_ORDER + 1; n++) {
+            lu_call *const c = new_call(type, n, n, n % 2 ? 1 : ONLY_FACTOR);
+            if (n <= SMALL_ORDER)
+                c->a[n / 2][n - 1] = INFINITY;
+            grid theirs, ours;
+            int pivots[MOST_SIZE];
+            const int info = factor_by_openblas(c, theirs, pivots);
+            make_call(c, "route=fallback");
+            store_grid(type, ours, n, c->factors, n, n);
+            if (info != c->info || memcmp(pivots, c->pivots, (size_t)n * sizeof pivots[0]) != 0 ||
+                memcmp(ours, theirs, (size_t)(n * n) * element_bytes(type)) != 0)
+                fail_with(c, "not what OpenBLAS gives");
+        }
+    }
+}
+
+typedef enum { EQUAL_ROWS, EQUAL_COLUMNS, SUM_OF_INTEGER_ROWS, SINGULAR_KINDS } singular_kind;
+
+static void make_singular(lu_call *c, singular_kind kind) {
+    const int n = c->n, target = random_between(0, n - 1), source = (target + random_between(1, n - 1)) % n;
+    for (int i = 0; i < n * n && kind == SUM_OF_INTEGER_ROWS; i++)
+        c->a[i / n][i % n] = random_integer(c->type, 7);
+    for (int i = 0; i < n; i++) {
+        if (kind == EQUAL_COLUMNS)
+            c->a[i][target] = c->a[i][source];
+        else
+            c->a[target][i] = c->a[source][i] + (kind == EQUAL_ROWS ? 0 : c->a[(target + 1) % n][i]);
+    }
+}
+
+/* Rounding decides whether a pivot is exactly 0, and programs count on the error that follows. */
+static void singular_matrices_are_noticed_about_as_often_as_by_openblas(void **state) {
+    enum { TRIALS = 300, SLACK = TRIALS / 8 };
+    char type;
+    restart_random(3);
+    FOR_EACH_TYPE (type) {
+        for (singular_kind kind = 0; kind < SINGULAR_KINDS; kind++) {
+            for (int n = 2; n <= SMALL_ORDER; n++) {
+                int ours = 0, theirs = 0, pivots[MOST_SIZE];
+                for (int trial = 0; trial < TRIALS; trial++) {
+                    grid factors;
+                    lu_call *const c = new_call(type, n, n, ONLY_FACTOR);
+                    make_singular(c, kind);
+                    make_call(c, "route=direct");
+                    if (c->flags)
+                        fail_with(c, "a flag was raised");
+                    ours += c->info > 0;
+                    theirs += factor_by_openblas(c, factors, pivots) > 0;
+                }
+                if (ours < theirs - SLACK)
+                    fail_msg("%d noticed, and %d by OpenBLAS: %c kind=%d n=%d, seed %u on %s", ours, theirs,
+                             type, kind, n, test_seed(), brisk_isa());
+            }
+        }
+    }
+}
+
+int main(void) {
+    require_requested_isa();
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(large_and_unusual_calls_get_the_fallbacks_bits),
+        cmocka_unit_test(singular_matrices_are_noticed_about_as_often_as_by_openblas),
+        cmocka_unit_test(the_references_getrs_solves_with_our_factors),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

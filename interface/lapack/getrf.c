@@ -1,0 +1,40 @@
+/* P A = L U */
+#include "driver/lapack/lu.h"
+
+#define ROUTINE getrf
+#define NAMES LAPACK_NAMES
+// clang-format off
+#define ARGUMENTS(X) \
+    X(SIZE, m) X(SIZE, n) X(UPDATED, a, m, n) X(LEADING, lda, a) X(PIVOTS, ipiv, smaller(m, n), 1) X(INFO, info)
+// clang-format on
+#include "interface/entry/call.h"
+
+INLINE lu_problem problem_of(const call *g) {
+    return (lu_problem){.a = {g->a, g->m, g->n, ELEMENT_BYTES, g->lda * ELEMENT_BYTES},
+                        .pivots = g->ipiv,
+                        .has_wide_pivots = g->is_wide};
+}
+
+INLINE bool ran_small(const call *g) {
+    const lu_problem p = problem_of(g);
+    const ptrdiff_t info = lu_if_small(ELEMENT_TYPE, &p);
+    if (LIKELY(info != LU_DECLINED))
+        set_integer(g->info, info, g->is_wide);
+    return info != LU_DECLINED;
+}
+
+INLINE route_id run(const call *g, call_site *site) {
+    const lu_problem p = problem_of(g);
+    ptrdiff_t info = 0;
+    const route_id route = brisk_lu(ELEMENT_TYPE, &p, &info, site);
+    if (route != ROUTE_FALLBACK)
+        set_integer(g->info, info, g->is_wide);
+    return route;
+}
+
+INLINE verdict judge(const call *g, const evidence *all) {
+    (void)g;
+    return brisk_judge_lu(all[AT_a], all[AT_ipiv], all[AT_info]);
+}
+
+#include "interface/entry/entries.h"
