@@ -14,7 +14,7 @@ INLINE vec vec_load_kept(vec v, const char *p, vec_bits keep, bool is_readable) 
     static const real zero = 0;
     vec kept = vec_zero();
     UNROLL
-    for (int i = 0; i < LANES; i++)
+    for (int i = 0; i < VECTOR_REALS; i++)
         kept[i] = real_at(keep[i] < 0 ? p + i * REAL_BYTES : (const char *)&zero);
     return (vec)((vec_bits)v | (vec_bits)kept);
 }
