@@ -12,6 +12,7 @@ typedef struct {
 
 /* The linker gathers these into one array. A constructor could hold instructions that the processor lacks. */
 #define LISTED __attribute__((used, section("variants")))
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the linker chooses these names
 extern const variant *const __start_variants[], *const __stop_variants[];
 
 #define EXPECT(condition) expect(condition, #condition, __LINE__)

@@ -68,7 +68,7 @@ typedef struct {
 } row_tail;
 
 INLINE row_tail tail_of(ptrdiff_t k) {
-    return (row_tail){larger(k - LANES, 0) * ELEMENT_BYTES, k, ~mask_first(-k & (LANES - 1))};
+    return (row_tail){larger(k - LANES, 0) * ELEMENT_BYTES, k, mask_last(LANES - (-k & (LANES - 1)))};
 }
 
 /* A short row has only a tail. A longer one's is its last vector, without what the others have. */

@@ -36,11 +36,11 @@ INLINE void describe_as_product(gemm_terms *t, const gemv_problem *p) {
 
 /* y = product + beta y, for one element and for a block. */
 INLINE void update_y(char *y, element product, element beta) {
-    element_store(y, element_is_zero(beta) ? product : element_multiply_add(beta, element_at(y), product));
+    element_store(y, beta == 0 ? product : element_multiply_add(beta, element_at(y), product));
 }
 
 INLINE void update_block_of_y(char *y, block product, element beta) {
-    *(unaligned_block *)y = element_is_zero(beta) ? product : product + *(unaligned_block *)y * beta;
+    *(unaligned_block *)y = beta == 0 ? product : product + *(unaligned_block *)y * beta;
 }
 
 #endif
