@@ -3,7 +3,7 @@
 #ifndef BRISK_CUDA_LANES_H
 #define BRISK_CUDA_LANES_H
 
-#include "kernel/compiler.h"
+#include "kernel/hints.h"
 
 #include <math.h>
 #include <string.h>
@@ -43,7 +43,7 @@ ELEMENT vec_unsigned unsigned_splat(real_unsigned x) { return x; }
 ELEMENT vec vec_splat(real x) { return x; }
 ELEMENT vec vec_select(vec_mask f, vec a, vec b) { return f ? a : b; }
 ELEMENT bool mask_any(vec_mask f) { return f; }
-ELEMENT vec vec_abs(vec v) { return vec_of_unsigned(unsigned_of(v) & ~(real_unsigned)0 >> 1); }
+ELEMENT vec vec_abs(vec v) { return vec_of_unsigned(unsigned_of(v) & (~(real_unsigned)0 >> 1)); }
 ELEMENT vec vec_sqrt(vec v) { return sqrt(v); }
 
 #include "kernel/cuda/power.h"

@@ -1,7 +1,7 @@
 /* Elementary functions without branches, for the host's vectors and CUDA's threads alike. Each reduces its
    argument and sums a Taylor series, to a relative error of 4 epsilons.
 
-   Before it comes kernel/simd/lanes.h, or kernel/cuda/lanes.h, in which a vector is a single real. So do:
+   The includer gives kernel/simd/lanes.h or kernel/cuda/lanes.h, where a vector is a single real, and these:
 
      ELEMENT                          qualifies a function
      vec_mask                         what a comparison gives; combined with & and |
@@ -94,8 +94,8 @@ ELEMENT wave limited_hyperbolic(vec argument) {
     const vec rounded = x * (1 / pieces[0]) + ROUNDER, k = rounded - ROUNDER;
     const vec r = x - k * pieces[0] - k * pieces[1];
     const wave near = near_zero(r, r * r);
-    const vec_unsigned half = unsigned_of(vec_splat((real)0.5)), exponent = unsigned_of(rounded)
-                                                                            << (int)FRACTION_BITS;
+    const vec_unsigned half = unsigned_of(vec_splat((real)0.5));
+    const vec_unsigned exponent = unsigned_of(rounded) << (int)FRACTION_BITS;
     const vec up = vec_of_unsigned(half + exponent), down = vec_of_unsigned(half - exponent);
     const wave result = {vec_select(x == 0, x, near.cosine * (up - down) + near.sine * (up + down)),
                          near.cosine * (up + down) + near.sine * (up - down)};
