@@ -39,7 +39,7 @@ find_library(LAPACKE_LIBRARY lapacke)
 include(cmake/kernels.cmake)
 
 brisk_sources(common driver/*/*.c interface/*.c interface/conv/*.c interface/entry/*.c)
-list(FILTER common EXCLUDE REGEX "^driver/(matrix/|provider/(fallback|library|no_fallback))")
+list(FILTER common EXCLUDE REGEX "^driver/(matrix/|provider/(fallback|no_fallback))")
 brisk_add_objects(brisk_common ${common} interface/transpose/transpose_desc.c interface/transpose/transpose_plan.c
                   ${BRISK_ARCH_DIR}/detect.c ${BRISK_ARCH_DIR}/float_state.c ${BRISK_ARCH_DIR}/ticks.c)
 if(BRISK_SANITIZE MATCHES "address" AND CMAKE_C_COMPILER_ID MATCHES "Clang")

@@ -7,7 +7,9 @@ target_include_directories(brisk_anchor PRIVATE include)
 target_compile_options(brisk_anchor PRIVATE -g0 -fno-lto -fno-sanitize=all)
 set_target_properties(brisk_anchor PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 
-if(NOT OPENBLAS_LIBRARY)
+if(OPENBLAS_LIBRARY)
+  target_compile_definitions(brisk_anchor PRIVATE WITH_OPENBLAS)
+else()
   message(STATUS "OpenBLAS was not found (libopenblas-dev), so -lbriskblas will bring no other BLAS or LAPACK")
 endif()
 

@@ -66,7 +66,7 @@ def test_fast_math_is_refused(tmp_path, option):
 
 
 def test_fast_math_that_cmake_cannot_see_stops_the_compiler():
-    command = ["cc", "-fsyntax-only", "-ffast-math", f"-I{SOURCE}", SOURCE / "driver/provider/names.c"]
+    command = ["cc", "-fsyntax-only", "-ffast-math", f"-I{SOURCE}", SOURCE / "driver/provider/caller.c"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert result.returncode != 0
     assert "cannot be built with fast math" in result.stderr

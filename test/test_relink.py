@@ -33,10 +33,11 @@ def test_one_flag_is_enough(prefix, tmp_path, source, routine, way, linker):
     assert_reaches_us(prefix.run(user, BRISK_VERBOSE=1), routine)
 
 
-def test_the_flag_may_be_repeated_and_brings_only_what_is_used(prefix, tmp_path):
+def test_the_flag_may_be_repeated_and_brings_lapacke_only_if_it_is_used(prefix, tmp_path):
     libs = prefix.pkg_config("--libs", "briskblas")
     plugin = compile_to(tmp_path / "plugin.so", "cc", "-shared", "-fPIC", HERE / "client.c", *libs, *libs)
-    assert [name for name in needed(plugin) if "blas" in name or "lapack" in name] == ["libbriskblas.so.0"]
+    libraries = [name for name in needed(plugin) if "blas" in name or "lapack" in name]
+    assert libraries == ["libbriskblas.so.0", "libopenblas.so.0"]
     assert "RWE" not in tool("readelf", "-lW", plugin).stdout
 
 

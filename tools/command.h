@@ -2,7 +2,7 @@
 #ifndef BRISK_COMMAND_H
 #define BRISK_COMMAND_H
 
-#include "driver/provider/library.h"
+#include "driver/provider/provider.h"
 #include "driver/runtime/report.h"
 #include "driver/runtime/settings.h"
 #include "tools/summary.h"
@@ -31,8 +31,8 @@ __attribute__((format(printf, 2, 3))) _Noreturn void stop(int status, const char
 /* The absolute path of the library that belongs to this command. */
 const char *library_path(void);
 
-/* What an ordinary program would be forwarded to, or NULL. */
-const blas_library *usual_fallback(void);
+/* Where an ordinary program's ?gemm_ would be forwarded to. */
+counterpart usual_fallback(element_type type);
 
 /* The reports return the exit status that they call for. */
 int report_profile(FILE *to, const summary *s, bool as_json);

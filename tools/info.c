@@ -1,20 +1,19 @@
 /* briskblas info */
 #include "driver/gemm/shortcuts.h"
 #include "driver/gemm/tuned.h"
-#include "driver/provider/caller.h"
 #include "driver/threads/threads.h"
 #include "driver/wisdom/wisdom.h"
 #include "tools/command.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 
-const blas_library *usual_fallback(void) {
-    static const char in_this_program = 0;
+counterpart usual_fallback(element_type type) {
+    static const exported_symbol symbols[TYPE_COUNT] = {
+        {.name = "sgemm_"}, {.name = "dgemm_"}, {.name = "cgemm_"}, {.name = "zgemm_"}};
     brisk_gemm_prepare();
-    return brisk_fallback_for(&(forwarding){.caller = &in_this_program, .family = STANDARD_NAMES}, true);
+    return brisk_counterpart(&symbols[type], (const void *)usual_fallback, true);
 }
 
 static void print_processor(void) {
@@ -35,29 +34,28 @@ static void print_processor(void) {
     putchar('\n');
 }
 
-static void print_fallback(const blas_library *fallback) {
-    struct link_map *map;
-    if (!fallback || dlinfo(fallback->handle, RTLD_DI_LINKMAP, &map) != 0) {
+static void print_fallback(counterpart fallback) {
+    if (!fallback.function) {
         puts("fallback   none, unless a program brings its own");
         return;
     }
     const char *(*const describe)(void) =
-        (const char *(*)(void))dlsym(fallback->handle, "openblas_get_config");
-    printf("fallback   %s%s\n           %s\n", map->l_name,
+        (const char *(*)(void))find_symbol(fallback.function, OWN_SCOPE, "openblas_get_config");
+    printf("fallback   %s%s\n           %s\n", place_of(fallback.function).holder.path,
            brisk_settings()->fallback_path[0] ? "" : ", unless a program brings its own",
-           describe                         ? describe()
-           : fallback->grade == GRADE_PLAIN ? "not optimised, so BriskBLAS takes every call"
-                                            : "an optimised BLAS");
+           describe                        ? describe()
+           : fallback.grade == GRADE_PLAIN ? "not optimised, so BriskBLAS takes every call"
+                                           : "an optimised BLAS");
 }
 
-static void print_wisdom(const blas_library *fallback) {
+static void print_wisdom(counterpart fallback) {
     char *path = brisk_wisdom_default_path();
     printf("wisdom     %s\n", path ? path : "no file: neither HOME nor BRISK_WISDOM is set");
     if (brisk_wisdom_load(NULL) != BRISK_OK)
         printf("           %s\n", brisk_last_error());
     printf("           %zu records for this machine", brisk_wisdom_count());
-    if (fallback && fallback->grade != GRADE_PLAIN) {
-        tuned_case c = {TYPE_S, ROUTE_SKINNY, fallback->grade, brisk_thread_limit()};
+    if (fallback.function && fallback.grade != GRADE_PLAIN) {
+        tuned_case c = {TYPE_S, ROUTE_SKINNY, fallback.grade, brisk_thread_limit()};
         const bool has_first = brisk_recall_tuning(c).known;
         c.type = TYPE_Z, c.route = ROUTE_PACKED;
         printf("; %s for these threads", brisk_recall_tuning(c).known ? "the routes are tuned"
@@ -69,7 +67,7 @@ static void print_wisdom(const blas_library *fallback) {
 }
 
 int print_info(const options *o) {
-    const blas_library *fallback = usual_fallback();
+    counterpart fallback = usual_fallback(TYPE_D);
     (void)o;
     printf("library    %s, version %s\n", library_path(), brisk_version());
     print_processor();

@@ -43,7 +43,7 @@ void stop(int status, const char *format, ...) {
     exit(status);
 }
 
-static _Noreturn void answer(bool is_version) {
+static _Noreturn void print_help_or_version(bool is_version) {
     if (is_version)
         printf("briskblas %s\n", brisk_version());
     else
@@ -103,7 +103,7 @@ static options read_options(const command *c, int count, char **arguments) {
         if (which >= 0 && strcspn(arguments[at] + 2, "=") != strlen(known[which].name))
             flag = '?';
         if (flag == 'h' || flag == 'v')
-            answer(flag == 'v');
+            print_help_or_version(flag == 'v');
         if (flag == ':')
             stop(EXIT_OWN_ERROR, "%s needs a value", arguments[at]);
         if (!strchr(c->flags, flag))
@@ -131,7 +131,7 @@ int main(int count, char **arguments) {
         stop(EXIT_OWN_ERROR, "a command is needed; see briskblas --help");
     const char *name = arguments[1];
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "--version") == 0)
-        answer(strcmp(name, "--version") == 0);
+        print_help_or_version(strcmp(name, "--version") == 0);
     for (const command *c = commands; c < commands + COUNT_OF(commands); c++) {
         if (strcmp(name, c->name) == 0) {
             const options o = read_options(c, count - 1, arguments + 1);

@@ -6,6 +6,7 @@
 #include "driver/wisdom/wisdom.h"
 #include "tools/command.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -39,15 +40,13 @@ enum {
 };
 
 typedef struct {
-    const blas_library *fallback;
+    void *their_gemm[TYPE_COUNT];
+    bool is_wide;
+    library_grade grade;
     char *a, *b, *c;
     int threads, steps_done;
     int64_t turn; /* nanoseconds */
 } workbench;
-
-static void *gemm_of(const blas_library *library, element_type type) {
-    return library->routines[routine_of(ROUTINE_GEMM, true, type)];
-}
 
 static void multiply(const workbench *w, element_type type, const trial *t, bool is_ours) {
     const private_factor a = {w->a, t->turns_a ? t->k : t->m, t->turns_a ? 'T' : 'N'}, b = {w->b, t->k, 'N'};
@@ -56,7 +55,7 @@ static void multiply(const workbench *w, element_type type, const trial *t, bool
     if (is_ours)
         brisk_gemm(type, &problem, NULL);
     else
-        call_fortran_gemm(gemm_of(w->fallback, type), w->fallback->is_wide, &product);
+        call_fortran_gemm(w->their_gemm[type], w->is_wide, &product);
 }
 
 /* The fallback's best time over ours. It is slow if a larger class would take too long to try. */
@@ -106,7 +105,7 @@ static void keep_verdict(tuned_case c, int size, bool is_ours) {
 /* A class is ours if it is faster over all its trials, and far behind in none. */
 static tuning measure_route(workbench *w, element_type type, route_id route) {
     const double far_behind = 0.85;
-    const tuned_case c = {type, route, w->fallback->grade, w->threads};
+    const tuned_case c = {type, route, w->grade, w->threads};
     bool is_ours = false, is_slow = false;
     for (int size = 0; size < SIZE_CLASSES; size++) {
         const bool skips = is_slow;
@@ -150,23 +149,31 @@ static char *new_operand(void) {
 }
 
 /* The BLAS that BRISK_FALLBACK names may be a wheel's, or have 64-bit integers. */
-static const blas_library *rival(void) {
+static void find_rival(workbench *w) {
+    static const char *const patterns[FAMILY_COUNT] = {"%cgemm_", "scipy_%cgemm_", "scipy_%cgemm_64_"};
     const char *path = brisk_settings()->fallback_path;
-    if (!*path)
-        return usual_fallback();
+    void *named = *path ? dlopen(path, RTLD_LAZY) : NULL;
     brisk_gemm_prepare();
-    const blas_library *library = brisk_library_open(path, true);
-    for (name_family family = WHEEL_NAMES; !library && family < FAMILY_COUNT; family++)
-        library = brisk_wheel_library(family);
-    return library;
+    for (name_family family = 0; family < FAMILY_COUNT && !w->their_gemm[TYPE_D]; family++) {
+        for (element_type type = 0; type < TYPE_COUNT; type++) {
+            char name[32];
+            snprintf(name, sizeof name, patterns[family], letter_of_type(type));
+            w->their_gemm[type] = !*path                                    ? usual_fallback(type).function
+                                  : named && !dlsym(named, "brisk_version") ? dlsym(named, name)
+                                                                            : NULL;
+        }
+        w->grade = brisk_grade_of(w->their_gemm[TYPE_D], family);
+        w->is_wide = family == WIDE_WHEEL_NAMES || brisk_width_of(w->their_gemm[TYPE_D]) == WIDTH_64;
+    }
 }
 
 int tune(const options *o) {
     unsetenv("BRISK_ROUTE");
     unsetenv("BRISK_DISABLE");
-    workbench w = {.fallback = rival(), .turn = 1 + (int64_t)(o->seconds * 1e9 / (STEPS * 2 * ROUNDS))};
+    workbench w = {.turn = 1 + (int64_t)(o->seconds * 1e9 / (STEPS * 2 * ROUNDS))};
+    find_rival(&w);
     for (element_type type = 0; type < TYPE_COUNT; type++) {
-        if (!w.fallback || w.fallback->grade == GRADE_PLAIN || !gemm_of(w.fallback, type))
+        if (w.grade == GRADE_PLAIN || !w.their_gemm[type])
             stop(EXIT_OWN_ERROR,
                  "there is no optimised BLAS to measure against: name your programs' in BRISK_FALLBACK");
     }

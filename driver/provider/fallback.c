@@ -1,80 +1,161 @@
-#include "driver/provider/fallback.h"
-
+/* Finds the routine to forward to. A library that the caller is not linked to is a stranger: only dlopen can
+   make it safe to call, and that is done on an errand. */
+#include "driver/provider/loader.h"
+#include "driver/provider/provider.h"
 #include "driver/runtime/report.h"
 #include "driver/runtime/settings.h"
 
 #include <dlfcn.h>
-#include <stdatomic.h>
 #include <string.h>
 
-static bool is_blas(loaded_object object, const char *path) { return *path && brisk_gemm_in(object); }
+typedef struct {
+    const char *name, *named_path; /* the latter is BRISK_FALLBACK's, or empty */
+    name_family family;
+    integer_width width;
+    bool is_lapack, may_load, has_library; /* the caller is linked to a BLAS or LAPACK */
+    void *function;                        /* at first, the routine there */
+} request;
 
-/* By name too: the builds in Python's wheels rename their symbols. */
-static bool is_openblas(loaded_object object, const char *path) {
-    const char *slash = strrchr(path, '/');
-    return brisk_object_symbol(object, "openblas_get_config") || strstr(slash ? slash : path, "openblas");
+static void *nth_loaded(finder *find, const char *name, int n) {
+    return brisk_search(NULL, ALL_OBJECTS, find, name, n).found;
 }
 
-/* The first loaded BLAS of this width; an optimised one if there is any. */
-static const blas_library *loaded_library(bool is_wide) {
-    const blas_library *plain = NULL;
-    char path[PATH_MAX];
-    for (int i = 0; brisk_find_object(is_blas, i, path); i++) {
-        const blas_library *library = brisk_library_open(path, false);
-        if (!library || library->is_wide != is_wide)
-            continue;
-        if (library->grade != GRADE_PLAIN)
-            return library;
-        plain = plain ? plain : library;
-    }
-    return plain;
+/* A handle for the library with that symbol, once its constructors have run; NULL if it is gone. */
+static void *hold(const void *symbol, int flags) {
+    Dl_info info;
+    const bool is_there = symbol && dladdr(symbol, &info) && info.dli_saddr == symbol;
+    return is_there ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD | flags) : NULL;
 }
 
-static bool openblas_is_loaded(void) {
-    char path[PATH_MAX];
-    return brisk_find_object(is_openblas, 0, path);
+static unsigned width_if_loaded(const void *symbol) {
+    void *handle = hold(symbol, 0);
+    const unsigned width = handle ? brisk_width_of(symbol) : 0;
+    return handle && dlclose(handle) == 0 ? width : 0;
 }
 
-static const blas_library *named_library(const char *path) {
+/* Only the loader knows what was opened with RTLD_GLOBAL. That follows us if we came with the program. */
+static void *next_global(const char *name) {
+    void *found = place_of((const void *)hold).is_permanent ? dlsym(RTLD_NEXT, name) : NULL;
+    return found && find_symbol(found, OWN_SCOPE, name) == found ? found : NULL;
+}
+
+/* A global BLAS decides. Else all libraries must agree whose users the loader may bind to us. */
+static void survey(void *data) {
+    void *global = next_global("dgemm_"), *library;
+    const bool we_are_global = dlsym(dlopen(NULL, RTLD_LAZY), "brisk_version");
+    unsigned widths = hold(global, RTLD_NODELETE) ? width_if_loaded(global) : 0;
+    const bool is_settled = widths != 0;
+    for (int i = 0; !is_settled && (library = nth_loaded(brisk_any_library, "", i)); i++)
+        if (we_are_global || find_library(library, ROOT_SCOPE).has_us)
+            widths |= width_if_loaded(library);
+    const bool may_change = !is_settled && (we_are_global || widths);
+    *(answer *)data = (answer){NULL, widths ? widths : WIDTH_32, may_change ? UNTIL_ANY_LOAD : WHILE_LOADED};
+    (void)dlerror(); /* our failed look-ups are not the program's */
+}
+
+answer brisk_width_of_strangers(void) {
+    answer a = {NULL, WIDTH_UNKNOWN, ONLY_NOW};
+    brisk_run_errand(survey, &a, sizeof a);
+    return a;
+}
+
+/* Whether the routine's integers are the caller's. Its library then stays loaded for good. */
+static bool suits(const request *r, void *function) {
+    return (r->family != STANDARD_NAMES || width_if_loaded(function) == r->width) &&
+           hold(function, RTLD_NODELETE);
+}
+
+/* Takes the routine, or its lack, from a BLAS of the caller's width that does not lead back to us. One that
+   cannot be probed has 32 bits, at the user's word. */
+static bool take_from(const char *path, request *r) {
     static atomic_bool has_warned;
-    const blas_library *library = *path ? brisk_library_open(path, true) : NULL;
-    if (*path && !library && !atomic_exchange(&has_warned, true))
+    struct link_map *map;
+    void *handle = dlopen(path, RTLD_LAZY | RTLD_NODELETE);
+    const void *inside = handle && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? map->l_ld : NULL;
+    void *function = find_symbol(inside, OWN_SCOPE, r->name);
+    const search_result library = find_library(inside, OWN_SCOPE);
+    const bool is_blas = (function || library.found) && !library.has_us;
+    if (!is_blas && path == r->named_path && !atomic_exchange(&has_warned, true))
         brisk_report(
             "ignoring BRISK_FALLBACK=%.300s: expected none, or the path of a BLAS other than BriskBLAS",
             path);
-    return library;
+    const bool is_taken = is_blas && (brisk_width_of(inside) == WIDTH_64) == (r->width == WIDTH_64);
+    r->function = is_taken ? function : r->function;
+    return is_taken;
 }
 
-static const blas_library *next_global_library(void) {
-    const blas_library *library = brisk_library_of(dlsym(RTLD_NEXT, "dgemm_"));
-    return library ? library : brisk_library_of(dlsym(RTLD_NEXT, "cblas_dgemm"));
+static void *import(loaded_object o, const char *name) {
+    return brisk_object_symbol(o, name) ? NULL : brisk_object_slot(o, name);
 }
 
-static bool suits(const blas_library *library, linkage caller) {
-    return library && library->is_wide == caller.is_wide;
+/* A wrapper that ends by jumping to the routine leaves its own caller's return address. So a caller without a
+   library gets an importer's routine. Where widths differ, all that may jump to it must agree. */
+static void *routine_of_wrappers(const request *r) {
+    const bool knows_width = r->width != WIDTH_UNKNOWN;
+    void *chosen = NULL, *slot;
+    unsigned widths = 0;
+    for (int i = 0; (slot = nth_loaded(knows_width ? import : brisk_object_jump, r->name, i)); i++) {
+        void *function = find_symbol(slot, NEXT_SCOPE, r->name);
+        if (knows_width && suits(r, function))
+            return function;
+        widths |= width_if_loaded(function), chosen = chosen ? chosen : function;
+    }
+    return !knows_width && widths != WIDTH_UNKNOWN && hold(chosen, RTLD_NODELETE) ? chosen : NULL;
 }
 
-static const blas_library *first_that_suits(linkage caller, bool may_load) {
-    const settings *s = brisk_settings();
-    if (s->has_no_fallback)
-        return NULL;
-    /* A caller of unknown width is safe with our kernels, which read the low half of each integer. */
-    if (caller.kind == LINKED_TO_NOTHING && loaded_library(true))
-        return NULL;
-    const blas_library *library = named_library(s->fallback_path);
-    if (!suits(library, caller))
-        library = next_global_library();
-    if (!suits(library, caller))
-        library = brisk_library_of(caller.gemm);
-    if (!suits(library, caller))
-        library = loaded_library(caller.is_wide);
-    if (!library && may_load && !caller.is_wide && !openblas_is_loaded())
-        library = brisk_library_open("libopenblas.so.0", true);
-    return suits(library, caller) ? library : NULL;
+/* By its file too, since the builds in Python's wheels rename their symbols. */
+static void *openblas_in(loaded_object o, const char *name) {
+    return strstr(basename(o.path), "openblas") ? (void *)o.dynamic : brisk_object_symbol(o, name);
 }
 
-const blas_library *brisk_choose_fallback(linkage caller, bool may_load) {
-    const blas_library *library = first_that_suits(caller, may_load);
-    (void)dlerror(); /* our failed look-ups are not the program's */
-    return library;
+/* Any loaded library that suits, and an optimised one if there is any. libblastrampoline may be empty. */
+static void borrow(request *r) {
+    void *f;
+    for (int i = 0; (f = nth_loaded(brisk_object_symbol, r->name, i)); i++)
+        if ((!r->function || brisk_grade_of(r->function, r->family) == GRADE_PLAIN) &&
+            !find_symbol(f, OWN_SCOPE, "lbt_get_config") && suits(r, f))
+            r->function = f;
+    if (!r->function && r->may_load && !nth_loaded(openblas_in, "openblas_get_config", 0))
+        take_from("libopenblas.so.0", r);
+}
+
+static void choose(void *data) {
+    request *r = data;
+    if (r->is_lapack || !*r->named_path || !take_from(r->named_path, r)) {
+        void *global = next_global(r->name);
+        r->function = global != r->function && suits(r, global) ? global : r->function;
+        r->function = r->function || r->has_library ? r->function : routine_of_wrappers(r);
+        const bool lacks_it = !r->function && r->width != WIDTH_UNKNOWN && (r->is_lapack || !r->has_library);
+        if (lacks_it && !(*r->named_path && take_from(r->named_path, r) && r->function))
+            borrow(r);
+    }
+    (void)dlerror();
+}
+
+/* The subject is the symbol's address, plus 1 if OpenBLAS may be loaded. */
+static answer work_out_counterpart(const void *caller, const void *subject) {
+    const exported_symbol *s = (const exported_symbol *)((uintptr_t)subject & ~(uintptr_t)1);
+    if (!s->is_lapack && brisk_settings()->has_no_fallback)
+        return (answer){0};
+    request r = {.name = s->name, "", s->family, WIDTH_32, s->is_lapack};
+    if (s->family == STANDARD_NAMES) {
+        r.named_path = brisk_settings()->fallback_path, r.width = brisk_caller_width(caller);
+        r.may_load = subject != s && r.width == WIDTH_32,
+        r.has_library = find_library(caller, NEXT_SCOPE).found;
+    }
+    int own = 0;
+    for (void *f; (f = brisk_search(caller, NEXT_SCOPE, brisk_object_symbol, s->name, own).found); own++)
+        if (!r.function && (s->family != STANDARD_NAMES || brisk_width_of(f) & r.width))
+            r.function = f;
+    const bool needs_errand =
+        *r.named_path || nth_loaded(brisk_object_symbol, s->name, own) || (!r.function && r.may_load);
+    const bool is_late = needs_errand && !brisk_run_errand(choose, &r, sizeof r);
+    if (is_late && s->is_lapack && !r.function) /* our kernels can stand in for BLAS, but not for this */
+        choose(&r);
+    return (answer){r.function, brisk_grade_of(r.function, s->family), is_late ? ONLY_NOW : WHILE_LOADED};
+}
+
+counterpart brisk_counterpart(const exported_symbol *symbol, const void *caller, bool may_load) {
+    const answer a = brisk_answer(caller, (const char *)symbol + may_load, work_out_counterpart);
+    return (counterpart){a.function, a.number};
 }

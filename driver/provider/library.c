@@ -1,82 +1,97 @@
 #include "driver/provider/library.h"
 
-#include <dlfcn.h>
+#include "driver/runtime/machine.h"
+
+#include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 
-static _Atomic(const blas_library *) opened;
+/* Any of these can tell the width. The last is for PyTorch's part of oneMKL, which has no other. */
+enum { ILAVER, IDAMAX, CBLAS_IDAMAX, DGEMM, PROBES };
+static const char *const probes[PROBES] = {"ilaver_", "idamax_", "cblas_idamax", "dgemm_"};
 
-/* dlsym also searches a library's dependencies, so this rejects one that would lead back to us. */
-static blas_library *describe(void *handle, name_family family) {
-    blas_library library = {.handle = handle};
-    const void *any_routine = NULL;
-    for (int i = 0; i < ROUTINE_COUNT; i++) {
-        library.routines[i] = dlsym(handle, brisk_routine_name(family, i).text);
-        any_routine = any_routine ? any_routine : library.routines[i];
+static void *symbol(const void *library, const char *name) { return find_symbol(library, OWN_SCOPE, name); }
+
+void *brisk_any_library(loaded_object object, const char *unused) {
+    void *found = brisk_object_symbol(object, "dgetrf_"); /* even if nothing tells its width */
+    for (int i = 0; i < PROBES && !found; i++)
+        found = brisk_object_symbol(object, probes[i]);
+    return (void)unused, found;
+}
+
+/* x[0] is 1. The element one step on is 2 with 32-bit integers, and 0 with 64-bit ones. */
+static integer_width width_by_step(int probe, void *f, const double *x, int64_t step) {
+    typedef const void *in;
+    static _Atomic(pthread_t) multiplier; /* a dgemm_ may call us, and then must not be probed again */
+    const int64_t one = 1, two = 2;
+    double ones[] = {1, 1}, zero = 0, sum = 0;
+    if (probe == IDAMAX)
+        return ((int (*)(in, in, in))f)(&two, x, &step) == 1 ? WIDTH_64 : WIDTH_32;
+    if (probe == CBLAS_IDAMAX)
+        return ((int (*)(int64_t, in, int64_t))f)(2, x, step) == 0 ? WIDTH_64 : WIDTH_32;
+    if (atomic_exchange(&multiplier, pthread_self()) == pthread_self())
+        return WIDTH_UNKNOWN;
+    ((void (*)(in, in, in, in, in, in, in, in, in, in, in, double *, in, size_t, size_t))f)(
+        "N", "N", &one, &one, &two, ones, x, &step, ones, &two, &zero, &sum, &one, 1, 1);
+    multiplier = 0;
+    return sum == 1 ? WIDTH_64 : WIDTH_32;
+}
+
+/* Every probe is a valid call at either width, so no library can object. ilaver writes a word or half of it.
+   The others get a step whose low half is 1, on a vector so far below our stack that the whole leads there.
+ */
+static integer_width width_by(int probe, void *f) {
+    enum { TRIES = 15, PAGE = 1 << 16 };
+    int64_t version[3] = {-1, -1, -1}, step = 1;
+    if (probe == ILAVER)
+        ((void (*)(int64_t *, int64_t *, int64_t *))f)(version, version + 1, version + 2);
+    integer_width width = version[0] == -1 ? WIDTH_UNKNOWN : version[0] < 0 ? WIDTH_32 : WIDTH_64;
+    const double far = 0;
+    for (int i = 0; probe != ILAVER && i < TRIES; i++) {
+        double *x = (double *)((uintptr_t)&far - sizeof far * (uintptr_t)(step += (int64_t)1 << 32));
+        void *wanted = (void *)((uintptr_t)x & -(uintptr_t)PAGE);
+        void *mapped =
+            mmap(wanted, 2 * (size_t)PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (mapped == wanted)
+            x[0] = 1, x[1] = 2, width = width_by_step(probe, f, x, step), i = TRIES;
+        munmap(mapped, 2 * (size_t)PAGE);
     }
-    blas_library *copy = any_routine && !dlsym(handle, "brisk_version") ? malloc(sizeof *copy) : NULL;
-    if (!copy)
-        return NULL;
-    library.is_wide = family == STANDARD_NAMES
-                          ? brisk_probe_is_wide(dlsym(handle, "idamax_"), dlsym(handle, "cblas_idamax"))
-                          : family == WIDE_WHEEL_NAMES;
-    library.grade = family == STANDARD_NAMES ? brisk_grade_of(any_routine) : GRADE_OPENBLAS;
-    library.xerbla = dlsym(handle, brisk_name_in(family, "xerbla_").text);
-    *copy = library;
-    return copy;
+    return width;
 }
 
-/* RTLD_NODELETE outlasts a program that calls dlclose once too often. */
-static void *open_pinned(const char *path, bool may_load) {
-    return *path ? dlopen(path, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE | (may_load ? 0 : RTLD_NOLOAD)) : NULL;
+/* libblastrampoline's standard names have 32 bits, and print an error until it has a library for them. */
+integer_width brisk_width_of(const void *library) {
+    if (sizeof(void *) < 8 || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || symbol(library, "lbt_get_config"))
+        return WIDTH_32;
+    for (int i = 0; i < PROBES; i++)
+        if (symbol(library, probes[i]))
+            return width_by(i, symbol(library, probes[i]));
+    return WIDTH_UNKNOWN;
 }
 
-const blas_library *brisk_library_open(const char *path, bool may_load) {
-    void *handle = open_pinned(path, may_load);
-    if (!handle)
-        return NULL;
-    const blas_library *first = atomic_load(&opened);
-    for (const blas_library *known = first; known; known = known->next)
-        if (known->handle == handle)
-            return known;
-    /* Two threads may both get here, to the same effect. */
-    blas_library *library = describe(handle, STANDARD_NAMES);
-    if (library) {
-        do
-            library->next = first;
-        while (!atomic_compare_exchange_weak(&opened, &first, library));
-    }
-    return library;
+static bool has_any(const void *library, const char *const *names) {
+    while (*names && !symbol(library, *names))
+        names++;
+    return *names;
 }
 
-static bool is_wheel(loaded_object object, const char *path) {
-    (void)path;
-    return brisk_object_symbol(object, brisk_name_in(WHEEL_NAMES, "openblas_get_config").text);
-}
-
-static bool is_wide_wheel(loaded_object object, const char *path) {
-    (void)path;
-    return brisk_object_symbol(object, brisk_name_in(WIDE_WHEEL_NAMES, "openblas_get_config").text);
-}
-
-const blas_library *brisk_wheel_library(name_family family) {
-    char path[PATH_MAX];
-    void *handle = brisk_find_object(family == WHEEL_NAMES ? is_wheel : is_wide_wheel, 0, path)
-                       ? open_pinned(path, false)
-                       : NULL;
-    const blas_library *library = handle ? describe(handle, family) : NULL;
-    (void)dlerror(); /* our failed look-ups are not the program's */
-    return library;
-}
-
-const blas_library *brisk_library_of(const void *symbol) {
-    Dl_info info;
-    struct link_map *map;
-    if (!symbol || !dladdr1(symbol, &info, (void **)&map, RTLD_DL_LINKMAP))
-        return NULL;
-    return brisk_library_open(map->l_name, false);
-}
-
-void *brisk_library_symbol(const blas_library *library, const char *name) {
-    return dlsym(library->handle, name);
+library_grade brisk_grade_of(const void *library, name_family family) {
+    static const char *const optimised[] = {"MKL_Get_Max_Threads", "bli_info_get_version_str", "ATL_dgemm",
+                                            "armplversion",        "lbt_get_config",           NULL};
+    /* The reference's CBLAS, a helper in its BLAS, the Fortran runtime, and the handler in its CBLAS and
+     * GSL's. */
+    static const char *const plain[] = {"RowMajorStrg", "dcabs1_", "_gfortran_st_write", "cblas_xerbla",
+                                        NULL};
+    const char *(*core)(void) = (const char *(*)(void))symbol(library, "openblas_get_corename");
+    int (*flexiblas)(char *, size_t) = (int (*)(char *, size_t))symbol(library, "flexiblas_current_backend");
+    char backend[64];
+    /* On a processor that it does not know, OpenBLAS takes its oldest kernels, by either name. */
+    if (core && (strcasestr(core(), "Prescott") || strcasestr(core(), "Katmai")))
+        return brisk_machine()->kernels->is_timed_large ? GRADE_PLAIN : GRADE_OPENBLAS;
+    if (family != STANDARD_NAMES || symbol(library, "openblas_get_config"))
+        return GRADE_OPENBLAS;
+    if (flexiblas && flexiblas(backend, sizeof backend) > 0)
+        return strcasestr(backend, "netlib") || strcasestr(backend, "fallback") ? GRADE_PLAIN : GRADE_OTHER;
+    return !has_any(library, optimised) && has_any(library, plain) ? GRADE_PLAIN : GRADE_OTHER;
 }

@@ -1,39 +1,26 @@
-/* Opens other BLAS libraries. No function here may be called with a lock held,
-   since dlopen runs constructors that may call us. */
+/* What kind of library a BLAS or LAPACK is, given an address in one that is ready and stays loaded. */
 #ifndef BRISK_LIBRARY_H
 #define BRISK_LIBRARY_H
 
-#include "driver/provider/linkage.h"
 #include "driver/provider/names.h"
-#include "kernel/kernel.h"
+#include "driver/provider/objects.h"
 
-/* Who may take a call that is not ours. */
-typedef struct {
-    const void *caller;
-    name_family family;
-    routine_id routine;
-    void *function; /* set for ROUTE_FALLBACK */
-} forwarding;
+typedef enum { WIDTH_32 = 1, WIDTH_64 = 2, WIDTH_UNKNOWN = WIDTH_32 | WIDTH_64 } integer_width;
 
-/* Immutable, and never freed or unloaded. */
-typedef struct blas_library {
-    const struct blas_library *next;
-    void *handle;
-    bool is_wide; /* its integers have 64 bits */
-    library_grade grade;
-    void *routines[ROUTINE_COUNT]; /* NULL where it lacks one */
-    void *xerbla;
-} blas_library;
+typedef enum {
+    GRADE_PLAIN,    /* such as the reference BLAS or GSL's: our kernels beat it at every size */
+    GRADE_OPENBLAS, /* what our routes are timed against */
+    GRADE_OTHER,
+} library_grade;
 
-/* NULL if `path` is not a BLAS, is a copy of us, or is not loaded and may not be. */
-const blas_library *brisk_library_open(const char *path, bool may_load);
+/* Finds an address in each BLAS or LAPACK that has the standard names. */
+finder brisk_any_library;
 
-/* The loaded OpenBLAS of a wheel that has those names, or NULL. */
-const blas_library *brisk_wheel_library(name_family family);
+static inline search_result find_library(const void *address, search_scope scope) {
+    return brisk_search(address, scope, brisk_any_library, "", 0);
+}
 
-void *brisk_library_symbol(const blas_library *library, const char *name);
-
-/* The library that holds `symbol`, which may be NULL. */
-const blas_library *brisk_library_of(const void *symbol);
+integer_width brisk_width_of(const void *library);
+library_grade brisk_grade_of(const void *library, name_family family);
 
 #endif

@@ -1,74 +1,106 @@
 #include "driver/provider/loader.h"
 
-#include "driver/provider/objects.h"
-#include "driver/runtime/report.h"
-
+#include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
-#include <sys/single_threaded.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
-/* A loader that has not answered by then is taken for stuck. A mistake costs only the fallback. */
-enum { PATIENCE_NANOSECONDS = 500000000 };
+/* How long we wait for the loader's locks, and then for a library to load. */
+enum { NAP_MICROSECONDS = 100, NAPS_FOR_LOCKS = 2000, NAPS_FOR_JOB = 100000 };
 
-enum { LOADER_SAFE, LOADER_IN_DOUBT, LOADER_STUCK };
+extern char __libc_single_threaded __attribute__((weak, visibility("default"))); /* from glibc 2.32 */
+#pragma weak dladdr /* before 2.34, a program that holds our archive may lack it */
 
-static pthread_mutex_t records_lock = PTHREAD_MUTEX_INITIALIZER;
-static atomic_int visitors, state;
-static bool parent_had_threads;
+typedef struct {
+    void (*job)(void *data);
+    atomic_bool has_locks, is_over; /* whoever sets is_over second frees the errand */
+    max_align_t data[];
+} errand;
 
-void brisk_lock_records(void) { pthread_mutex_lock(&records_lock); }
-void brisk_unlock_records(void) { pthread_mutex_unlock(&records_lock); }
+typedef struct {
+    void (*use)(uint64_t generation, void *context);
+    void *context;
+} holder;
 
-static void before_fork(void) {
-    brisk_lock_records();
-    parent_had_threads = !__libc_single_threaded;
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static atomic_int running_errands, late_errands;
+static atomic_bool list_is_stuck, list_is_in_doubt;
+
+static bool may_have_threads(void) { return !&__libc_single_threaded || !__libc_single_threaded; }
+static void lock(void) { pthread_mutex_lock(&mutex); }
+static void unlock(void) { pthread_mutex_unlock(&mutex); }
+
+/* An errand that was cut short may have left a library half loaded, so the child runs no more. */
+static void in_child(void) {
+    late_errands = running_errands;
+    list_is_stuck = list_is_in_doubt = may_have_threads();
+    unlock();
 }
 
-static void after_fork_in_child(void) {
-    if (atomic_load(&visitors) > 0)
-        atomic_store(&state, LOADER_STUCK);
-    else if (parent_had_threads && atomic_load(&state) == LOADER_SAFE)
-        atomic_store(&state, LOADER_IN_DOUBT);
-    brisk_unlock_records();
+__attribute__((constructor)) static void watch_forks(void) { pthread_atfork(lock, unlock, in_child); }
+
+static int use_once(struct dl_phdr_info *info, size_t size, void *context) {
+    const holder *h = context;
+    if (h)
+        h->use(1 + info->dlpi_adds + info->dlpi_subs, h->context);
+    return (void)size, 1;
 }
 
-/* At load time, because a child's call may be the first. */
-__attribute__((constructor)) static void watch_forks(void) {
-    pthread_atfork(before_fork, brisk_unlock_records, after_fork_in_child);
-}
-
-static void *try_loader(void *unused) {
-    brisk_objects_generation();
-    atomic_store(&state, LOADER_SAFE);
-    return unused;
-}
-
-/* Nothing shows whether a thread of the program held the lock, so a thread that we can spare tries it. */
-static void settle_doubt(void) {
-    const int64_t deadline = brisk_nanoseconds() + PATIENCE_NANOSECONDS;
-    pthread_t scout;
-    if (pthread_create(&scout, NULL, try_loader, NULL) == 0) {
-        while (atomic_load(&state) == LOADER_IN_DOUBT && brisk_nanoseconds() < deadline)
-            sched_yield();
-        if (atomic_load(&state) == LOADER_SAFE)
-            pthread_join(scout, NULL);
-        else
-            pthread_detach(scout);
+static void *run(void *argument) {
+    errand *e = argument;
+    list_is_stuck = !dl_iterate_phdr(use_once, NULL);
+    if (e->job) {
+        e->has_locks = !dladdr || dladdr((void *)run, &(Dl_info){0}); /* waits for any dlopen */
+        e->job(e->data);
     }
-    atomic_compare_exchange_strong(&state, &(int){LOADER_IN_DOUBT}, LOADER_STUCK);
+    running_errands--;
+    if (atomic_exchange(&e->is_over, true))
+        free(e), late_errands--;
+    return NULL;
 }
 
-loader_visit brisk_enter_loader(void) {
+/* Nothing shows whether a lock is held, so a thread that we can spare tries it. Without one we take the risk.
+ */
+static bool run_on_a_spare_thread(void (*job)(void *), void *data, size_t size) {
+    pthread_t thread;
+    errand *e = calloc(1, sizeof *e + size);
+    if (e)
+        e->job = job, memcpy(e->data, data, size);
+    running_errands++;
+    if (!e || pthread_create(&thread, NULL, run, e) != 0) {
+        free(e), running_errands--;
+        return job && (job(data), true);
+    }
+    for (int naps = 0; pthread_tryjoin_np(thread, NULL) != 0; naps++, usleep(NAP_MICROSECONDS))
+        if (naps == (e->has_locks ? NAPS_FOR_JOB : NAPS_FOR_LOCKS) && !atomic_exchange(&e->is_over, true)) {
+            pthread_detach(thread), late_errands++;
+            return false;
+        }
+    memcpy(data, e->data, size), free(e);
+    return true;
+}
+
+bool brisk_run_errand(void (*job)(void *data), void *data, size_t size) {
+    if (may_have_threads())
+        return late_errands <= 0 && run_on_a_spare_thread(job, data, size);
+    job(data);
+    return true;
+}
+
+void brisk_hold_objects(void (*use)(uint64_t generation, void *context), void *context) {
     const int saved_errno = errno;
-    atomic_fetch_add(&visitors, 1);
-    if (atomic_load(&state) == LOADER_IN_DOUBT)
-        settle_doubt();
-    return (loader_visit){atomic_load(&state) == LOADER_SAFE, saved_errno};
-}
-
-void brisk_leave_loader(loader_visit visit) {
-    atomic_fetch_sub(&visitors, 1);
-    errno = visit.saved_errno;
+    holder h = {use, context};
+    lock();
+    if (list_is_in_doubt)
+        run_on_a_spare_thread(NULL, &h, 0), list_is_in_doubt = false;
+    if (list_is_stuck)
+        use(0, context);
+    else
+        dl_iterate_phdr(use_once, &h);
+    unlock();
+    errno = saved_errno;
 }

@@ -1,21 +1,20 @@
-/* Guards our use of the dynamic loader against fork. A child inherits the loader's locks as they were, so one
-   that another thread held is held for ever. Such a child goes by what is already known, and uses our kernels
-   for the rest. */
+/* Our use of the dynamic loader, made safe against its two locks. One guards the list of objects, and a child
+   of fork may inherit it held for ever. The other is held while a dlopen runs constructors, which may be
+   waiting for the very thread that has called us. */
 #ifndef BRISK_LOADER_H
 #define BRISK_LOADER_H
 
 #include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
-typedef struct {
-    bool is_safe; /* else the loader must not be called */
-    int saved_errno;
-} loader_visit;
+/* Calls `use` on one thread at a time, while no object can be unloaded. It must not call dlopen, dlsym or
+   this function. The generation changes with every load and unload. It is 0 in a child that cannot have the
+   list's lock, and so must not call dl_iterate_phdr. Leaves errno as it was. */
+void brisk_hold_objects(void (*use)(uint64_t generation, void *context), void *context);
 
-loader_visit brisk_enter_loader(void);
-void brisk_leave_loader(loader_visit visit);
-
-/* For what we remember of the loader's answers. Held only to copy a record in or out. */
-void brisk_lock_records(void);
-void brisk_unlock_records(void);
+/* Runs a job that calls dlopen or dlsym. If the loader stays busy this returns false with `data` unchanged,
+   and the job may yet run on a copy. */
+bool brisk_run_errand(void (*job)(void *data), void *data, size_t size);
 
 #endif

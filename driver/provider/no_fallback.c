@@ -1,18 +1,9 @@
-/* The static archive's choice of fallback: none. dlopen would crash a program that is linked with -static,
-   and the linker has given the names of the other BLAS's routines to ours. */
-#include "driver/provider/fallback.h"
+/* The static archive has this instead of fallback.c. dlopen would crash a program that is linked with
+   -static, and the linker has given the names of the other BLAS's routines to ours. */
+#include "driver/provider/provider.h"
 
-const blas_library *brisk_choose_fallback(linkage caller, bool may_load) {
-    (void)caller, (void)may_load;
-    return NULL;
-}
+answer brisk_width_of_strangers(void) { return (answer){.number = WIDTH_32}; }
 
-const blas_library *brisk_wheel_library(name_family family) {
-    (void)family;
-    return NULL;
-}
-
-void *brisk_library_symbol(const blas_library *library, const char *name) {
-    (void)library, (void)name;
-    return NULL;
+counterpart brisk_counterpart(const exported_symbol *symbol, const void *caller, bool may_load) {
+    return (void)symbol, (void)caller, (void)may_load, (counterpart){NULL, GRADE_PLAIN};
 }

@@ -1,47 +1,36 @@
-/* Questions about the shared objects that are loaded, answered from their ELF tables. Unlike dlsym, this
-   allocates nothing, leaves dlerror alone, and does not wait for the constructors of another dlopen. */
+/* The loaded objects, and the orders in which the loader searches them. */
 #ifndef BRISK_OBJECTS_H
 #define BRISK_OBJECTS_H
 
-#include <limits.h>
-#include <link.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "driver/provider/symbols.h"
+
+/* Each but the last belongs to the object that holds some address. */
+typedef enum {
+    OWN_SCOPE,  /* the object, and then its dependencies */
+    ROOT_SCOPE, /* the own scope of the program or plugin that brought it in */
+    NEXT_SCOPE, /* what follows us among the objects that came with the program, and then in the root scope */
+    ALL_OBJECTS /* these may be half loaded, or gone by the time that the search returns */
+} search_scope;
 
 typedef struct {
-    uintptr_t base;
-    const ElfW(Dyn) * dynamic;
-} loaded_object;
+    void *found;
+    bool has_us;          /* the scope has a copy of us, which the search passes over */
+    loaded_object holder; /* of the address; all 0 for code that was compiled at run time */
+    bool is_permanent;    /* the holder came with the program */
+} search_result;
 
-/* Changes whenever an object is loaded or unloaded. Never 0. */
-uint64_t brisk_objects_generation(void);
+typedef void *finder(loaded_object object, const char *name);
 
-/* Calls `use` with the generation, while no object can be unloaded. It must not enter the loader. */
-void brisk_hold_objects(void (*use)(uint64_t generation, void *context), void *context);
+/* The first thing that `find` gives for an object in the scope, after `skipped` others. */
+search_result brisk_search(const void *address, search_scope scope, finder *find, const char *name,
+                           int skipped);
 
-/* The function of the first loaded object that defines it. Sets *is_pending instead if another thread is
-   still loading that object. */
-void *brisk_find_function(const char *name, bool *is_pending);
+static inline void *find_symbol(const void *address, search_scope scope, const char *name) {
+    return brisk_search(address, scope, brisk_object_symbol, name, 0).found;
+}
 
-/* Finds the object that holds `address`, and the bounds of the segment around it. */
-bool brisk_object_at(const void *address, loaded_object *object, uintptr_t *start, uintptr_t *end);
-
-loaded_object brisk_main_program(void);
-
-/* The address of a function or variable that this very object defines, or NULL. A filter, such as our
-   libblas.so.3, defines nothing: its symbols stand for those of its dependencies. */
-void *brisk_object_symbol(loaded_object object, const char *name);
-
-/* The function of another object to which the loader has bound this one's calls of `name`, or NULL. */
-void *brisk_object_binding(loaded_object object, const char *name);
-
-/* Visits `root` and then its dependencies, in the loader's order, until `visit` returns true. The caller must
-   know that `root` stays loaded. */
-bool brisk_visit_scope(loaded_object root, bool (*visit)(loaded_object, void *), void *context);
-
-typedef bool object_test(loaded_object object, const char *path);
-
-/* Copies the path of the index-th object for which `matches` holds. The main program's path is empty. */
-bool brisk_find_object(object_test *matches, int index, char path[PATH_MAX]);
+static inline search_result place_of(const void *address) {
+    return brisk_search(address, ALL_OBJECTS, NULL, "", 0);
+}
 
 #endif

@@ -1,22 +1,25 @@
 /* Who is calling, with which integers, and whose BLAS and LAPACK they would have reached without us.
-   `caller` is always the return address of the call. */
+   `caller` is always the return address of the call. What is known already is answered without a lock. */
 #ifndef BRISK_PROVIDER_H
 #define BRISK_PROVIDER_H
 
-#include "driver/provider/caller.h"
-
-typedef enum { WIDTH_UNKNOWN, WIDTH_32, WIDTH_64 } integer_width;
-
-/* For a call by a standard name. True only if its integers have 32 bits; false until brisk_caller_width has
-   found that out. */
-INLINE bool is_known_narrow(const void *caller) { return brisk_caller_is_plain(caller); }
+#include "driver/provider/answers.h"
+#include "driver/provider/library.h"
 
 /* For a call by a standard name. */
-INLINE integer_width brisk_caller_width(const void *caller) {
-    return brisk_caller_is_wide(caller) ? WIDTH_64 : WIDTH_32;
+integer_width brisk_caller_width(const void *caller);
+
+/* Whether brisk_caller_width has found 32 bits. UNTIL_ANY_LOAD accepts what a load may have outdated, and is
+   for routines that only read single integers: the low half of a 64-bit one has the same value. */
+INLINE bool is_known_narrow(const void *caller, unsigned lifetime) {
+    const uintptr_t page = (uintptr_t)caller >> CODE_PAGE_BITS;
+    return atomic_load_explicit(&brisk_narrow_pages[lifetime][page % PAGE_SLOTS], memory_order_relaxed) ==
+           page;
 }
 
-/* One of our exported names. Define it static, with the fields that are not named here left 0. */
+bool brisk_caller_is_lapack(const void *caller);
+
+/* One of our exported names. Define it static. */
 typedef struct {
     const char *name; /* as exported, such as "scipy_dgesv_64_" */
     name_family family;
@@ -30,6 +33,9 @@ typedef struct {
 } counterpart;
 
 /* Without `may_load`, OpenBLAS is not brought into the process. */
-counterpart brisk_counterpart(exported_symbol *symbol, const void *caller, bool may_load);
+counterpart brisk_counterpart(const exported_symbol *symbol, const void *caller, bool may_load);
+
+/* For caller.c: the width of a caller that is linked to no BLAS. */
+answer brisk_width_of_strangers(void);
 
 #endif

@@ -1,10 +1,9 @@
 #include "driver/threads/advisers.h"
 
 #include "driver/provider/loader.h"
-#include "driver/provider/objects.h"
+#include "driver/provider/symbols.h"
 #include "driver/threads/relocation.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
 /* What a program has linked statically is in no table of symbols, and only the linker can find it. */
@@ -63,10 +62,7 @@ static void look_for_mkl(search *s, const char *path) {
 static int look_in(struct dl_phdr_info *info, size_t size, void *context) {
     search *s = context;
     (void)size;
-    s->object = (loaded_object){info->dlpi_addr, NULL};
-    for (int i = 0; i < info->dlpi_phnum; i++)
-        if (info->dlpi_phdr[i].p_type == PT_DYNAMIC)
-            s->object.dynamic = (const ElfW(Dyn) *)(info->dlpi_addr + info->dlpi_phdr[i].p_vaddr);
+    s->object = brisk_object_of(info);
     s->is_program = !info->dlpi_name[0];
     look_for_openmp(s);
     look_for_openblas(s);
@@ -101,23 +97,23 @@ static bool find(advisers *a) {
 typedef struct {
     void (*use)(advisers *found, void *context);
     void *context;
+    bool has_run;
 } user;
 
-/* The loader lets one thread in at a time. The atomic tells that to ThreadSanitizer, which cannot see it. */
 static void refresh_and_use(uint64_t generation, void *context) {
     static advisers known;
-    static atomic_uint_least64_t known_for;
-    const user *u = context;
-    if (atomic_load_explicit(&known_for, memory_order_acquire) != generation && !find(&known))
-        generation = 0;
+    static uint64_t known_for;
+    user *u = context;
+    if (generation == 0)
+        return;
+    if (known_for != generation)
+        known_for = find(&known) ? generation : 0;
     u->use(&known, u->context);
-    atomic_store_explicit(&known_for, generation, memory_order_release);
+    u->has_run = true;
 }
 
 bool brisk_with_advisers(void (*use)(advisers *found, void *context), void *context) {
-    const loader_visit visit = brisk_enter_loader();
-    if (visit.is_safe)
-        brisk_hold_objects(refresh_and_use, &(user){use, context});
-    brisk_leave_loader(visit);
-    return visit.is_safe;
+    user u = {use, context, false};
+    brisk_hold_objects(refresh_and_use, &u);
+    return u.has_run;
 }

@@ -174,7 +174,7 @@ static const routine_row row = {QUOTE(BRISK_LETTER) QUOTE(ROUTINE),
     void function(LIST(AS_PARAMETER)) {                                                                      \
         static entry_point entry = {                                                                         \
             {.name = QUOTE(function), family, (NAMES & OF_LAPACK) != 0}, &row, is_fortran, {0}};             \
-        const bool is_open = is_open_to(&entry, family, RETURN_ADDRESS);                                     \
+        const bool is_open = is_open_to(&entry, family, (NAMES & OF_LAPACK) != 0, RETURN_ADDRESS);           \
         if (LIKELY(is_open) &&                                                                               \
             LIKELY(ran_short_path(decode(                                                                    \
                 (arrival){(const argument[]){LIST(AS_GIVEN)}, is_fortran, (family) == WIDE_WHEEL_NAMES}))))  \

@@ -22,9 +22,10 @@ typedef struct {
 
 /* Whether an exported function may try the short path, with the integers that its name implies: 32 bits, or
    64 for NumPy's wheel. */
-INLINE bool is_open_to(entry_point *entry, name_family family, const void *caller) {
+INLINE bool is_open_to(entry_point *entry, name_family family, bool is_lapack, const void *caller) {
     return LIKELY(atomic_load_explicit(&entry->found.is_open, memory_order_acquire)) &&
-           (family != STANDARD_NAMES || LIKELY(is_known_narrow(caller)));
+           (family != STANDARD_NAMES ||
+            LIKELY(is_known_narrow(caller, is_lapack ? WHILE_LOADED : UNTIL_ANY_LOAD)));
 }
 
 /* `was_open` is what is_open_to said, in which case the short path has declined the call. */

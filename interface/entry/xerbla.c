@@ -1,6 +1,6 @@
 #include "interface/entry/xerbla.h"
 
-#include "driver/provider/caller.h"
+#include "driver/provider/provider.h"
 
 #include <stdio.h>
 
@@ -12,14 +12,20 @@ extern xerbla_function xerbla_ __attribute__((weak, visibility("default")));
 enum { FORTRAN_NAME_LENGTH = 6 };
 
 static xerbla_function *find_handler(const void *caller, name_family family) {
+    static const exported_symbol names[] = {{"xerbla_", STANDARD_NAMES, false},
+                                            {"scipy_xerbla_", WHEEL_NAMES, false},
+                                            {"scipy_xerbla_64_", WIDE_WHEEL_NAMES, false}};
+    const char *name = names[family].name;
     if (xerbla_ && family == STANDARD_NAMES)
         return xerbla_;
-    void *own = brisk_caller_xerbla(caller, family);
-    if (own)
-        return (xerbla_function *)own;
-    const blas_library *fallback =
-        brisk_fallback_for(&(forwarding){.caller = caller, .family = family}, false);
-    return fallback ? (xerbla_function *)fallback->xerbla : NULL;
+    void *handler = find_symbol(caller, OWN_SCOPE, name);
+    handler = handler ? handler : brisk_counterpart(&names[family], caller, false).function;
+    /* A BLAS calls the handler that the loader has bound it to, which may be that of the plugin that loaded
+     * it. */
+    void **slot = brisk_object_slot(place_of(handler).holder, name);
+    if (slot && *slot && find_symbol(*slot, OWN_SCOPE, name) == *slot)
+        return (xerbla_function *)*slot;
+    return (xerbla_function *)(slot ? find_symbol(handler, ROOT_SCOPE, name) : handler);
 }
 
 void brisk_bad_argument(const void *caller, name_family family, const char *routine, int position) {

@@ -1,0 +1,124 @@
+#include "driver/provider/answers.h"
+
+#include "driver/provider/loader.h"
+#include "driver/provider/objects.h"
+
+#include <errno.h>
+
+enum { TABLE_BITS = 13, TABLE_SLOTS = 1 << TABLE_BITS, MOST_WATCHED = 256 };
+
+/* A hash table that is written under brisk_hold_objects and read without a lock. A slot counts only in the
+   era in which it was filled, so a new era empties the table. An owner is a page of code, or a whole object.
+ */
+static struct slot {
+    _Atomic(void *) owner, subject, function;
+    atomic_uint era, number, lifetime;
+} table[TABLE_SLOTS];
+static atomic_uint era = 1;
+static uint64_t filled, known_generation, closing_generation;
+atomic_uintptr_t brisk_narrow_pages[UNTIL_ANY_CHANGE][PAGE_SLOTS];
+
+/* Returns NULL if the key is there, and else the empty slot where it belongs. */
+INLINE struct slot *recall(const void *owner, const void *subject, answer *a) {
+    const unsigned now = era;
+    const uint64_t hash = ((uintptr_t)owner + (uintptr_t)subject * 31) * 0x9e3779b97f4a7c15;
+    for (size_t i = (size_t)(hash >> (64 - TABLE_BITS));; i = (i + 1) % TABLE_SLOTS) {
+        if (table[i].era != now)
+            return &table[i];
+        *a = (answer){table[i].function, table[i].number, table[i].lifetime};
+        if (table[i].owner == owner && table[i].subject == subject && era == now)
+            return NULL;
+    }
+}
+
+static void forget(void) {
+    filled = 0, era += 1;
+    for (int i = 0; i < UNTIL_ANY_CHANGE * PAGE_SLOTS; i++)
+        atomic_store_explicit(&brisk_narrow_pages[i / PAGE_SLOTS][i % PAGE_SLOTS], 0, memory_order_relaxed);
+}
+
+static void catch_up(uint64_t generation, void *current_era) {
+    if (generation != known_generation || filled > TABLE_SLOTS / 2)
+        known_generation = generation, forget();
+    *(unsigned *)current_era = era;
+}
+
+static void note_closing(uint64_t generation, void *entry) {
+    *(uintptr_t *)entry = 0, closing_generation = generation, forget();
+}
+
+static void on_closing(void *entry) { brisk_hold_objects(note_closing, entry); }
+
+int __cxa_atexit(void (*function)(void *), void *argument, void *dso_handle); // NOLINT: the C++ ABI's name
+
+/* dlclose runs what __cxa_atexit was given with the object's __dso_handle, as it does C++'s destructors. That
+   is a hidden word of its data which points to itself. Any other such word only brings a call at exit. */
+__attribute__((no_sanitize("address", "thread"))) static bool watch(loaded_object o) {
+    static uintptr_t watched[MOST_WATCHED];
+    uintptr_t *entry = NULL;
+    for (uintptr_t *w = watched; w < watched + MOST_WATCHED; w++)
+        entry = *w == o.end || (!entry && !*w) ? w : entry;
+    const bool is_new = entry && !*entry && brisk_object_slot(o, "__cxa_finalize");
+    for (const ElfW(Phdr) *s = o.segments; is_new && s < o.segments_end; s++) {
+        void **word = (void **)((o.base + s->p_vaddr) & -sizeof(void *));
+        for (size_t i = 0; s->p_type == PT_LOAD && s->p_flags & PF_W && i < s->p_filesz / sizeof *word; i++)
+            if (word[i] == &word[i] && __cxa_atexit(on_closing, entry, &word[i]) == 0)
+                *entry = o.end;
+    }
+    return entry && *entry;
+}
+
+typedef struct {
+    const void *page, *subject;
+    unsigned era;
+    search_result place;
+    answer found;
+} finding;
+
+static void keep(uint64_t generation, void *context) {
+    finding *f = context;
+    unsigned now;
+    catch_up(generation, &now);
+    /* A plugin's last destructors run after the notice of its closing. */
+    if (!f->place.is_permanent && (generation == closing_generation || !watch(f->place.holder)))
+        f->found.lifetime = UNTIL_ANY_CHANGE;
+    for (int i = 0; i < 2 && now == f->era; i++) {
+        const void *owner = i ? f->page : f->place.holder.dynamic;
+        struct slot *s = recall(owner, f->subject, &(answer){0});
+        if (!s)
+            continue;
+        s->owner = (void *)owner;
+        s->subject = (void *)f->subject;
+        s->function = f->found.function;
+        s->number = f->found.number;
+        s->lifetime = f->found.lifetime;
+        s->era = now;
+        filled++;
+    }
+}
+
+static NOINLINE answer find_out(const void *page, const void *caller, const void *subject,
+                                question *work_out) {
+    unsigned now;
+    answer known;
+    brisk_hold_objects(catch_up, &now);
+    if (!recall(page, subject, &known))
+        return known;
+    const int saved_errno = errno;
+    finding f = {page, subject, now, place_of(caller), {0}};
+    if (recall(f.place.holder.dynamic, subject, &f.found))
+        f.found = work_out(caller, subject);
+    if (f.found.lifetime != ONLY_NOW)
+        brisk_hold_objects(keep, &f);
+    errno = saved_errno;
+    return f.found;
+}
+
+answer brisk_answer(const void *caller, const void *subject, question *work_out) {
+    const void *page =
+        (const void *)((uintptr_t)caller | ((1 << CODE_PAGE_BITS) - 1)); /* odd, unlike an object */
+    answer a;
+    return !recall(page, subject, &a) && a.lifetime == WHILE_LOADED
+               ? a
+               : find_out(page, caller, subject, work_out);
+}

@@ -1,0 +1,33 @@
+/* Remembers what has been found out about the code that calls us, for no longer than it holds. */
+#ifndef BRISK_ANSWERS_H
+#define BRISK_ANSWERS_H
+
+#include "kernel/compiler.h"
+
+#include <stdatomic.h>
+
+/* How long an answer holds. The second and third take a lock to check. */
+enum {
+    WHILE_LOADED,
+    UNTIL_ANY_LOAD,
+    UNTIL_ANY_CHANGE, /* as that, and nothing would tell us of the caller's unloading */
+    ONLY_NOW,         /* the loader was busy */
+};
+
+typedef struct {
+    void *function;
+    unsigned number, lifetime;
+} answer;
+
+typedef answer question(const void *caller, const void *subject);
+
+/* What `work_out` gives for the caller's object. The subject is any address that tells the questions apart.
+ */
+answer brisk_answer(const void *caller, const void *subject, question *work_out);
+
+/* Pages of code whose integers have 32 bits for at least such a lifetime. They are cleared with the answers.
+ */
+enum { CODE_PAGE_BITS = 12, PAGE_SLOTS = 1024 };
+extern INTERNAL atomic_uintptr_t brisk_narrow_pages[UNTIL_ANY_CHANGE][PAGE_SLOTS];
+
+#endif
