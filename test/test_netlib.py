@@ -1,46 +1,71 @@
-"""The netlib level-2 and level-3 testers, at sizes that reach past our tiles. They exit with 0 even when they fail."""
+"""The netlib level-2 and level-3 testers, on every routine that the library exports and at sizes past our tiles.
+
+Each runs twice. A trace shows the routes but turns the short path off, so the other run has none.
+The testers exit with 0 even when they fail.
+"""
 
 import re
+import subprocess
 
 import pytest
-from programs import ISAS, installed, require_isa, routes, run
+from bindings import bound_to_us, recording
+from programs import ISAS, LIBRARY, installed, require_isa, routes, run
 
-# The level, the type's letter, and the routines of ours that its tester has.
-SUITES = [(2, x, ["gemv"]) for x in "sd"] + [(3, x, ["gemm"] + ["syrk", "trsm"] * (x in "sd")) for x in "sdcz"]
+SYMBOLS = subprocess.check_output(["nm", "--dynamic", "--defined-only", LIBRARY], text=True)
+EXPORTS = set(re.findall(r" T (\w+)", SYMBOLS))
+ROUTINE_LINE = re.compile(r"^(\w+)( +)T( PUT F)", re.MULTILINE)
+
+pytestmark = [
+    pytest.mark.parametrize("isa", ISAS),
+    pytest.mark.parametrize("is_traced", [False, True], ids=["short", "traced"]),
+    pytest.mark.parametrize("letter", "sdcz"),
+    pytest.mark.parametrize("level", [2, 3]),
+]
 
 
-def only_ours_at_larger_sizes(text, routines, sizes):
+def script_for_ours(stock, sizes, symbol_of):
+    """A tester's input with other sizes and only our routines turned on, and the names that it has for those."""
+    text = installed(f"blas/{stock}").read_text()
+    ours = [name for name, _, _ in ROUTINE_LINE.findall(text) if symbol_of(name) in EXPORTS]
+    assert ours, f"the library exports no routine of {stock}"
     text = re.sub(r"^\d+(\s+NUMBER OF VALUES OF N\n).*", rf"{len(sizes.split())}\g<1>{sizes}", text, flags=re.MULTILINE)
-    ours = "|".join(routines)
-    return re.sub(rf"^(?!\S*(?:{ours}) )(\S+ +)T( PUT F)", r"\1F\2", text, flags=re.MULTILINE | re.IGNORECASE)
+    return ROUTINE_LINE.sub(lambda line: line[0] if line[1] in ours else line.expand(r"\1\2F\3"), text), ours
 
 
-@pytest.mark.parametrize("isa", ISAS)
-@pytest.mark.parametrize(("level", "letter", "routines"), SUITES)
-def test_fortran(tmp_path, level, letter, routines, isa):
+def run_in_our_kernels(tester, script, symbols, folder, isa, is_traced, **variables):
     require_isa(isa)
-    stock = installed(f"blas/{letter}blat{level}.in").read_text()
-    script = only_ours_at_larger_sizes(stock, routines, "0 1 7 16 35 65")
-    result = run(installed(f"blas/xblat{level}{letter}"), stdin=script, cwd=tmp_path, BRISK_ISA=isa, BRISK_VERBOSE=1)
+    variables |= {"BRISK_VERBOSE": 1} if is_traced else {"BRISK_FALLBACK": "none", **recording(folder)}
+    result = run(tester, stdin=script, cwd=folder, BRISK_ISA=isa, **variables)
+    if is_traced:
+        assert "fallback" not in routes(result)
+        for symbol in symbols:
+            assert len(re.findall(rf" {symbol} .* route=direct", result.stderr)) > 100, symbol
+    else:
+        assert set(symbols) <= bound_to_us(folder, tester.name)
+    return result
+
+
+def fortran_symbol(name):
+    return name.lower() + "_"
+
+
+def test_fortran(tmp_path, level, letter, is_traced, isa):
+    script, names = script_for_ours(f"{letter}blat{level}.in", "0 1 7 16 35 65", fortran_symbol)
+    tester = installed(f"blas/xblat{level}{letter}")
+    run_in_our_kernels(tester, script, map(fortran_symbol, names), tmp_path, isa, is_traced)
     summary = (tmp_path / f"{letter}blat{level}.out").read_text()
-    for routine in routines:
-        assert f"{routine.upper()}  PASSED THE TESTS OF ERROR-EXITS" in summary
-        assert f"{routine.upper()}  PASSED THE COMPUTATIONAL TESTS" in summary
-        assert len(re.findall(rf"{routine}_ .* route=direct", result.stderr)) > 500
-    assert "fallback" not in routes(result)
+    for name in names:
+        for part in ("TESTS OF ERROR-EXITS", "COMPUTATIONAL TESTS"):
+            assert re.search(rf"{name} +PASSED THE {part}", summary), summary
 
 
-@pytest.mark.parametrize("isa", ISAS)
-@pytest.mark.parametrize(("level", "letter", "routines"), SUITES)
-def test_cblas(tmp_path, level, letter, routines, isa):
-    require_isa(isa)
-    script = only_ours_at_larger_sizes(installed(f"blas/{letter}in{level}").read_text(), routines, "1 3 16 31 65")
+def test_cblas(tmp_path, level, letter, is_traced, isa):
+    script, names = script_for_ours(f"{letter}in{level}", "1 3 16 31 65", str)
     # The error exits expect the reference's own numbers for CBLAS. Ours are OpenBLAS's, and tested in ctest/.
     script = re.sub(r"^T(\s+LOGICAL FLAG, T TO TEST ERROR)", r"F\1", script, flags=re.MULTILINE)
     tester = installed(f"blas/x{letter}cblat{level}")
     # The tester needs RowMajorStrg, a variable of the reference library beside it.
-    result = run(tester, stdin=script, cwd=tmp_path, LD_LIBRARY_PATH=tester.parent, BRISK_ISA=isa, BRISK_VERBOSE=1)
-    for routine in routines:
-        for layout in ("COLUMN-MAJOR", "ROW-MAJOR"):
-            assert re.search(rf"{routine} +PASSED THE {layout} +COMPUTATIONAL TESTS", result.stdout), result.stdout
-        assert len(re.findall(rf"cblas_.{routine} .* route=direct", result.stderr)) > 500
+    result = run_in_our_kernels(tester, script, names, tmp_path, isa, is_traced, LD_LIBRARY_PATH=tester.parent)
+    for name in names:
+        # Once for each layout, which the lines for ger do not name.
+        assert len(re.findall(rf"{name} +PASSED THE (?:\w+-MAJOR +)?COMPUTATIONAL", result.stdout)) == 2, result.stdout

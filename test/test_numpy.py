@@ -22,6 +22,15 @@ for dtype in "fdFD":
     assert routes(python(code, BRISK_VERBOSE=1)) == ["direct"] * 12
 
 
+def test_a_stack_of_small_systems_is_solved_in_our_kernel():
+    code = """
+a, x = np.random.default_rng(1).normal(size=(2, 20, 3, 3))
+assert abs(np.linalg.solve(a, np.einsum("sij,sjk->sik", a, x)) - x).max() < 1e-8
+"""
+    python(code)
+    assert routes(python(code, BRISK_VERBOSE=1)) == ["direct"] * 20
+
+
 def test_infinity_raises_no_warning():
     python("for n in range(2, 40): assert np.isinf(np.ones((n, n)) @ np.full((n, n), np.inf)).all()")
 

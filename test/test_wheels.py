@@ -1,9 +1,10 @@
-"""PyPI's NumPy and SciPy under preload. scripts/test --all puts them into a virtual environment."""
+"""PyPI's NumPy and SciPy under preload. scripts/test --wheels puts them into a virtual environment."""
 
 import json
 import re
 
 import pytest
+from bindings import bound_to_us, recording
 from programs import COMMAND, COUNT_NEW_THREADS, LIBRARY, run
 
 PYTHON = LIBRARY.parent / "wheels/bin/python"
@@ -23,6 +24,17 @@ for n in (7, 300):
     assert (blas.dgemv(1, a, a[1]) == a @ a[1]).all() and (blas.dsyrk(1, a) == np.triu(a @ a.T)).all()
 """
 
+# Solves a stack of 20 systems of the given order.
+SOLVE = """
+import scipy.linalg
+random = np.random.default_rng(1)
+for dtype, unit in ((float, 0), (complex, 1j)):
+    a = random.normal(size=(20, {order}, {order})) + unit * random.normal(size=(20, {order}, {order}))
+    x = random.normal(size=(20, {order}, 2)).astype(dtype)
+    assert abs({package}.linalg.solve(a, np.einsum("sij,sjk->sik", a, x)) - x).max() < 1e-8
+"""
+SOLVERS = pytest.mark.parametrize(("package", "routine"), [("np", "gesv_64_"), ("scipy", "getrf_")])
+
 
 def python(code, **settings):
     return run(PYTHON, "-W", "error", "-c", "import numpy as np\n" + code, **settings)
@@ -32,8 +44,13 @@ def calls(result):
     return set(re.findall(r"^briskblas: (\w+) .* route=(\w+) ", result.stderr, re.MULTILINE))
 
 
-def test_the_short_path_is_right():
-    python(WORK)
+def test_the_short_path_is_right(tmp_path):
+    python(WORK, **recording(tmp_path))
+    numpy = {f"scipy_cblas_{name}64_" for name in ("sgemm", "zgemm", "dgemv", "ssyrk")}
+    assert numpy <= bound_to_us(tmp_path, "_multiarray_umath")
+    assert {f"scipy_{name}_" for name in ("sgemm", "zgemm", "dgemv", "dsyrk", "dtrsm")} <= bound_to_us(
+        tmp_path, "_fblas"
+    )
 
 
 def test_small_calls_are_ours_and_large_ones_the_wheels():
@@ -44,6 +61,24 @@ def test_small_calls_are_ours_and_large_ones_the_wheels():
     assert {("scipy_cblas_zgemm64_", "direct"), ("scipy_sgemm_", "direct")} <= seen
 
 
+@SOLVERS
+def test_a_stack_of_small_systems_is_solved_in_our_kernel(package, routine):
+    code = SOLVE.format(package=package, order=3)
+    python(code)
+    trace = python(code, BRISK_VERBOSE=1).stderr
+    for letter in "dz":
+        assert re.findall(rf"scipy_{letter}{routine} .*n=3 .*route=(\w+) ", trace) == ["direct"] * 20
+
+
+@SOLVERS
+def test_large_systems_go_to_the_wheels_own_lapack(package, routine):
+    code = SOLVE.format(package=package, order=100) + "print(open('/proc/self/maps').read())"
+    result = python(code, BRISK_VERBOSE=1, OPENBLAS_NUM_THREADS=1)
+    for letter in "dz":
+        assert re.findall(rf"scipy_{letter}{routine} .*n=100 .*route=(\w+) ", result.stderr) == ["fallback"] * 20
+    assert "/libopenblas" not in result.stdout and "/liblapack" not in result.stdout
+
+
 def test_forwarding_loads_no_other_blas():
     result = python(WORK + "print(open('/proc/self/maps').read())", BRISK_DISABLE=1, BRISK_VERBOSE=1)
     assert {route for _, route in calls(result)} == {"fallback"}
@@ -51,7 +86,8 @@ def test_forwarding_loads_no_other_blas():
 
 
 def test_without_a_fallback_everything_is_ours():
-    assert "fallback" not in {route for _, route in calls(python(WORK, BRISK_FALLBACK="none", BRISK_VERBOSE=1))}
+    taken = {route for _, route in calls(python(WORK, BRISK_FALLBACK="none", BRISK_VERBOSE=1))}
+    assert "direct" in taken and "fallback" not in taken
 
 
 def test_verify_compares_with_the_wheels_library():
