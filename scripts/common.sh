@@ -6,8 +6,14 @@ as_root() {
     if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
 }
 
-# Installs those of the named Debian packages that are missing, and says which.
+# Installs those of the named Debian packages that are missing, and says which. With ONLY_INSTALL set, the script
+# ends there.
 install_packages() {
+    install_missing "$@"
+    [ -z "${ONLY_INSTALL-}" ] || exit 0
+}
+
+install_missing() {
     if ! command -v dpkg-query >/dev/null; then
         echo "This is not Debian. Make sure that you have the equivalents of: $*"
         return
@@ -36,3 +42,6 @@ build() {
         return 1
     }
 }
+
+# run_ctest FOLDER [options of ctest]
+run_ctest() { (cd "$1" && ctest --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"); }
