@@ -52,8 +52,8 @@ INLINE flag_spelling spelling_of(argument_kind kind) {
                                : (flag_spelling){"RC", 2, 101};
 }
 
-INLINE unsigned flag_of_cblas(argument_kind kind, int number) {
-    return (unsigned)number - spelling_of(kind).first;
+INLINE unsigned flag_of_cblas(argument_kind kind, int given) {
+    return (unsigned)given - spelling_of(kind).first;
 }
 
 INLINE unsigned flag_of_letter(argument_kind kind, char letter) {

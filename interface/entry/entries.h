@@ -9,9 +9,10 @@
 
    The last three get a column-major call with good arguments. A file may also define
 
-     OWN_SHORT_PATH    ran_small gets the call as it came, and makes its own checks
-     NEVER_FORWARDED   no other library has a sound routine, so there is no judge
-     TRACE_SUFFIX      text to follow the sizes in a trace */
+     FLOPS             of a call on real numbers, in the arguments' names. Without it the benchmark counts
+   bytes OWN_SHORT_PATH    ran_small gets the call as it came, and makes its own checks NEVER_FORWARDED   no
+   other library has a sound routine, so there is no judge TRACE_SUFFIX      text to follow the sizes in a
+   trace */
 #include "interface/entry/general.h"
 
 #ifndef TRACE_SUFFIX
@@ -187,7 +188,7 @@ static const routine_row row = {QUOTE(BRISK_LETTER) QUOTE(ROUTINE),
     DEFINE_ENTRY(function, family, false, AS_CBLAS_PARAMETER, AS_CBLAS_GIVEN)
 
 #ifdef BRISK_ROW_ONLY
-__attribute__((constructor)) static void register_row(void) { brisk_register_row(&row); }
+#include "interface/entry/registration.h"
 #else
 DEFINE_FORTRAN(FORTRAN(ROUTINE), STANDARD_NAMES)
 #if NAMES & WITH_CBLAS

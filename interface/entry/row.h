@@ -56,8 +56,17 @@ INLINE unsigned part_of_flags(unsigned uplo, unsigned diag) {
     return (uplo == UPLO_LOWER ? PART_LOWER : PART_UPPER) | (diag == DIAG_UNIT ? PART_WITHOUT_DIAGONAL : 0);
 }
 
-/* With BRISK_ROW_ONLY, a routine's file exports nothing, and passes its row to this function at start-up.
-   The program defines it. */
-void brisk_register_row(const routine_row *row);
+/* With BRISK_ROW_ONLY, a routine's file exports nothing, and passes this to brisk_register_row at start-up.
+   The program defines that function. */
+typedef struct registered_row {
+    const routine_row *row;
+    /* Makes so many calls, through CBLAS if the routine has that. Each array moves on by its stride in bytes.
+     */
+    void (*repeat)(void *function, const argument *first, const ptrdiff_t *strides, long calls);
+    double (*flops)(const arrival *in); /* NULL for a routine that only moves elements */
+    struct registered_row *next;        /* for the program's use */
+} registered_row;
+
+void brisk_register_row(registered_row *new_row);
 
 #endif

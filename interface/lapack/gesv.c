@@ -3,6 +3,7 @@
 
 #define ROUTINE gesv
 #define NAMES LAPACK_NAMES
+#define FLOPS (2 * n * n * (n / 3 + nrhs))
 // clang-format off
 #define ARGUMENTS(X) \
     X(SIZE, n) X(SIZE, nrhs) X(UPDATED, a, n, n) X(LEADING, lda, a) X(PIVOTS, ipiv, n, 1) \

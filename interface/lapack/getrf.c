@@ -3,6 +3,7 @@
 
 #define ROUTINE getrf
 #define NAMES LAPACK_NAMES
+#define FLOPS (m < n ? m * m * (n - m / 3) : n * n * (m - n / 3))
 // clang-format off
 #define ARGUMENTS(X) \
     X(SIZE, m) X(SIZE, n) X(UPDATED, a, m, n) X(LEADING, lda, a) X(PIVOTS, ipiv, smaller(m, n), 1) X(INFO, info)

@@ -4,6 +4,7 @@
 
 #define ROUTINE gemv
 #define NAMES (BLAS_NAMES | WITH_WHEELS_CBLAS)
+#define FLOPS (2 * m * n)
 // clang-format off
 #define ARGUMENTS(X) \
     X(CBLAS_LAYOUT, layout) X(OP, trans) X(SIZE, m) X(SIZE, n) X(SCALAR, alpha) \

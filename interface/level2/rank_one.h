@@ -2,6 +2,7 @@
 #include "driver/level2/level2.h"
 
 #define NAMES BLAS_NAMES
+#define FLOPS (2 * m * n)
 // clang-format off
 #define ARGUMENTS(X) \
     X(CBLAS_LAYOUT, layout) X(SIZE, m) X(SIZE, n) X(SCALAR, alpha) \

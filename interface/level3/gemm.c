@@ -3,6 +3,7 @@
 
 #define ROUTINE gemm
 #define NAMES (BLAS_NAMES | WITH_WHEELS_CBLAS)
+#define FLOPS (2 * m * n * k)
 #define TRACE_SUFFIX " count=1"
 #define OWN_SHORT_PATH
 

@@ -4,6 +4,7 @@
 
 #define ROUTINE syrk
 #define NAMES (BLAS_NAMES | WITH_WHEELS_CBLAS)
+#define FLOPS (n * n * k)
 // clang-format off
 #define ARGUMENTS(X) \
     X(CBLAS_LAYOUT, layout) X(UPLO, uplo) X(OP, trans) X(SIZE, n) X(SIZE, k) X(SCALAR, alpha) \

@@ -4,6 +4,7 @@
 
 #define ROUTINE trsm
 #define NAMES (BLAS_NAMES | WITH_WHEELS_CBLAS)
+#define FLOPS (m * n * (side == SIDE_LEFT ? m : n))
 // clang-format off
 #define ARGUMENTS(X) \
     X(CBLAS_LAYOUT, layout) X(SIDE, side) X(UPLO, uplo) X(OP, trans) X(DIAG, diag) \
