@@ -49,6 +49,7 @@ endif()
 include(cmake/libraries.cmake)
 include(cmake/relink.cmake)
 include(cmake/libblas.cmake)
+include(cmake/rows_as_data.cmake)
 
 if(BRISK_BUILD_PROGRAMS)
   add_subdirectory(bench)

@@ -2,6 +2,8 @@
 #ifndef BENCH_H
 #define BENCH_H
 
+#include "bench/row_call.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -26,9 +28,14 @@ typedef struct {
     size_t lengths[3];   /* of the two inputs and the output, in elements */
     double work;         /* flops, or bytes moved */
     bench_matrix output; /* the part of it that the libraries must agree on, if not all */
-    size_t identity_ld;  /* makes the first input an identity, so that repeated solving changes nothing */
+    bool restores; /* a run destroys its problem, which is put back before the next, outside the timing */
+    /* Only for a row's kind. In bytes: where each array starts in its buffer, and how far on the next
+     * problem's is. */
+    row_call call;
+    ptrdiff_t starts[MOST_ARGUMENTS], strides[MOST_ARGUMENTS];
     /* Set by the benchmark. */
     void *a, *b, *c;
+    void *first_c; /* what c is restored from */
     int threads;
     void *plan; /* made by the kind's bind function */
 } bench_case;
@@ -39,7 +46,7 @@ typedef struct {
     const char *flags[MAX_FLAGS]; /* the letters that each may be; a repeated one is drawn more often */
     int size_count;
     int largest_size; /* if the sweep's own limit is too large */
-    bool has_beta, has_increments, has_diagonal;
+    bool has_alpha, has_beta, has_increments, has_diagonal;
     bool is_only_by_name; /* a sweep of all routines leaves it out, since some OpenBLAS releases fail on it */
 } bench_signature;
 
@@ -50,32 +57,32 @@ struct bench_kind {
     bool (*prepare)(bench_case *c); /* false if the form or the sizes make no sense */
     /* Optional: makes c->plan from BriskBLAS, which then runs alone; with a NULL library destroys it. */
     void (*bind)(bench_case *c, void *library);
+    /* Optional: comes after the operands have been filled with small integers, and may change them. */
+    void (*arrange)(bench_case *c);
     void (*run)(const bench_case *c, void *function, long calls);
     bench_signature signature;
+    const registered_row *row; /* or NULL */
 };
 
-/* Ends with NULL. */
-extern const bench_kind *const bench_kinds[];
+/* One for each row, then the others. The last has no name. */
+const bench_kind *all_kinds(void);
+bench_kind kind_of_row(const registered_row *r);
 
 /* False if the text is not a case. The case points to the text. */
 bool read_case(bench_case *c, const char *text);
 int whole_number(const char *text, int least);
 _Noreturn void stop(const char *problem, const char *subject);
 
-extern const bench_kind gemm_kind, gemm_batch_kind, omatcopy_kind, imatcopy_kind, tensor_kind, plan_kind,
-    conv_kind, gemv_kind, syrk_kind, trsm_kind;
+extern const bench_kind gemm_batch_kind, tensor_kind, plan_kind, conv_kind;
 
 static inline bool is_complex(char type) { return type == 'c' || type == 'z'; }
 static inline bool is_double(char type) { return type == 'd' || type == 'z'; }
 static inline size_t element_bytes(char type) { return (size_t)4 << (is_complex(type) + is_double(type)); }
 
-enum { COLUMN_MAJOR = 102 };
-
-/* CBLAS's value for N, T, C or R. */
-static inline int cblas_op(char letter) {
-    return letter == 'N' ? 111 : letter == 'T' ? 112 : letter == 'C' ? 113 : 114;
+/* Whether a row's argument is a letter of the form. */
+static inline bool is_in_form(argument_kind kind) {
+    return is_flag(kind) && kind != KIND_CBLAS_LAYOUT && kind != KIND_LAYOUT && kind != KIND_DIAG;
 }
-static inline bool turns(char letter) { return letter == 'T' || letter == 'C'; }
 
 static inline int leading(const bench_case *c, int rows) {
     return (c->ld ? (rows + c->ld - 1) / c->ld * c->ld : rows) + c->pad;

@@ -6,9 +6,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-const bench_kind *const bench_kinds[] = {
-    &gemm_kind,     &gemm_batch_kind, &gemv_kind, &syrk_kind, &trsm_kind, &omatcopy_kind,
-    &imatcopy_kind, &tensor_kind,     &plan_kind, &conv_kind, NULL};
+const bench_kind *all_kinds(void) {
+    static const bench_kind *const others[] = {&gemm_batch_kind, &tensor_kind, &plan_kind, &conv_kind};
+    static bench_kind *kinds;
+    if (kinds)
+        return kinds;
+    size_t count = COUNT_OF(others);
+    for (const registered_row *r = first_row(); r; r = r->next)
+        count++;
+    bench_kind *next = kinds = calloc(count + 1, sizeof *kinds);
+    if (!kinds)
+        stop("out of memory", "for the list of routines");
+    for (const registered_row *r = first_row(); r; r = r->next)
+        *next++ = kind_of_row(r);
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        *next++ = *others[i];
+    return kinds;
+}
 
 _Noreturn void stop(const char *problem, const char *subject) {
     fprintf(stderr, "briskblas-bench: %s: %s\n", problem, subject);
@@ -42,8 +56,7 @@ static void read_option(bench_case *c, char *option) {
     stop("unknown option in a case", name);
 }
 
-/* Whether the case has one of its kind's types, a letter for each flag, and all the sizes. One size serves
- * for all. */
+/* Whether the case has a letter for each flag, and all the sizes. One size serves for all. */
 static bool fits_signature(bench_case *c) {
     const bench_signature *s = &c->kind->signature;
     if (!s->types)
@@ -54,7 +67,7 @@ static bool fits_signature(bench_case *c) {
             return false;
     for (const bool is_one = c->size_count == 1; is_one && c->size_count < s->size_count;)
         c->sizes[c->size_count++] = c->sizes[0];
-    return !c->form[flags] && strchr(s->types, c->type) && c->size_count == s->size_count;
+    return !c->form[flags] && c->size_count == s->size_count;
 }
 
 bool read_case(bench_case *c, const char *text) {
@@ -71,8 +84,9 @@ bool read_case(bench_case *c, const char *text) {
         c->sizes[c->size_count++] = whole_number(strsep(&sizes, "x"), 1);
     while (rest)
         read_option(c, strsep(&rest, ":"));
-    for (const bench_kind *const *kind = bench_kinds; *kind; kind++)
-        if (strcmp(routine + 1, (*kind)->name) == 0)
-            c->kind = *kind;
+    for (const bench_kind *kind = all_kinds(); kind->name; kind++)
+        if (strcmp(routine + 1, kind->name) == 0 &&
+            (!kind->signature.types || strchr(kind->signature.types, c->type)))
+            c->kind = kind;
     return c->kind && fits_signature(c) && c->kind->prepare(c);
 }

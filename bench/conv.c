@@ -80,5 +80,9 @@ static void run_conv(const bench_case *c, void *function, long calls) {
         ((brisk_status(*)(void *, void *, void *))function)(c->plan, c->a, c->c);
 }
 
-const bench_kind conv_kind = {"conv", "brisk_%cconv2d_execute", "GFLOP/s", prepare_conv, bind_conv, run_conv,
-                              {0}};
+const bench_kind conv_kind = {.name = "conv",
+                              .symbol = "brisk_%cconv2d_execute",
+                              .unit = "GFLOP/s",
+                              .prepare = prepare_conv,
+                              .bind = bind_conv,
+                              .run = run_conv};

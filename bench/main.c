@@ -5,6 +5,7 @@
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const char usage[] =
     "usage: briskblas-bench [OPTION]... CASE...\n"
@@ -20,16 +21,35 @@ static const char usage[] =
     "                     OpenBLAS 0.3.21 fails on some of the first, and lacks the second\n"
     "  --seed N           of the sweep (default: 1)\n"
     "  --under RATIO      what counts as slow in the sweep (default: 0.9)\n\n"
-    "A case is ROUTINE:FORM:SIZES[:NAME=NUMBER]..., in any of the types s, d, c and z:\n"
+    "A case is ROUTINE:FORM:SIZES[:NAME=NUMBER]..., and one size serves for all:\n"
     "  dgemm:NN:16  zgemm:TN:35x9x20:beta=1  sgemm_batch:NN:4:count=10000\n"
-    "  dgemv:T:30x20  ssyrk:LN:16x40  dtrsm:LUT:16x4:unit=1 (real types only)\n"
+    "  dgemv:T:30x20  ssyrk:LN:16x40  dtrsm:LUT:16x4:unit=1  dgetrf::8\n"
     "  somatcopy:T:300x200  dimatcopy:T:2048  stensor:2,0,1:56x56x64:beta=1\n"
     "  splan:2,0,1:56x56x64:effort=1 (0 estimates, 1 measures, 2 is patient)\n"
     "  sconv:nhwc:64x56x128x3:stride=2:groups=4:algorithm=1 (channels, size, filters, kernel)\n"
     "  sconv:nchw:64x56x64x3:whole=1:spikes=4 (integer weights; 1e20 in every fourth row and column)\n"
     "  alpha=N, beta=N, count=N, inc=N (of vectors), offset=BYTES (misalignment),\n"
     "  ld=N (leading dimensions are a multiple of it), pad=N (then added to them)\n"
-    "The shell can make a series: dgemm:NN:{2..128}\n";
+    "The shell can make a series: dgemm:NN:{2..128}\n\n"
+    "The routines of BLAS and LAPACK, with their forms and sizes:";
+
+static void print_usage(FILE *to) {
+    fputs(usage, to);
+    const char *previous = "";
+    for (const registered_row *r = first_row(); r; r = r->next) {
+        const routine_row *row = r->row;
+        if (strcmp(row->name + 1, previous) != 0) {
+            int width = fprintf(to, "\n ");
+            for (int i = 0; i < row->count; i++)
+                if (is_in_form(kind_at(row, i)) || kind_at(row, i) == KIND_SIZE)
+                    width += fprintf(to, " %s", row->arguments[i].name);
+            fprintf(to, "%*s", 28 - width, "");
+        }
+        fprintf(to, " %s", row->name);
+        previous = row->name + 1;
+    }
+    fputc('\n', to);
+}
 
 static void time_cases(char **texts, int count, double seconds) {
     for (int i = 0; i < count; i++) {
@@ -81,10 +101,10 @@ int main(int argc, char **argv) {
         else if (option == 'u')
             drawing.under = positive_number(optarg);
         else
-            return fputs(usage, option == 'h' ? stdout : stderr), option == 'h' ? 0 : 2;
+            return print_usage(option == 'h' ? stdout : stderr), option == 'h' ? 0 : 2;
     }
     if (optind == argc && !drawing.count)
-        return fputs(usage, stderr), 2;
+        return print_usage(stderr), 2;
     open_libraries(others, other_count, threads);
     print_heading(prints_csv);
     if (drawing.count) {

@@ -18,7 +18,7 @@ enum {
     /* A neighbour can slow either side for a while. So a slow call is timed again, later and for longer. */
     RETRIES = 4,
     RETRY_FACTOR = 8,
-    MOST_ROUTINES = 256,
+    MOST_ROUTINES = 1024,
 };
 
 typedef struct {
@@ -48,7 +48,7 @@ static void write_call(FILE *text, routine r) {
         fprintf(text, ":pad=%d", draw_size(1, 16) | 1);
     else if (spacing == 1)
         fprintf(text, ":ld=%d", 1 << (2 + draw_below(11)));
-    if (draw_below(3) == 0)
+    if (s->has_alpha && draw_below(3) == 0)
         fputs(":alpha=-1", text);
     if (s->has_beta && draw_below(2) == 0)
         fprintf(text, ":beta=%d", draw_below(4) ? 1 : -1);
@@ -75,12 +75,12 @@ static bench_case draw_call(drawn_call *call, routine r) {
 /* Appends those that `name` stands for; all of them if it is NULL. */
 static int find_routines(routine *found, int count, const char *name) {
     const int before = count;
-    for (const bench_kind *const *kind = bench_kinds; *kind; kind++) {
-        for (const char *type = (*kind)->signature.types; type && *type && count < MOST_ROUTINES; type++)
-            if (!name ? !(*kind)->signature.is_only_by_name
-                      : strcmp(name, (*kind)->name) == 0 ||
-                            (*name == *type && strcmp(name + 1, (*kind)->name) == 0))
-                found[count++] = (routine){*kind, *type};
+    for (const bench_kind *kind = all_kinds(); kind->name; kind++) {
+        for (const char *type = kind->signature.types; type && *type && count < MOST_ROUTINES; type++)
+            if (!name
+                    ? !kind->signature.is_only_by_name
+                    : strcmp(name, kind->name) == 0 || (*name == *type && strcmp(name + 1, kind->name) == 0))
+                found[count++] = (routine){kind, *type};
     }
     if (count == before)
         stop("not a routine that can be swept", name);
@@ -115,7 +115,7 @@ void sweep(const sweep_options *o) {
     srand48(o->seed);
     int unmatched = 0;
     for (drawn_call *call = calls; call < end; call++) {
-        call->best = time_case(draw_call(call, routines[draw_below((size_t)routine_count)]), o->seconds);
+        call->best = time_case(draw_call(call, routines[(call - calls) % routine_count]), o->seconds);
         unmatched += !isfinite(speed_ratio(&call->best));
     }
     if (unmatched == o->count)

@@ -6,7 +6,8 @@ typedef struct {
     int count, seed;
     double under;   /* the ratio below which a call is timed again, and then listed */
     double seconds; /* for each library on each call, the first time */
-    /* Such as "gemm" or "dtrsm". With none, every routine that has a signature and a rival. */
+    /* Such as "gemm" or "dtrsm"; they take turns. With none, every routine that has a signature and a rival.
+     */
     char **routines;
     int routine_count;
 } sweep_options;

@@ -62,6 +62,10 @@ void open_libraries(char **others, int count, int threads) {
     }
 }
 
+static double real_at(const bench_case *c, const void *array, size_t i) {
+    return is_double(c->type) ? ((const double *)array)[i] : ((const float *)array)[i];
+}
+
 static void set_real(const bench_case *c, void *array, size_t i, int value) {
     if (is_double(c->type))
         ((double *)array)[i] = value;
@@ -91,40 +95,70 @@ static void *new_operand(const bench_case *c, size_t length) {
     return memory + c->offset;
 }
 
-static double checksum(const bench_case *c) {
+typedef struct {
+    double sum, size; /* of the weighted elements, and of their magnitudes */
+} checksum;
+
+static checksum checksum_of(const bench_case *c) {
     const int parts = 1 + is_complex(c->type);
     const bench_matrix out = c->output.ld ? c->output : (bench_matrix){c->lengths[2], 1, c->lengths[2]};
-    double sum = 0;
-    for (size_t j = 0; j < out.cols; j++)
-        for (size_t i = j * out.ld * parts; i < (j * out.ld + out.rows) * parts; i++)
-            sum +=
-                (double)(int)(i % 251 + 1) * (is_double(c->type) ? ((double *)c->c)[i] : ((float *)c->c)[i]);
-    return sum;
+    checksum all = {0, 0};
+    for (size_t j = 0; j < out.cols; j++) {
+        for (size_t i = j * out.ld * parts; i < (j * out.ld + out.rows) * parts; i++) {
+            const double term = (double)(int)(i % 251 + 1) * real_at(c, c->c, i);
+            all.sum += term;
+            all.size += fabs(term);
+        }
+    }
+    return all;
+}
+
+/* Products and copies of small integers are exact, and solutions are not. */
+static bool agree(const bench_case *c, checksum x, checksum y) {
+    return fabs(x.sum - y.sum) <= (!c->restores ? 0 : is_double(c->type) ? 1e-13 : 1e-5) * x.size;
+}
+
+static void reset_output(const bench_case *c) {
+    if (c->restores)
+        memcpy(c->c, c->first_c, c->lengths[2] * element_bytes(c->type));
+    else
+        fill(c, c->c, c->lengths[2]);
 }
 
 /* Finds each library's routine, and requires the same result of all. */
 static void bind_libraries(contestant *all, const bench_case *c) {
     char symbol[64];
-    double expected = NAN;
+    checksum expected = {0, -1};
     snprintf(symbol, sizeof symbol, c->kind->symbol, c->type);
     for (int i = 0; i < library_count; i++) {
         all[i] = (contestant){c->kind->bind && i > 0 ? NULL : dlsym(handles[i], symbol), 1, INFINITY};
         if (!all[i].function)
             continue;
-        fill(c, c->c, c->lengths[2]);
+        reset_output(c);
         c->kind->run(c, all[i].function, 1);
-        const double sum = checksum(c);
-        if (!isnan(expected) && sum != expected)
+        const checksum found = checksum_of(c);
+        if (expected.size != -1 && !agree(c, expected, found))
             stop("the libraries give different results", c->text);
-        expected = sum;
+        expected = found;
     }
+}
+
+static double time_calls(const bench_case *c, void *function, long calls) {
+    const long in_a_row = c->restores ? 1 : calls;
+    double taken = 0;
+    for (; calls > 0; calls -= in_a_row) {
+        if (c->restores)
+            reset_output(c);
+        const double start = now();
+        c->kind->run(c, function, in_a_row);
+        taken += now() - start;
+    }
+    return taken;
 }
 
 static void take_turn(contestant *l, const bench_case *c, double length) {
     for (const double end = now() + length;;) {
-        const double start = now();
-        c->kind->run(c, l->function, l->calls);
-        const double taken = now() - start;
+        const double taken = time_calls(c, l->function, l->calls);
         if (taken < SHORTEST_TURN)
             l->calls *= 2;
         else
@@ -155,11 +189,11 @@ timings time_case(bench_case c, double seconds_each) {
     c.a = new_operand(&c, c.lengths[0]);
     c.b = new_operand(&c, c.lengths[1]);
     c.c = new_operand(&c, c.lengths[2]);
-    if (c.identity_ld) {
-        memset(c.a, 0, c.lengths[0] * element_bytes(c.type));
-        for (size_t i = 0; i < c.lengths[0]; i += c.identity_ld + 1)
-            set_real(&c, c.a, i << is_complex(c.type), 1);
-    }
+    c.first_c = new_operand(&c, c.restores ? c.lengths[2] : 0);
+    if (c.kind->arrange)
+        c.kind->arrange(&c);
+    if (c.restores)
+        memcpy(c.first_c, c.c, c.lengths[2] * element_bytes(c.type));
     if (c.kind->bind) {
         c.kind->bind(&c, handles[0]);
         if (!c.plan)
@@ -169,7 +203,8 @@ timings time_case(bench_case c, double seconds_each) {
     measure(all, &c, seconds_each);
     if (c.kind->bind)
         c.kind->bind(&c, NULL);
-    free((char *)c.a - c.offset), free((char *)c.b - c.offset), free((char *)c.c - c.offset);
+    free((char *)c.a - c.offset), free((char *)c.b - c.offset);
+    free((char *)c.c - c.offset), free((char *)c.first_c - c.offset);
     for (int i = 0; i < library_count; i++)
         found.seconds[i] = all[i].best_seconds;
     return found;

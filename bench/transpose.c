@@ -1,4 +1,4 @@
-/* Column-major transpositions. The form of a tensor is its permutation, as in stensor:2,0,1:56x56x64. */
+/* Column-major tensors. The form of a case is its permutation, as in stensor:2,0,1:56x56x64. */
 #include "bench.h"
 
 #include <briskblas.h>
@@ -16,44 +16,6 @@ static bool prepare_elements(bench_case *c) {
     c->lengths[0] = c->lengths[2] = (size_t)elements;
     c->work = elements * (double)element_bytes(c->type) * (c->beta ? 3 : 2);
     return true;
-}
-
-static bool prepare_omatcopy(bench_case *c) {
-    const int rows = c->sizes[turns(c->form[0])], cols = c->sizes[!turns(c->form[0])];
-    if (c->beta != 0 || !prepare_elements(c))
-        return false;
-    c->output = (bench_matrix){rows, cols, leading(c, rows)};
-    c->lengths[0] = (size_t)leading(c, c->sizes[0]) * c->sizes[1];
-    c->lengths[2] = c->output.ld * cols;
-    return true;
-}
-
-static bool prepare_imatcopy(bench_case *c) {
-    if (!prepare_omatcopy(c))
-        return false;
-    c->lengths[2] = c->lengths[0] > c->lengths[2] ? c->lengths[0] : c->lengths[2];
-    c->lengths[0] = 0;
-    return true;
-}
-
-static void run_omatcopy(const bench_case *c, void *function, long calls) {
-    const int op = cblas_op(c->form[0]), rows = c->sizes[0], cols = c->sizes[1], lda = leading(c, rows),
-              ldb = (int)c->output.ld;
-#define OMATCOPY(S, alpha, beta)                                                                             \
-    for (long call = 0; call < calls; call++)                                                                \
-    ((void (*)(int, int, int, int, S, void *, int, void *, int))function)(COLUMN_MAJOR, op, rows, cols,      \
-                                                                          alpha, c->a, lda, c->c, ldb)
-    FOR_TYPE(OMATCOPY);
-}
-
-static void run_imatcopy(const bench_case *c, void *function, long calls) {
-    const int op = cblas_op(c->form[0]), rows = c->sizes[0], cols = c->sizes[1], lda = leading(c, rows),
-              ldb = (int)c->output.ld;
-#define IMATCOPY(S, alpha, beta)                                                                             \
-    for (long call = 0; call < calls; call++)                                                                \
-    ((void (*)(int, int, int, int, S, void *, int, int))function)(COLUMN_MAJOR, op, rows, cols, alpha, c->c, \
-                                                                  lda, ldb)
-    FOR_TYPE(IMATCOPY);
 }
 
 static bool read_perm(const bench_case *c, int perm[MAX_SIZES]) {
@@ -131,23 +93,14 @@ static void run_plan(const bench_case *c, void *function, long calls) {
     FOR_TYPE(EXECUTE);
 }
 
-const bench_kind plan_kind = {"plan", "brisk_%ctranspose_execute", "GB/s", prepare_plan, bind_plan, run_plan,
-                              {0}};
-const bench_kind omatcopy_kind = {"omatcopy",
-                                  "cblas_%comatcopy",
-                                  "GB/s",
-                                  prepare_omatcopy,
-                                  NULL,
-                                  run_omatcopy,
-                                  {.types = "sdcz", .flags = {"TTCNR"}, .size_count = 2}};
-/* OpenBLAS allocates the square of the longer side, and ends the process if it cannot. Release 0.3.21 also
- * writes past that memory when the matrix is padded. */
-const bench_kind imatcopy_kind = {
-    "imatcopy",
-    "cblas_%cimatcopy",
-    "GB/s",
-    prepare_imatcopy,
-    NULL,
-    run_imatcopy,
-    {.types = "sdcz", .flags = {"TTCNR"}, .size_count = 2, .largest_size = 4000, .is_only_by_name = true}};
-const bench_kind tensor_kind = {"tensor", "%cTensorTranspose", "GB/s", prepare_tensor, NULL, run_tensor, {0}};
+const bench_kind plan_kind = {.name = "plan",
+                              .symbol = "brisk_%ctranspose_execute",
+                              .unit = "GB/s",
+                              .prepare = prepare_plan,
+                              .bind = bind_plan,
+                              .run = run_plan};
+const bench_kind tensor_kind = {.name = "tensor",
+                                .symbol = "%cTensorTranspose",
+                                .unit = "GB/s",
+                                .prepare = prepare_tensor,
+                                .run = run_tensor};

@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from programs import LIBRARY, run
+from programs import LIBRARY, compile_to, run
 
 BENCH = LIBRARY.parent / "briskblas-bench"
 
@@ -25,9 +25,17 @@ def test_the_benchmark_agrees_with_openblas_on_transposes():
 
 
 def test_the_benchmark_agrees_with_openblas_on_the_other_routines():
-    cases = ["dgemv:T:30x20", "ssyrk:LN:16x40:beta=1", "dtrsm:RUT:16x4"]
+    cases = ["dgemv:T:30x20", "ssyrk:LN:16x40:beta=1", "dtrsm:RUT:16x4", "cgesv::5x2:count=3", "sgetrf::7x4"]
     lines = run(BENCH, "--seconds", "0.001", *cases, preload=False).stdout.splitlines()
-    assert [line.split()[0] for line in lines[1:4]] == cases
+    assert [line.split()[0] for line in lines[1:-1]] == cases
+
+
+def test_the_benchmark_stops_when_a_library_is_wrong(tmp_path):
+    (tmp_path / "idle.c").write_text("void cblas_dgemv(void) {}\nvoid cblas_strsm(void) {}\nvoid dgesv_(void) {}\n")
+    idle = compile_to(tmp_path / "idle.so", "cc", "-shared", "-fPIC", "idle.c")
+    for case in ("dgemv:N:5", "strsm:LLN:5", "dgesv::5"):
+        result = subprocess.run([BENCH, "--lib", idle, case], capture_output=True, text=True, check=False)
+        assert (result.returncode, "different results" in result.stderr) == (2, True)
 
 
 def swept(*arguments):
@@ -37,9 +45,11 @@ def swept(*arguments):
 
 
 def test_a_sweep_draws_every_routine_and_lists_the_slowest_call_first():
-    rows = swept("80")
-    assert len(rows) == 80
-    assert {row[0].split(":")[0][1:] for row in rows} == {"gemm", "gemv", "syrk", "trsm", "omatcopy"}
+    table = run(BENCH, "--help", preload=False).stdout.split("forms and sizes:")[1]
+    expected = {name for line in table.splitlines() for name in line.split("  ")[-1].split() if "imatcopy" not in name}
+    assert expected >= {"sgemm", "dgemv", "ssyrk", "dtrsm", "zomatcopy", "cgerc", "dgetrf", "zgesv"}
+    rows = swept(str(2 * len(expected)))
+    assert sorted(row[0].split(":")[0] for row in rows) == sorted(2 * list(expected))
     ratios = [float(row[-1]) for row in rows]
     assert ratios == sorted(ratios)
 

@@ -1,4 +1,5 @@
-/* Column-major products through CBLAS, singly and in strided batches. */
+/* Strided batches of column-major products. With `count`, a case of gemm is the loop that a batch replaces.
+ */
 #include "bench.h"
 
 #include <limits.h>
@@ -8,8 +9,12 @@ typedef struct {
     size_t a_length, b_length, c_length;
 } shape;
 
+static int cblas_op(char letter) {
+    return (int)(spelling_of(KIND_OP).first + flag_of_letter(KIND_OP, letter));
+}
+
 static shape shape_of(const bench_case *c) {
-    const bool a_turned = turns(c->form[0]), b_turned = turns(c->form[1]);
+    const bool a_turned = c->form[0] != 'N', b_turned = c->form[1] != 'N';
     shape s = {.trans_a = cblas_op(c->form[0]),
                .trans_b = cblas_op(c->form[1]),
                .m = c->sizes[0],
@@ -34,44 +39,26 @@ static bool prepare(bench_case *c) {
     return s.a_length <= INT_MAX && s.b_length <= INT_MAX && s.c_length <= INT_MAX;
 }
 
-/* With a count, this is the loop that a batch replaces. */
-static void run_gemm(const bench_case *c, void *function, long calls) {
-    const shape s = shape_of(c);
-    const size_t bytes = element_bytes(c->type);
-#define GEMM(S, alpha, beta)                                                                                 \
-    for (long call = 0; call < calls; call++)                                                                \
-        for (size_t i = 0; i < (size_t)c->count; i++)                                                        \
-    ((void (*)(int, int, int, int, int, int, S, void *, int, void *, int, S, void *, int))function)(         \
-        COLUMN_MAJOR, s.trans_a, s.trans_b, s.m, s.n, s.k, alpha, (char *)c->a + i * s.a_length * bytes,     \
-        s.lda, (char *)c->b + i * s.b_length * bytes, s.ldb, beta, (char *)c->c + i * s.c_length * bytes,    \
-        s.ldc)
-    FOR_TYPE(GEMM);
-}
-
 static void run_batch(const bench_case *c, void *function, long calls) {
     const shape s = shape_of(c);
+    const int layout = (int)spelling_of(KIND_LAYOUT).first + COLUMN_MAJOR;
 #define BATCH(S, alpha, beta)                                                                                \
     for (long call = 0; call < calls; call++)                                                                \
     ((void (*)(int, int, int, int, int, int, S, void *, int, int, void *, int, int, S, void *, int, int,     \
-               int))function)(COLUMN_MAJOR, s.trans_a, s.trans_b, s.m, s.n, s.k, alpha, c->a, s.lda,         \
+               int))function)(layout, s.trans_a, s.trans_b, s.m, s.n, s.k, alpha, c->a, s.lda,               \
                               (int)s.a_length, c->b, s.ldb, (int)s.b_length, beta, c->c, s.ldc,              \
                               (int)s.c_length, c->count)
     FOR_TYPE(BATCH);
 }
 
-const bench_kind gemm_kind = {
-    "gemm",
-    "cblas_%cgemm",
-    "GFLOP/s",
-    prepare,
-    NULL,
-    run_gemm,
-    {.types = "sdcz", .flags = {"NNTC", "NNTC"}, .size_count = 3, .has_beta = true}};
-const bench_kind gemm_batch_kind = {
-    "gemm_batch",
-    "cblas_%cgemm_batch_strided",
-    "GFLOP/s",
-    prepare,
-    NULL,
-    run_batch,
-    {.types = "sdcz", .flags = {"NNTC", "NNTC"}, .size_count = 3, .has_beta = true, .is_only_by_name = true}};
+const bench_kind gemm_batch_kind = {.name = "gemm_batch",
+                                    .symbol = "cblas_%cgemm_batch_strided",
+                                    .unit = "GFLOP/s",
+                                    .prepare = prepare,
+                                    .run = run_batch,
+                                    .signature = {.types = "sdcz",
+                                                  .flags = {"NNTC", "NNTC"},
+                                                  .size_count = 3,
+                                                  .has_alpha = true,
+                                                  .has_beta = true,
+                                                  .is_only_by_name = true}};
