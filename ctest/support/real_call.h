@@ -5,6 +5,8 @@
 #include "elements.h"
 #include "harness.h"
 
+enum { ROUNDS = IS_SANITIZED || IS_EMULATED ? 250 : 2500, MARKER = 12345 };
+
 /* One call. Flags count from 0 in CBLAS's order.
    `layout` is 0 for row-major, 1 for column-major, and 2 for Fortran. */
 typedef struct {
@@ -35,5 +37,26 @@ matrix new_vector(int slot, const call *c, int length, double gap);
 void call_gemv(const call *c, const matrix *a, const matrix *x, const matrix *y);
 void call_syrk(const call *c, const matrix *a, const matrix *out);
 void call_trsm(const call *c, const matrix *a, const matrix *b);
+
+static inline bool turns(const call *c) { return c->trans == 1 || c->trans == 2; }
+
+call random_call(void);
+/* Small, with alpha = 1, and a beta of infinity, 0 or 1 by turns. */
+call call_for_infinities(int round);
+/* The four bits give the side, the triangle, the transposition and the layout. Alpha is not 0. */
+call call_with_flags(int flags);
+
+void check_random_calls(unsigned stream, void (*check)(const call *));
+/* With such leading dimensions. */
+void check_powers_of_two(int rounds, void (*check)(const call *));
+
+void set_all(const matrix *x, double value);
+/* For what must not be read. */
+void spoil(const matrix *x);
+/* A copy, gaps included, in which to build what is expected. expect_equal frees it, and also requires that
+   neither FE_INVALID nor FE_DIVBYZERO is set. */
+matrix copy_of(const matrix *x);
+void expect_equal(const call *c, const matrix *got, matrix expected);
+void fail_with(const call *c, const char *what);
 
 #endif
