@@ -127,6 +127,10 @@ def test_an_unused_runtime_is_not_started(steps, tmp_path):
     assert steps(f"load:{copy}", f"load:{libomp()}", "region", "multiply", BRISK_NUM_THREADS=3) == [1, 3]
 
 
+def test_a_thread_that_is_new_to_llvms_runtime_may_call_during_a_fork(steps):
+    assert steps(f"load:{libomp()}", "region", "fork", BRISK_NUM_THREADS=3) == [1, 3]
+
+
 def version_1(**quotas):
     groups = {"cpu/" + name.replace("_", "/").removeprefix("root"): quota for name, quota in quotas.items()}
     return {

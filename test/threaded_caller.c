@@ -10,6 +10,7 @@
      unload               unloads the last library
      call:FUNCTION:N      calls a function of the last library
      region               multiplies in a parallel region of the last library, an OpenMP runtime
+     fork                 multiplies on a new thread, during the fork handlers of this one
      crowd:TYPE:FLAGS     prints the bytes that 200 threads gain by one 130 x 130 product each, per thread
 
    With MACHINE set to a folder, the files of cgroups are looked for under it, and 64 processors are online.
@@ -32,7 +33,7 @@ gemm sgemm_, dgemm_, cgemm_, zgemm_;
 
 static void *library;
 static pthread_t loader;
-static sem_t is_loading, may_finish_loading;
+static sem_t is_loading, may_finish_loading, is_forking;
 
 static void require(int condition, const char *what) {
     if (!condition) {
@@ -135,6 +136,26 @@ void while_loading(void) {
     sem_wait(&may_finish_loading);
 }
 
+/* It runs after the handlers of libraries that were loaded later, and before BriskBLAS's. */
+static void before_fork(void) {
+    sem_post(&is_forking);
+    usleep(100000);
+}
+
+static void *multiply_once_forking(void *unused) {
+    sem_wait(&is_forking);
+    multiply();
+    return unused;
+}
+
+static void fork_beside_a_product(void) {
+    pthread_t other;
+    require(pthread_create(&other, NULL, multiply_once_forking, NULL) == 0, "no thread");
+    if (fork() == 0)
+        _exit(0);
+    pthread_join(other, NULL);
+}
+
 enum { CROWD = 200, SIDE = 130 };
 static pthread_barrier_t together;
 static gemm *crowd_gemm;
@@ -206,6 +227,8 @@ static void *take_steps(void *steps) {
             ((void (*)(long))function(first))(strtol(rest, NULL, 10));
         } else if (strcmp(name, "region") == 0) {
             multiply_in_region();
+        } else if (strcmp(name, "fork") == 0) {
+            fork_beside_a_product();
         } else {
             require(strcmp(name, "crowd") == 0 && rest, name);
             measure_crowd(first[0], rest);
@@ -218,6 +241,8 @@ int main(int argc, char **argv) {
     (void)argc;
     sem_init(&is_loading, 0, 0);
     sem_init(&may_finish_loading, 0, 0);
+    sem_init(&is_forking, 0, 0);
+    pthread_atfork(before_fork, NULL, NULL);
     take_steps(argv + 1);
     return 0;
 }

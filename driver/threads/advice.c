@@ -3,6 +3,7 @@
 #include "driver/threads/advisers.h"
 #include "driver/threads/stricter.h"
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <stddef.h>
 #include <sys/stat.h>
@@ -15,7 +16,7 @@ static bool has_started(const openmp_runtime *runtime) {
 
 static bool is_in_region(const advisers *a) {
     for (const openmp_runtime *r = a->runtimes; r < a->runtimes + a->runtime_count; r++)
-        if ((!r->known_threads || r->known_threads(NULL) > 1) && r->in_parallel())
+        if (has_started(r) && r->in_parallel())
             return true;
     return false;
 }
@@ -66,6 +67,9 @@ static int blas_threads(advisers *a) {
 
 typedef struct {
     bool wants_blas_threads;
+    bool is_introduced; /* this thread is, to the runtimes that keep a list of threads */
+    int greeting_count;
+    adviser *greetings[MOST_RUNTIMES];
     thread_advice advice;
 } question;
 
@@ -74,6 +78,11 @@ static atomic_int last_blas_threads;
 
 static void ask(advisers *a, void *context) {
     question *q = context;
+    for (const openmp_runtime *r = a->runtimes; r < a->runtimes + a->runtime_count; r++)
+        if (!q->is_introduced && r->known_threads && r->is_permanent && has_started(r))
+            q->greetings[q->greeting_count++] = r->in_parallel;
+    if (!q->is_introduced && q->greeting_count > 0)
+        return;
     q->advice.is_in_region = is_in_region(a);
     if (q->wants_blas_threads && !q->advice.is_in_region) {
         q->advice.blas_threads = blas_threads(a);
@@ -81,10 +90,20 @@ static void ask(advisers *a, void *context) {
     }
 }
 
+/* LLVM's runtime lists a thread at its first question, under a lock that a fork takes before it takes ours.
+   So that question is put between two visits to the advisers. */
 thread_advice brisk_thread_advice(bool wants_blas_threads) {
     question q = {.wants_blas_threads = wants_blas_threads};
     if (!brisk_with_advisers(ask, &q))
         q.advice.blas_threads = atomic_load(&last_blas_threads);
+    if (q.greeting_count > 0) {
+        const int saved_errno = errno;
+        for (int i = 0; i < q.greeting_count; i++)
+            q.greetings[i]();
+        errno = saved_errno;
+        q.is_introduced = true;
+        brisk_with_advisers(ask, &q);
+    }
     return q.advice;
 }
 

@@ -13,16 +13,23 @@ extern adviser omp_in_parallel __attribute__((weak, visibility("default")));
 typedef struct {
     advisers *found;
     loaded_object object;
-    bool is_program;
     bool is_complete; /* no library that we want is still being loaded */
 } search;
 
 static void *symbol(search *s, const char *name) {
     void *address = brisk_object_symbol(s->object, name);
-    if (!address || s->is_program || brisk_is_relocated(s->object.base, s->object.dynamic))
+    const bool is_program = !s->object.path[0];
+    if (!address || is_program || brisk_is_relocated(s->object.base, s->object.dynamic))
         return address;
     s->is_complete = false;
     return NULL;
+}
+
+static bool is_permanent(loaded_object object) {
+    const ElfW(Dyn) *d = object.dynamic;
+    while (d->d_tag != DT_NULL && d->d_tag != DT_FLAGS_1)
+        d++;
+    return d->d_tag == DT_FLAGS_1 && d->d_un.d_val & DF_1_NODELETE;
 }
 
 static void look_for_openmp(search *s) {
@@ -34,7 +41,8 @@ static void look_for_openmp(search *s) {
                              (int (*)(void *))symbol(s, "__kmpc_global_num_threads"),
                              (adviser *)symbol(s, "omp_get_num_places"),
                              (int (*)(int))symbol(s, "omp_get_place_num_procs"),
-                             (void (*)(int, int *))symbol(s, "omp_get_place_proc_ids")};
+                             (void (*)(int, int *))symbol(s, "omp_get_place_proc_ids"),
+                             is_permanent(s->object)};
 }
 
 static void look_for_openblas(search *s) {
@@ -52,7 +60,8 @@ static void look_for_openblas(search *s) {
 }
 
 /* The threading layer answers, and not libmkl_rt, which would load layers that the program may yet choose. */
-static void look_for_mkl(search *s, const char *path) {
+static void look_for_mkl(search *s) {
+    const char *path = s->object.path;
     if (s->found->mkl_threads || !strstr(path, "libmkl_"))
         return;
     s->found->mkl_threads = (adviser *)symbol(s, "mkl_serv_get_max_threads");
@@ -63,10 +72,9 @@ static int look_in(struct dl_phdr_info *info, size_t size, void *context) {
     search *s = context;
     (void)size;
     s->object = brisk_object_of(info);
-    s->is_program = !info->dlpi_name[0];
     look_for_openmp(s);
     look_for_openblas(s);
-    look_for_mkl(s, info->dlpi_name);
+    look_for_mkl(s);
     if (!s->found->blis_threads) /* its 64-bit count fits an int */
         s->found->blis_threads = (adviser *)symbol(s, "bli_thread_get_num_threads");
     return 0;

@@ -12,6 +12,7 @@ typedef struct {
     adviser *places;                      /* libgomp's, with the next two */
     int (*place_size)(int place);
     void (*place_processors)(int place, int *processors);
+    bool is_permanent; /* it is marked never to be unloaded, as LLVM's is */
 } openmp_runtime;
 
 typedef struct {
@@ -34,7 +35,8 @@ typedef struct {
 } advisers;
 
 /* Calls `use` while no library can be unloaded and no other thread is in here, so `use` must not enter the
-   loader. Returns false instead in a forked child that cannot reach the loader. Leaves errno as it was. */
+   loader, nor wait for a lock that a fork takes. Returns false instead in a forked child that cannot reach
+   the loader. Leaves errno as it was. */
 bool brisk_with_advisers(void (*use)(advisers *found, void *context), void *context);
 
 #endif
