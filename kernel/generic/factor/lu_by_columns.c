@@ -24,15 +24,21 @@ INLINE const char *entry_of(const column *c, ptrdiff_t row) { return (const char
 /* The number of each lane's real within its column. */
 INLINE vec_bits reals_of_part(int v) { return LANE_NUMBERS + v * VECTOR_REALS; }
 
-/* Rows beyond the last become 0. Returns false for an entry that is too large, or NaN. */
+/* Rows beyond the last become 0. */
+INLINE vec load_part(const char *from, int v, ptrdiff_t rows) {
+    const vec_bits keep = reals_of_part(v) - (real_bits)(rows * PARTS);
+    if (v > 0 && v * LANES >= rows)
+        return vec_zero();
+    return vec_load_kept(vec_zero(), from + v * VECTOR_BYTES, keep, LANES == 1 || (v + 1) * LANES <= rows);
+}
+
+/* Returns false for an entry that is too large, or NaN. */
 INLINE bool copy_usual(column *copy, const lu_problem *p) {
     vec most = vec_zero(); /* the word with a real's exponent is enough to judge it by */
     for (ptrdiff_t j = 0; j < p->a.cols; j++) {
         UNROLL
         for (int v = 0; v < VECTORS; v++) {
-            const vec_bits keep = reals_of_part(v) - (real_bits)(p->a.rows * PARTS);
-            const vec part =
-                vec_load_kept(vec_zero(), p->a.data + j * p->a.across + v * VECTOR_BYTES, keep, false);
+            const vec part = load_part(p->a.data + j * p->a.across, v, p->a.rows);
             copy[j].part[v] = part;
             most = vec_max_words(most, vec_abs(part));
         }

@@ -34,12 +34,12 @@ static void eliminate(const matrix_view *v, const matrix_view *a, ptrdiff_t k, p
                       ptrdiff_t rows) {
     if (rows > 0 && v->cols > 0)
         KERNEL(ger)
-        (&(ger_problem){.a = submatrix_of(*v, first, 0, rows, v->cols),
-                        .x = address_in(*a, first, k),
-                        .y = address_in(*v, k, 0),
-                        .x_step = ELEMENT_BYTES,
-                        .y_step = v->across,
-                        .alpha = scalar_of(-1)});
+    (&(ger_problem){.a = submatrix_of(*v, first, 0, rows, v->cols),
+                    .x = address_in(*a, first, k),
+                    .y = address_in(*v, k, 0),
+                    .x_step = ELEMENT_BYTES,
+                    .y_step = v->across,
+                    .alpha = scalar_of(-1)});
 }
 
 static void solve(const lu_problem *p) {
