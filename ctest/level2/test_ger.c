@@ -142,7 +142,7 @@ static void every_height_is_exact(void **state) {
 
 /* These are cut by rows, by columns and between threads. */
 static void large_shapes_are_exact(void **state) {
-    static const int shapes[][2] = {{512, 40}, {1025, 3}, {2051, 2}, {3, 40000}, {110003, 1}, {401, 301}};
+    static const int shapes[][2] = {{512, 40}, {4097, 3}, {2051, 2}, {3, 40000}, {110003, 1}, {401, 301}};
     char type;
     restart_random(2);
     FOR_EACH_TYPE (type) {
@@ -154,6 +154,19 @@ static void large_shapes_are_exact(void **state) {
                 c.padding = c.m % 2;
                 check(&c);
             }
+        }
+    }
+}
+
+static void columns_whole_pages_apart_are_exact(void **state) {
+    char type;
+    restart_random(4);
+    FOR_EACH_TYPE (type) {
+        for (int m = 1; m < 40; m++) {
+            call c = random_call(type, m, 11);
+            c.by_rows = false;
+            c.padding = 1024 - m;
+            check(&c);
         }
     }
 }
@@ -208,6 +221,38 @@ static void bits_do_not_depend_on_alignment(void **state) {
     }
 }
 
+/* Threads cut a tall A by rows, and a wide one by columns. A single column is too little for them. */
+static void bits_do_not_depend_on_threads(void **state) {
+    static const int shapes[][2] = {{20000, 12}, {20, 12000}};
+    char type;
+    restart_random(5);
+    FOR_EACH_TYPE (type) {
+        for (size_t s = 0; s < COUNT_OF(shapes); s++) {
+            const call c = {.type = type,
+                            .m = shapes[s][0],
+                            .n = shapes[s][1],
+                            .incx = 1,
+                            .incy = 1,
+                            .alpha = {0.7, -0.3}};
+            call one = c;
+            one.n = 1;
+            const char *const x = new_vector(&x_memory, type, c.m, 1, 0.1);
+            const char *const y = new_vector(&y_memory, type, c.n, 1, 0.3);
+            const size_t size = element_bytes(type), column_bytes = (size_t)c.m * size;
+            char *const a = place_for_a(&c), *const column = malloc(column_bytes);
+            fill(type, a, span_of_a(&c), (number){0.1, 0.9});
+            call_and_check_route(&c, x, y, a);
+            for (size_t j = 0; j < (size_t)c.n; j += (size_t)c.n / 12) {
+                fill(type, column, (size_t)c.m, (number){0.1, 0.9});
+                call_and_check_route(&one, x, y + j * size, column);
+                if (memcmp(column, a + j * column_bytes, column_bytes) != 0)
+                    fail_with(&c, "other bits");
+            }
+            free(column);
+        }
+    }
+}
+
 static void *update_by_a_strided_vector(void *is_right) {
     enum { M = 3000 };
     static double x[2 * M], a[M];
@@ -225,9 +270,14 @@ static void a_small_stack_is_enough(void **state) {
 int main(void) {
     require_requested_isa();
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_height_is_exact),           cmocka_unit_test(large_shapes_are_exact),
-        cmocka_unit_test(alpha_0_reads_nothing),           cmocka_unit_test(an_infinity_raises_no_flag),
-        cmocka_unit_test(bits_do_not_depend_on_alignment), cmocka_unit_test(a_small_stack_is_enough),
+        cmocka_unit_test(every_height_is_exact),
+        cmocka_unit_test(large_shapes_are_exact),
+        cmocka_unit_test(columns_whole_pages_apart_are_exact),
+        cmocka_unit_test(alpha_0_reads_nothing),
+        cmocka_unit_test(an_infinity_raises_no_flag),
+        cmocka_unit_test(bits_do_not_depend_on_alignment),
+        cmocka_unit_test(bits_do_not_depend_on_threads),
+        cmocka_unit_test(a_small_stack_is_enough),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

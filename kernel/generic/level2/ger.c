@@ -1,13 +1,13 @@
 /* A += alpha x y'. A short x stays in registers, as a tile of units: vectors, or below one vector blocks or
    elements. The last unit moves up to end with the column. Unlike a masked store, that never reaches into the
-   next column, whose load would have to wait for it. Wider vectors would straddle more cache lines. */
+   next column, whose load would have to wait for it. Wider vectors would straddle more cache lines, and were
+   slower on long columns too. */
 /* Built for: vectors of up to 32 bytes. */
-#include "kernel/generic/level2/ger.h"
+#include "kernel/generic/level2/ger_tall.h"
+#include "kernel/generic/routines.h"
 
 /* A complex tile holds both x and i x. */
 enum { MOST_UNITS = IS_COMPLEX ? 6 : 8 };
-/* Of a column at a time, if x must be copied to the stack; and else, so that x stays in the first cache. */
-enum { COPIED_BYTES = 4096, CACHED_BYTES = 16384 };
 
 INLINE vec load_unit(ptrdiff_t unit, const char *p) {
     return unit == VECTOR_BYTES  ? vec_load(p)
@@ -78,9 +78,36 @@ static NOINLINE void below_a_vector(const ger_problem *p, const char *x) {
         tile(1, ELEMENT_BYTES, p, x);
 }
 
-INLINE void with_short_x(const ger_problem *p, const char *x) {
+INLINE ger_tile *tile_for(ptrdiff_t rows) {
     static ger_tile *const tiles[] = {FOR_1_TO_8(NAME_TILE)};
-    (p->a.rows < LANES ? below_a_vector : tiles[(size_t)(p->a.rows - 1) / LANES])(p, x);
+    return rows < LANES ? below_a_vector : tiles[(size_t)(rows - 1) / LANES];
+}
+
+/* Columns that are whole pages apart share a few places in the first cache. A tile's loads would run so far
+   ahead of its stores that each line is fetched twice. A call for each column holds them back. */
+INLINE bool is_crowded(matrix_view a) {
+    enum { PAGE = 4096, FEW_COLUMNS = 8, SHORT_BYTES = 128 };
+    return a.across % PAGE == 0 && a.cols > FEW_COLUMNS && a.rows * ELEMENT_BYTES <= SHORT_BYTES;
+}
+
+static NOINLINE void column_by_column(const ger_problem *p, const char *x) {
+    ger_problem one = *p;
+    one.a.cols = 1;
+    for (ptrdiff_t j = 0; j < p->a.cols; j++, one.a.data += one.a.across, one.y += one.y_step)
+        tile_for(one.a.rows)(&one, x);
+}
+
+static NOINLINE void by_tall_columns(const ger_problem *p, const char *x) {
+    update_rows(false, p, x, 0, p->a.rows);
+}
+
+INLINE void with_contiguous_x(const ger_problem *p, const char *x) {
+    if (p->a.rows > MOST_UNITS * LANES)
+        by_tall_columns(p, x);
+    else if (LIKELY(!is_crowded(p->a)))
+        tile_for(p->a.rows)(p, x);
+    else
+        column_by_column(p, x);
 }
 
 INLINE void gather(char *to, const char *from, ptrdiff_t step, ptrdiff_t count) {
@@ -95,27 +122,24 @@ INLINE void gather(char *to, const char *from, ptrdiff_t step, ptrdiff_t count) 
         memcpy(to, from, ELEMENT_BYTES);
 }
 
-/* The last two pieces share their rows evenly, so that neither is short. */
-static NOINLINE void by_pieces(const ger_problem *p) {
-    _Alignas(CACHE_LINE) char copy[COPIED_BYTES];
-    const bool copies = p->x_step != ELEMENT_BYTES;
-    const ptrdiff_t most = (copies ? COPIED_BYTES : CACHED_BYTES) / ELEMENT_BYTES;
+/* A long x is copied in pieces. The last two share their rows evenly, so that neither is short. */
+static NOINLINE void with_copied_x(const ger_problem *p) {
+    enum { MOST_ROWS = GEMM_STACK_BYTES / ELEMENT_BYTES };
+    _Alignas(CACHE_LINE) char copy[GEMM_STACK_BYTES];
     for (ptrdiff_t i = 0, rows; i < p->a.rows; i += rows) {
         const ptrdiff_t left = p->a.rows - i;
-        const char *const x = p->x + i * p->x_step;
-        rows = left <= most ? left : smaller(most, left / 2);
-        if (copies)
-            gather(copy, x, p->x_step, rows);
-        if (rows <= MOST_UNITS * LANES)
-            with_short_x(p, copy);
+        rows = left <= MOST_ROWS ? left : smaller(MOST_ROWS, left / 2);
+        gather(copy, p->x + i * p->x_step, p->x_step, rows);
+        if (rows == p->a.rows)
+            with_contiguous_x(p, copy);
         else
-            KERNEL(ger_tall)(p, p->a.data + i * ELEMENT_BYTES, copies ? copy : x, rows * ELEMENT_BYTES);
+            update_rows(true, p, copy, i, rows);
     }
 }
 
 void KERNEL(ger)(const ger_problem *p) {
-    if (LIKELY(p->x_step == ELEMENT_BYTES && p->a.rows <= MOST_UNITS * LANES))
-        with_short_x(p, p->x);
+    if (LIKELY(p->x_step == ELEMENT_BYTES))
+        with_contiguous_x(p, p->x);
     else
-        by_pieces(p);
+        with_copied_x(p);
 }
