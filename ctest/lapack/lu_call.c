@@ -17,10 +17,19 @@ void fail_with(const lu_call *c, const char *what) {
              test_seed(), brisk_isa());
 }
 
-/* Wide integers go by the names of NumPy's wheel. */
-static void *own_routine(char type, const char *name, bool is_wide) {
+typedef enum { STANDARD_NAMES, WHEEL_NAMES, WIDE_WHEEL_NAMES } name_family;
+
+/* No wheel is loaded, so only the standard names have a LAPACK to forward to. */
+static name_family names_for(const char *route) {
+    if (strcmp(route, "fallback") == 0)
+        return STANDARD_NAMES;
+    return random_between(strcmp(route, "direct") == 0 ? STANDARD_NAMES : WHEEL_NAMES, WIDE_WHEEL_NAMES);
+}
+
+static void *own_routine(char type, const char *name, name_family names) {
     char symbol[32];
-    snprintf(symbol, sizeof symbol, is_wide ? "scipy_%c%s_64_" : "%c%s_", type, name);
+    snprintf(symbol, sizeof symbol, "%s%c%s_%s", names == STANDARD_NAMES ? "" : "scipy_", type, name,
+             names == WIDE_WHEEL_NAMES ? "64_" : "");
     void *const function = dlsym(RTLD_DEFAULT, symbol);
     assert_non_null(function);
     return function;
@@ -90,8 +99,8 @@ void make_call(lu_call *c, const char *route) {
     static arena a_memory, b_memory;
     const matrix a = new_matrix(&a_memory, c, c->a, c->m, c->n);
     const matrix b = new_matrix(&b_memory, c, c->b, c->m, c->nrhs);
-    /* No wheel is loaded to forward to. */
-    const bool is_wide = random_between(0, 1) && !(route && strstr(route, "fallback"));
+    const name_family names = names_for(route);
+    const bool is_wide = names == WIDE_WHEEL_NAMES;
     const int32_t narrow[] = {c->m, c->n, c->nrhs, a.ld, b.ld};
     const int64_t wide[] = {c->m, c->n, c->nrhs, a.ld, b.ld};
     const void *sizes[5];
@@ -100,7 +109,7 @@ void make_call(lu_call *c, const char *route) {
     integers pivots, info;
     memset(&pivots, MARKER_BYTE, sizeof pivots);
     memset(&info, MARKER_BYTE, sizeof info);
-    void *const function = own_routine(c->type, c->nrhs == ONLY_FACTOR ? "getrf" : "gesv", is_wide);
+    void *const function = own_routine(c->type, c->nrhs == ONLY_FACTOR ? "getrf" : "gesv", names);
 
     if (is_tracing())
         begin_trace();
@@ -112,7 +121,7 @@ void make_call(lu_call *c, const char *route) {
     c->flags = fetestexcept(FE_INVALID | FE_OVERFLOW | FE_DIVBYZERO);
     if (is_tracing()) {
         const char *const trace = end_trace();
-        if (route ? !strstr(trace, route) : !strstr(trace, "=direct") && !strstr(trace, "=blocked"))
+        if (!strstr(trace, route))
             fail_with(c, trace);
     }
 

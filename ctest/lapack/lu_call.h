@@ -23,8 +23,7 @@ typedef struct {
 void fail_with(const lu_call *c, const char *what);
 
 /* Picks the integers' width, the leading dimensions and the unmapped pages' sides at random. Fails if a byte
-   outside the output changes, if a pivot is out of range, or if a trace names another route than `route`,
-   which may be NULL for either of ours. */
+   outside the output changes, if a pivot is out of range, or if a trace names another route than `route`. */
 void make_call(lu_call *c, const char *route);
 
 /* The getrf or getrs of another library, such as dgetrf_. Skips the test if that is missing. */

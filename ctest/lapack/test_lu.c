@@ -12,7 +12,7 @@ static double size_of(double complex x) { return fabs(creal(x)) + fabs(cimag(x))
 static int steps_of(const lu_call *c) { return c->m < c->n ? c->m : c->n; }
 
 static const char *usual_route(const lu_call *c) {
-    return c->m <= SMALL_ORDER && c->n <= SMALL_ORDER ? "route=direct" : "route=blocked";
+    return c->m <= SMALL_ORDER && c->n <= SMALL_ORDER ? "direct" : "blocked";
 }
 
 /* Whether `error` could come from rounding terms whose sizes add up to `size`, subnormal ones included. */
@@ -197,7 +197,7 @@ static void subnormal_pivots_are_divided_by(void **state) { for_each_shape(check
 static void check_huge(lu_call *c) {
     const bool is_extreme = random_between(0, 1);
     scale(c, is_double(c->type) ? (is_extreme ? 1e307 : 1e250) : (is_extreme ? 1e37 : 1e25));
-    check_by(c, is_extreme ? "route=blocked" : usual_route(c));
+    check_by(c, is_extreme ? "blocked" : usual_route(c));
 }
 
 static void huge_entries_do_not_overflow(void **state) { for_each_shape(check_huge); }
@@ -205,7 +205,7 @@ static void huge_entries_do_not_overflow(void **state) { for_each_shape(check_hu
 static void check_nan(lu_call *c) {
     const int column = random_between(0, c->n - 1);
     c->a[random_between(0, c->m - 1)][column] = NAN;
-    make_call(c, "route=blocked");
+    make_call(c, "blocked");
     bool has_nan = false;
     for (int i = 0; i < c->m; i++)
         has_nan |= isnan(size_of(c->factors[i][column]));

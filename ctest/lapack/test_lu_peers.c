@@ -29,7 +29,7 @@ static void the_references_getrs_solves_with_our_factors(void **state) {
             lu_call *const c = new_call(type, n, n, 1);
             for (int i = 0; i < n; i++)
                 c->a[(i + 1) % n][i] += 4 * n;
-            make_call(c, "route=direct");
+            make_call(c, "direct");
             grid factors, x;
             int info = 0;
             store_grid(type, factors, n, c->factors, n, n);
@@ -57,7 +57,7 @@ static void large_and_unusual_calls_get_the_fallbacks_bits(void **state) {
             grid theirs, ours;
             int pivots[MOST_SIZE];
             const int info = factor_by_openblas(c, theirs, pivots);
-            make_call(c, "route=fallback");
+            make_call(c, "fallback");
             store_grid(type, ours, n, c->factors, n, n);
             if (info != c->info || memcmp(pivots, c->pivots, (size_t)n * sizeof pivots[0]) != 0 ||
                 memcmp(ours, theirs, (size_t)(n * n) * element_bytes(type)) != 0)
@@ -93,7 +93,7 @@ static void singular_matrices_are_noticed_about_as_often_as_by_openblas(void **s
                     grid factors;
                     lu_call *const c = new_call(type, n, n, ONLY_FACTOR);
                     make_singular(c, kind);
-                    make_call(c, "route=direct");
+                    make_call(c, "direct");
                     if (c->flags)
                         fail_with(c, "a flag was raised");
                     ours += c->info > 0;
