@@ -2,7 +2,9 @@
 
      -DPROGRAM   with a main, which checks the sizes that it is given
      -DWIDE      for 64-bit integers
-     -DSMALL_VALUES  with those, no value needs more than 32 bits
+     -DSOLVES    it also calls dgesv
+     -DONLY_SOLVES  with that, it calls no BLAS
+     -DBATCHES   it also calls gemm_batch
      -DAT_LOAD   it also calls BLAS from a constructor and at exit
      -DON_THREAD  with that, the constructor waits for a thread that makes the calls
      -DTRANSPOSES with a main, it also calls omatcopy
@@ -56,12 +58,60 @@ static int transposes(void) {
 }
 #endif
 
+#ifdef SOLVES
+void dgesv_(const integer *, const integer *, double *, const integer *, integer *, double *, const integer *,
+            integer *);
+
+/* A reverses a vector and halves it, so the first half of the pivots is n, n - 1 and so on. */
+static int solves(integer n) {
+    const integer marker = -7, sizes[] = {n, -1, 1, -1};
+    integer info[] = {marker, marker}, *pivots = malloc(sizeof *pivots * (2 * n + 1));
+    double *a = calloc(n * n, sizeof *a), *x = malloc(sizeof *x * n);
+    for (integer i = 0; i < n; i++)
+        a[i * n + n - 1 - i] = 0.5, x[i] = (double)i;
+    for (integer i = 0; i <= 2 * n; i++)
+        pivots[i] = marker;
+    dgesv_(sizes, sizes + 2, a, sizes, pivots, x, sizes, info);
+    int is_right = info[0] == 0 && info[1] == marker && pivots[n] == marker;
+    for (integer i = 0; i < n; i++)
+        is_right &= x[i] == 2.0 * (double)(n - 1 - i) && pivots[i] == (2 * i < n ? n - i : i + 1);
+    free(a), free(x), free(pivots);
+    return is_right;
+}
+#endif
+
+#ifdef BATCHES
+void cblas_dgemm_batch(int, const int *, const int *, const integer *, const integer *, const integer *,
+                       const double *, const double **, const integer *, const double **, const integer *,
+                       const double *, double **, const integer *, integer, const integer *);
+
+/* Two groups of one product, 2 x 3. With the wrong width the second group is empty, or refused. */
+static int computes_both_groups(void) {
+    const integer ones[] = {1, 1};
+    const int plain[] = {111, 111};
+    const double alpha[] = {1, 1}, beta[] = {0, 0}, two = 2, three = 3;
+    double c[] = {0, 0};
+    cblas_dgemm_batch(102, plain, plain, ones, ones, ones, alpha, (const double *[]){&two, &two}, ones,
+                      (const double *[]){&three, &three}, ones, beta, (double *[]){c, c + 1}, ones, 2, ones);
+    return c[0] == 6 && c[1] == 6;
+}
+#endif
+
+#ifdef ONLY_SOLVES
+int check(int n) { return solves(n); }
+#else
 int check(int n) {
     double *a = malloc(sizeof *a * n * n), *c = malloc(sizeof *c * n * n);
     for (int i = 0; i < n * n; i++)
         a[i] = 1;
     int is_right = multiplies(n, a, c, n);
-#if defined WIDE && !defined SMALL_VALUES
+#ifdef SOLVES
+    is_right &= solves(n);
+#endif
+#ifdef BATCHES
+    is_right &= computes_both_groups();
+#endif
+#ifdef WIDE
     const integer ldc = ((integer)1 << 32) + 2; /* its low half is a valid ldc too */
     const size_t bytes = (ldc + 2) * sizeof *c;
     double *far =
@@ -73,6 +123,7 @@ int check(int n) {
     free(c);
     return is_right;
 }
+#endif
 
 #ifdef AT_LOAD
 void while_loading(void) __attribute__((weak));

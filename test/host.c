@@ -3,6 +3,7 @@
 #include <link.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,15 +49,30 @@ static void side_by_side(char **paths) {
     }
 }
 
-/* Each plugin is likely to land where the last one was. */
+/* Each plugin is likely to land where the last one was. Prints how often its code did. */
 static void reload(char **paths) {
+    uintptr_t last_page = 0;
+    int replacements = 0;
     for (int round = 0; round < 100; round++) {
         for (char **path = paths; *path; path++) {
             void *plugin = load(*path);
+            replacements += (uintptr_t)check >> 12 == last_page;
+            last_page = (uintptr_t)check >> 12;
             check_both_sizes(NULL);
             dlclose(plugin);
+            require(!dlopen(*path, RTLD_NOW | RTLD_NOLOAD), "a plugin stays loaded");
         }
     }
+    printf("%d\n", replacements);
+}
+
+/* All are loaded before any calls, and so are libraries that have no check. */
+static void together(char **paths) {
+    for (char **path = paths; *path; path++)
+        load(*path);
+    for (char **path = paths; *path; path++)
+        if (load(*path), check)
+            check_both_sizes(NULL);
 }
 
 static void *call_then_wait(void *unused) {
@@ -133,6 +149,7 @@ int main(int argc, char **argv) {
         const char *name;
         void (*run)(char **paths);
     } scenarios[] = {{"side-by-side", side_by_side},
+                     {"together", together},
                      {"reload", reload},
                      {"fork-in-loader", fork_while_the_program_is_in_the_loader},
                      {"pthread-exit", leave_by_pthread_exit},

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 from installation import BUILD, defined, needed, tool
-from programs import HERE, blas_path, compile_to, link_flags, routes, run
+from programs import HERE, blas_path, compile_to, installed, link_flags, routes, run
 
 LIBBLAS = BUILD / "libblas/libblas.so.3"
 
@@ -68,6 +68,19 @@ def test_plugins_of_both_widths_share_a_process(tmp_path, wide_first):
     script = "import ctypes, sys; [ctypes.CDLL(path) for path in sys.argv[1:]]"
     order = [wide, narrow] if wide_first else [narrow, wide]
     assert "fallback" in routes(with_ours(sys.executable, "-c", script, *order, BRISK_DISABLE=1))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("lapack", ["lapack", "openblas-pthread"])
+def test_lapack_is_right_in_either_order(tmp_path, lapack, order):
+    libraries = [LIBBLAS, installed(f"{lapack}/liblapack.so.3")][::order]
+    flags = ["-DPROGRAM", "-DSOLVES", HERE / "client.c", "-Wl,--no-as-needed", *libraries]
+    user = compile_to(tmp_path / "user", "cc", *flags, f"-Wl,-rpath,{installed(lapack)}")
+    for preload in (False, True):
+        lines = with_ours(user, "3", "200", preload=preload).stderr
+        is_first = preload or order == 1
+        assert ("dgesv_ n=3 nrhs=1 route=direct" in lines) == is_first
+        assert ("dgesv_ n=200 nrhs=1 route=fallback" in lines) == is_first
 
 
 def test_numpy_runs_on_it():

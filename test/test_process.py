@@ -1,41 +1,12 @@
 """The library as a guest in other programs."""
 
-import platform
 import re
 import shutil
+import sys
 
 import pytest
+from clients import FORWARDS, LARGE, plugin, program
 from programs import HERE, LIBRARY, blas_path, compile_to, link_flags, routes, run
-
-# More threads than our routes are timed with, so that a product of this size wants the fallback.
-FORWARDS = {"BRISK_NUM_THREADS": 16, "BRISK_VERBOSE": 1}
-LARGE = "300"
-
-
-def client(folder, blas, *flags):
-    flags += ("-DWIDE",) * blas.endswith("64") + ("-DNO_FORTRAN",) * (blas == "gsl")
-    return compile_to(folder / (blas + "".join(flags)), "cc", *flags, HERE / "client.c", *link_flags(blas))
-
-
-def program(folder, blas, *flags):
-    return client(folder, blas, "-DPROGRAM", *flags)
-
-
-def plugin(folder, blas, *flags):
-    return client(folder, blas, "-shared", "-fPIC", *flags)
-
-
-@pytest.fixture(scope="module")
-def host(tmp_path_factory):
-    return compile_to(
-        tmp_path_factory.mktemp("host") / "host",
-        "cc",
-        HERE / "host.c",
-        "-D_GNU_SOURCE",
-        "-rdynamic",
-        "-pthread",
-        "-ldl",
-    )
 
 
 def test_a_program_without_blas_notices_nothing():
@@ -138,8 +109,11 @@ def test_plugins_of_both_widths_are_right(tmp_path, host, pair, order, settings)
     run(host, "side-by-side", *[plugin(tmp_path, blas) for blas in pair[::order]], **settings)
 
 
-def test_a_plugin_of_the_other_width_may_take_the_place_of_one(tmp_path, host):
-    run(host, "reload", plugin(tmp_path, "reference"), plugin(tmp_path, "reference64", "-DSMALL_VALUES"))
+@pytest.mark.parametrize("flags", [[], ["-nostartfiles"]])  # without those files, dlclose runs no handlers
+def test_a_plugin_of_the_other_width_may_take_the_place_of_one(tmp_path, host, flags):
+    plugins = [plugin(tmp_path, blas, "-DBATCHES", *flags) for blas in ("reference", "reference64")]
+    if int(run(host, "reload", *plugins).stdout) == 0:
+        pytest.skip("no plugin landed where the last one was")
 
 
 @pytest.mark.parametrize("blas", ["openblas", "briskblas"])
@@ -159,14 +133,29 @@ def test_a_fork_while_the_fallback_is_resolved_goes_on(tmp_path, host):
     run(host, "fork-while-resolving", plugin(tmp_path, "briskblas"), BRISK_FALLBACK=slow, BRISK_DISABLE=1)
 
 
-def test_a_fork_while_the_program_is_in_the_loader_goes_on(tmp_path, host):
-    run(host, "fork-in-loader", plugin(tmp_path, "openblas"), BRISK_NUM_THREADS=2)
+@pytest.mark.parametrize("blas", ["openblas", "openblas64"])
+def test_a_fork_while_the_program_is_in_the_loader_goes_on(tmp_path, host, blas):
+    run(host, "fork-in-loader", plugin(tmp_path, blas, "-DSOLVES"), BRISK_NUM_THREADS=2)
 
 
-def test_a_constructor_may_wait_for_a_thread_that_calls(tmp_path, host):
-    if platform.machine() != "x86_64":
-        pytest.skip("here the larger product is forwarded, which must wait for the constructor")
-    run(host, "side-by-side", plugin(tmp_path, "openblas", "-DAT_LOAD", "-DON_THREAD"), BRISK_NUM_THREADS=2)
+@pytest.mark.parametrize("settings", [{"BRISK_NUM_THREADS": 2}, {"BRISK_DISABLE": 1}])
+@pytest.mark.parametrize("others", [[], ["reference"]])
+def test_a_constructor_may_wait_for_a_thread_that_calls(tmp_path, host, others, settings):
+    waiting = plugin(tmp_path, "openblas", "-DAT_LOAD", "-DON_THREAD", "-DSOLVES")
+    result = run(host, "together", *map(blas_path, others), waiting, timeout=30, BRISK_VERBOSE=1, **settings)
+    assert "BRISK_DISABLE" not in settings or set(routes(result)) == {"fallback"}
+
+
+def test_a_thread_that_a_constructor_waits_for_does_without_loading_openblas(tmp_path):
+    waiting = plugin(tmp_path, "briskblas", "-DAT_LOAD", "-DON_THREAD")
+    code = """import ctypes, pathlib, os, sys
+trace = pathlib.Path(sys.argv[2])
+os.dup2(os.open(trace, os.O_WRONLY | os.O_CREAT), 2)
+check = ctypes.CDLL(sys.argv[1]).check
+assert "route=direct" in trace.read_text()
+while "route=fallback" not in trace.read_text():  # it is loaded once the constructor has ended
+    assert check(8)"""
+    run(sys.executable, "-c", code, waiting, tmp_path / "trace", timeout=30, BRISK_VERBOSE=1, BRISK_DISABLE=1)
 
 
 def test_our_threads_do_not_keep_a_process_alive(tmp_path, host):

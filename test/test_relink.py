@@ -41,6 +41,16 @@ def test_the_flag_may_be_repeated_and_brings_lapacke_only_if_it_is_used(prefix, 
     assert "RWE" not in tool("readelf", "-lW", plugin).stdout
 
 
+@pytest.mark.parametrize("linker", ["bfd", "gold", "lld"])
+def test_a_program_whose_every_name_is_ours_keeps_openblas(prefix, tmp_path, linker):
+    if not shutil.which(f"ld.{linker}"):
+        pytest.skip(f"ld.{linker} is not installed")
+    flags = [f"-fuse-ld={linker}", "-Wl,--as-needed,--gc-sections", "-DPROGRAM", "-DSOLVES", "-DONLY_SOLVES"]
+    user = compile_to(tmp_path / "user", "cc", *flags, HERE / "client.c", f"-L{prefix.lib}", "-lbriskblas")
+    assert needed(user)[:2] == ["libbriskblas.so.0", "libopenblas.so.0"]
+    assert routes(prefix.run(user, "3", "500", BRISK_VERBOSE=1)) == ["direct", "fallback"]
+
+
 def test_a_relinked_program_forwards_to_openblas(prefix, tmp_path):
     user = compile_to(tmp_path / "user", "cc", CONSUMER / "mixed.c", *prefix.pkg_config("--libs", "briskblas"))
     assert set(routes(prefix.run(user, BRISK_VERBOSE=1, BRISK_DISABLE=1))) == {"fallback"}

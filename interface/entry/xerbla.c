@@ -18,14 +18,16 @@ static xerbla_function *find_handler(const void *caller, name_family family) {
     const char *name = names[family].name;
     if (xerbla_ && family == STANDARD_NAMES)
         return xerbla_;
-    void *handler = find_symbol(caller, OWN_SCOPE, name);
-    handler = handler ? handler : brisk_counterpart(&names[family], caller, false).function;
-    /* A BLAS calls the handler that the loader has bound it to, which may be that of the plugin that loaded
-     * it. */
-    void **slot = brisk_object_slot(place_of(handler).holder, name);
+    void *library = family == STANDARD_NAMES ? find_library(caller, OWN_SCOPE).found : NULL;
+    library = library ? library : find_symbol(caller, OWN_SCOPE, name);
+    library = library ? library : brisk_counterpart(&names[family], caller, false).function;
+    /* A BLAS calls what the loader has bound it to, or will. That may be the handler of the plugin that
+       brought it in, and else is its own, which calls whatever openblas_set_xerbla was given. */
+    void **slot = brisk_object_slot(place_of(library).holder, name);
     if (slot && *slot && find_symbol(*slot, OWN_SCOPE, name) == *slot)
         return (xerbla_function *)*slot;
-    return (xerbla_function *)(slot ? find_symbol(handler, ROOT_SCOPE, name) : handler);
+    void *handler = find_symbol(library, slot ? ROOT_SCOPE : OWN_SCOPE, name);
+    return (xerbla_function *)(handler ? handler : find_symbol(caller, OWN_SCOPE, name));
 }
 
 void brisk_bad_argument(const void *caller, name_family family, const char *routine, int position) {

@@ -1,0 +1,45 @@
+"""NumPy as Debian and conda-forge distribute it, unchanged, under preload. test_wheels.py has PyPI's."""
+
+import re
+import shutil
+import sys
+
+import pytest
+from programs import LIBRARY, run
+
+WORK = """
+import numpy as np
+random = np.random.default_rng(1)
+for dtype in "dD":
+    for shape in ((100, 3, 3), (200, 200)):
+        a = (random.random(shape) + shape[-1] * np.eye(shape[-1])).astype(dtype)
+        x = random.random((*shape[:-1], 1))
+        assert abs(np.linalg.solve(a, np.einsum("...ij,...jk", a, x)) - x).max() < 1e-13
+"""
+
+
+def debian():
+    pytest.importorskip("numpy")
+    return sys.executable
+
+
+def conda_forge():
+    """The environment is kept in the build folder."""
+    folder = LIBRARY.parent / "conda-numpy"
+    if not (folder / "ready").exists():
+        if not shutil.which("micromamba"):
+            pytest.skip("micromamba is not installed")
+        packages = ["--override-channels", "--channel", "conda-forge", "numpy", "libblas=*=*openblas"]
+        run("micromamba", "create", "--yes", "--quiet", "--prefix", folder, *packages, preload=False, timeout=900)
+        (folder / "ready").touch()
+    return folder / "bin/python"
+
+
+@pytest.mark.parametrize("python", [debian, conda_forge])
+def test_a_stack_is_solved_by_us_and_a_large_system_by_numpys_lapack(python):
+    """With no fallback, only the LAPACK that NumPy has loaded can take the large ones."""
+    trace = run(python(), "-W", "error", "-c", WORK, BRISK_VERBOSE=1, BRISK_FALLBACK="none").stderr
+    calls = re.findall(r"^briskblas: (.gesv_) n=(\d+) .*route=(\w+)", trace, re.MULTILINE)
+    expected = [("3", "direct")] * 100 + [("200", "fallback")]
+    assert calls == [(name, *call) for name in ("dgesv_", "zgesv_") for call in expected]
+    run(python(), "-W", "error", "-c", WORK)
