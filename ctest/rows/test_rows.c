@@ -71,9 +71,10 @@ static const routine_row *row_with_a_peer(void **state) {
     return row;
 }
 
-/* Mostly small. The longest pass the limit of the direct kernels. */
+/* Mostly small. The longest pass the limit of the direct kernels. Only small calls are empty, since a larger
+   LAPACK call is forwarded to OpenBLAS. */
 static size_range sizes_of(int round) {
-    static const size_range ranges[] = {{0, 2, 0}, {1, 4, 0},  {1, 8, 0},  {1, 8, 0},  {0, 9, 0},
+    static const size_range ranges[] = {{0, 2, 0}, {1, 4, 0},  {1, 8, 0},  {1, 8, 0},  {0, 6, 0},
                                         {1, 8, 0}, {5, 20, 0}, {1, 20, 0}, {9, 40, 0}, {1, 12, 180}};
     return ranges[round % COUNT_OF(ranges)];
 }
