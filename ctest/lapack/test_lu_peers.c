@@ -3,6 +3,7 @@
 
 #include <briskblas.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define OPENBLAS "libopenblas.so.0"
@@ -66,6 +67,25 @@ static void large_and_unusual_calls_get_the_fallbacks_bits(void **state) {
     }
 }
 
+void dgesv_(const int *n, const int *nrhs, double *a, const int *lda, int *pivots, double *b, const int *ldb,
+            int *info);
+
+/* OpenBLAS would share them among more threads than we have timed it with. */
+static void many_right_hand_sides_are_ours_with_few_threads(void **state) {
+    enum { N = SMALL_ORDER, SIDES = 1500 };
+    static double a[N * N], b[N * SIDES];
+    const char *const threads = getenv("BRISK_NUM_THREADS");
+    int pivots[N], info = -1;
+    routine_of(OPENBLAS, 'd', "gesv");
+    for (int i = 0; i < N; i++)
+        a[i * N + N - 1 - i] = 2;
+    b[N * (SIDES - 1)] = 6;
+    begin_trace();
+    dgesv_(&(int){N}, &(int){SIDES}, a, &(int){N}, pivots, b, &(int){N}, &info);
+    assert_non_null(strstr(end_trace(), threads && strcmp(threads, "3") == 0 ? "fallback" : "direct"));
+    assert_true(info == 0 && b[N * SIDES - 1] == 3);
+}
+
 typedef enum { EQUAL_ROWS, EQUAL_COLUMNS, SUM_OF_INTEGER_ROWS, SINGULAR_KINDS } singular_kind;
 
 static void make_singular(lu_call *c, singular_kind kind) {
@@ -111,6 +131,7 @@ int main(void) {
     require_requested_isa();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(large_and_unusual_calls_get_the_fallbacks_bits),
+        cmocka_unit_test(many_right_hand_sides_are_ours_with_few_threads),
         cmocka_unit_test(singular_matrices_are_noticed_about_as_often_as_by_openblas),
         cmocka_unit_test(the_references_getrs_solves_with_our_factors),
     };

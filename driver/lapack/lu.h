@@ -5,14 +5,25 @@
 #include "driver/forwarding/policy.h"
 #include "driver/runtime/machine.h"
 
-/* Returns info; or LU_DECLINED, having done nothing, if A is empty, large or unusual. */
+INLINE bool has_small_order(const lu_problem *p) {
+    return ((size_t)(p->a.rows - 1) | (size_t)(p->a.cols - 1)) < LU_SMALL_ORDER;
+}
+
+/* OpenBLAS shares so many right-hand sides among its threads. Below that order, our one thread is over ten
+   times as fast as each of those. */
+INLINE bool repays_threads(const lu_problem *p) {
+    enum { MANY_SIDES = 1024, LEAST_ORDER = 5 };
+    return p->b.cols > MANY_SIDES && p->a.rows >= LEAST_ORDER;
+}
+
+/* Returns info; or LU_DECLINED, having done nothing, if the problem is empty, large or unusual. */
 INLINE ptrdiff_t lu_if_small(element_type type, const lu_problem *p) {
-    if (!LIKELY(((size_t)(p->a.rows - 1) | (size_t)(p->a.cols - 1)) < LU_SMALL_ORDER))
+    if (!LIKELY(has_small_order(p) && !repays_threads(p)))
         return LU_DECLINED;
     return brisk_active_kernels->of[type].small_lu(p);
 }
 
-/* Any other problem. Returns its route, and sets info unless that is ROUTE_FALLBACK. */
+/* Any other problem. Returns its route, and unless that is ROUTE_FALLBACK, LAPACK's info. */
 route_id brisk_lu(element_type type, const lu_problem *p, ptrdiff_t *info, call_site *site);
 
 #endif

@@ -2,8 +2,8 @@
 #include "driver/level2/level2.h"
 #include "driver/threads/threads.h"
 
-/* Of A. A thread repays waking it once its share takes several microseconds. */
-enum { BYTES_PER_THREAD = 256 * 1024 };
+/* Of A. A thread repays waking it once its share takes a few microseconds. */
+enum { BYTES_PER_THREAD = 192 * 1024 };
 
 typedef struct {
     ger_kernel *kernel;
