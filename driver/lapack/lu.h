@@ -9,11 +9,11 @@ INLINE bool has_small_order(const lu_problem *p) {
     return ((size_t)(p->a.rows - 1) | (size_t)(p->a.cols - 1)) < LU_SMALL_ORDER;
 }
 
-/* OpenBLAS shares so many right-hand sides among its threads. Below that order, our one thread is over ten
-   times as fast as each of those. */
+/* OpenBLAS shares so many right-hand sides among its threads. On shorter columns, our one thread is five to
+   forty times as fast as each of those. */
 INLINE bool repays_threads(const lu_problem *p) {
-    enum { MANY_SIDES = 1024, LEAST_ORDER = 5 };
-    return p->b.cols > MANY_SIDES && p->a.rows >= LEAST_ORDER;
+    enum { MANY_SIDES = 1024, SHORT_COLUMN_BYTES = 32 };
+    return p->b.cols > MANY_SIDES && p->a.rows * p->a.down > SHORT_COLUMN_BYTES;
 }
 
 /* Returns info; or LU_DECLINED, having done nothing, if the problem is empty, large or unusual. */
