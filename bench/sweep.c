@@ -103,7 +103,7 @@ static int slowest_first(const void *first, const void *second) {
 
 void sweep(const sweep_options *o) {
     routine routines[MOST_ROUTINES];
-    int routine_count = o->routine_count ? 0 : find_routines(routines, 0, NULL);
+    int routine_count = o->routine_count > 0 ? 0 : find_routines(routines, 0, NULL);
     for (int i = 0; i < o->routine_count; i++)
         routine_count = find_routines(routines, routine_count, o->routines[i]);
     drawn_call *const calls = calloc((size_t)o->count, sizeof *calls), *const end = calls + o->count;
@@ -113,9 +113,10 @@ void sweep(const sweep_options *o) {
     mallopt(M_MMAP_MAX, 0);
     mallopt(M_TRIM_THRESHOLD, INT_MAX);
     srand48(o->seed);
-    int unmatched = 0;
+    int unmatched = 0, turn = 0;
     for (drawn_call *call = calls; call < end; call++) {
-        call->best = time_case(draw_call(call, routines[(call - calls) % routine_count]), o->seconds);
+        call->best = time_case(draw_call(call, routines[turn]), o->seconds);
+        turn = turn + 1 < routine_count ? turn + 1 : 0;
         unmatched += !isfinite(speed_ratio(&call->best));
     }
     if (unmatched == o->count)

@@ -183,7 +183,7 @@ static void measure(contestant *all, const bench_case *c, double seconds_each) {
 }
 
 timings time_case(bench_case c, double seconds_each) {
-    contestant all[MAX_LIBRARIES];
+    contestant all[MAX_LIBRARIES] = {{0}};
     timings found = {{0}};
     c.threads = thread_count;
     c.a = new_operand(&c, c.lengths[0]);

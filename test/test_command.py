@@ -8,9 +8,10 @@ import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 
 import pytest
-from programs import COMMAND, HERE, LIBRARY, blas_path, compile_to, link_flags, routes, run
+from programs import COMMAND, HERE, LIBRARY, blas_path, compile_to, installed, link_flags, routes, run
 
 # Lets a Python program call the preloaded library, with every argument by address.
 PRELUDE = """
@@ -170,6 +171,28 @@ for sizes in ((2, 3), (3, 2), (2, 3), (1, 1), (0, 2)):
 """
     counts = {row["shape"]: row["calls"] for row in report_of("profile", code)[1]["shapes"]}
     assert counts == {"output=3x2": 2, "output=2x3": 1, "output=1": 1, "output=0": 1}
+
+
+def test_profile_has_a_line_for_each_convolution_that_verbose_tells_apart(tmp_path):
+    result = command(
+        "profile", "--json", "--output", tmp_path / "out", COMMAND.with_name("vgg16"), "32", BRISK_VERBOSE=1
+    )
+    printed = Counter(re.findall(r"conv2d_execute (algorithm=.*) route=plan", result.stderr))
+    shapes = json.loads((tmp_path / "out").read_text())["shapes"]
+    assert len(printed) > 5
+    assert {row["shape"]: row["calls"] for row in shapes if "conv2d" in row["routine"]} == printed
+
+
+def test_profile_counts_a_forwarded_lapack_call_once():
+    code = f"""
+ctypes.CDLL("{installed("lapack/liblapack.so.3")}", ctypes.RTLD_GLOBAL)
+a = (ctypes.c_double * 1600)(*[i % 41 == 0 for i in range(1600)])
+call("dgetrf_", 40, 40, a, 40, (ctypes.c_int * 40)(), 0)
+"""
+    variables = {"LD_LIBRARY_PATH": blas_path("reference").parent, "BRISK_VERBOSE": 1}
+    lines, report = command("profile", "--json", sys.executable, "-c", PRELUDE + code, **variables).stderr.split("{", 1)
+    assert "dgemm_" in lines
+    assert [(row["routine"], row["calls"]) for row in json.loads("{" + report)["routines"]] == [("dgetrf_", 1)]
 
 
 def test_a_report_is_json_whatever_bytes_the_program_leaves():

@@ -139,7 +139,7 @@ static int reported_position(const routine_row *row) {
     const char *report = take_xerbla_report();
     if (!*report || (row && strncasecmp(report, row->name, strlen(row->name)) != 0))
         return -1;
-    return atoi(strchr(report, ':') + 1);
+    return (int)strtol(strchr(report, ':') + 1, NULL, 10);
 }
 
 /* What the other library says of a bad call, or -1 if there is none to ask. In CBLAS we follow OpenBLAS. */

@@ -71,7 +71,7 @@ static tally_row *row_for(tally *table, const call_shape *shape, route_id route)
     const bool is_for_others = !found.row;
     if (is_for_others)
         found = find_row(table->rows + SHAPE_ROWS, ROUTINE_ROWS, ROUTINE_ROWS, routine_key);
-    if (found.is_new)
+    if (found.row && found.is_new)
         describe_row(found.row, shape, route, is_for_others);
     return found.row;
 }
