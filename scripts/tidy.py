@@ -27,7 +27,9 @@ def is_wanted(entry: dict[str, str], best_isa: str) -> bool:
         return False
     if entry["file"].endswith("table.c"):
         return True
-    return defined.get("ISA", best_isa) == best_isa and defined.get("VECTOR_BYTES") == defined.get("WIDEST_BYTES")
+    is_widest = defined.get("VECTOR_BYTES") == defined.get("WIDEST_BYTES")
+    has_one_width = "Built for: vectors of up to" in Path(entry["file"]).read_text()
+    return defined.get("ISA", best_isa) == best_isa and (is_widest or has_one_width)
 
 
 def check(entry: dict[str, str], analyses_kernels: bool) -> str:

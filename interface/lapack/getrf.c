@@ -16,22 +16,7 @@ INLINE lu_problem problem_of(const call *g) {
                         .has_wide_pivots = g->is_wide};
 }
 
-INLINE bool ran_small(const call *g) {
-    const lu_problem p = problem_of(g);
-    const ptrdiff_t info = lu_if_small(ELEMENT_TYPE, &p);
-    if (LIKELY(info != LU_DECLINED))
-        set_integer(g->info, info, g->is_wide);
-    return info != LU_DECLINED;
-}
-
-INLINE route_id run(const call *g, call_site *site) {
-    const lu_problem p = problem_of(g);
-    ptrdiff_t info = 0;
-    const route_id route = brisk_lu(ELEMENT_TYPE, &p, &info, site);
-    if (route != ROUTE_FALLBACK)
-        set_integer(g->info, info, g->is_wide);
-    return route;
-}
+#include "interface/lapack/run_lu.h"
 
 INLINE verdict judge(const call *g, const evidence *all) {
     (void)g;
