@@ -14,6 +14,7 @@ HERE = Path(__file__).parent
 LIBRARY = Path(os.environ["BRISK_TEST_LIBRARY"])
 COMMAND = LIBRARY.parent / "briskblas"
 SYSTEM = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
+HAS_AVX2 = "avx2" in Path("/proc/cpuinfo").read_text().split()
 BLAS_FILES = {
     "openblas": "openblas-pthread/libopenblas.so.0",
     "openblas-blas": "openblas-pthread/libblas.so.3",
@@ -59,6 +60,8 @@ def compile_to(output, compiler, *arguments):
 def run(*command, preload=True, stdin=None, cwd=None, timeout=120, **variables):
     """Runs a command, which must succeed, with no setting of ours but those given."""
     env = {name: value for name, value in os.environ.items() if not name.startswith("BRISK_")}
+    if HAS_AVX2:  # an OpenBLAS that did not know this processor would count as unoptimised
+        env.setdefault("OPENBLAS_CORETYPE", "Haswell")
     env.update({name: str(value) for name, value in variables.items()})
     if preload:
         env["LD_PRELOAD"] = str(LIBRARY)

@@ -160,7 +160,7 @@ def user_of(folder, library, *flags):
 
 
 @pytest.mark.parametrize("width", [[], ["-DWIDE"]])
-@pytest.mark.parametrize("form", [[], ["-DCBLAS_ONLY", "-DNO_FORTRAN"], ["-DNO_IDAMAX"]])
+@pytest.mark.parametrize("form", [[], ["-DCBLAS_ONLY", "-DNO_FORTRAN"], ["-DNO_IDAMAX", "-DMARK=dgetrf_"]])
 def test_a_strict_library_is_not_provoked_and_its_width_is_found(tmp_path, form, width):
     batches = ["-DBATCHES", "-Wl,--unresolved-symbols=ignore-all,--export-dynamic", "-fPIC"]
     user = user_of(tmp_path, mock(tmp_path, *form, *width), *form, *width, *batches)

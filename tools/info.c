@@ -41,7 +41,7 @@ static void print_fallback(counterpart fallback) {
     }
     const char *(*const describe)(void) =
         (const char *(*)(void))find_symbol(fallback.function, OWN_SCOPE, "openblas_get_config");
-    printf("fallback   %s%s\n           %s\n", place_of(fallback.function).holder.path,
+    printf("fallback   %s%s\n           %s\n", SEARCH(fallback.function).holder.path,
            brisk_settings()->fallback_path[0] ? "" : ", unless a program brings its own",
            describe                        ? describe()
            : fallback.grade == GRADE_PLAIN ? "not optimised, so BriskBLAS takes every call"

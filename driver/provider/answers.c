@@ -8,15 +8,14 @@
 enum { TABLE_BITS = 13, TABLE_SLOTS = 1 << TABLE_BITS, MOST_WATCHED = 256 };
 
 /* A hash table that is written under brisk_hold_objects and read without a lock. A slot counts only in the
-   era in which it was filled, so a new era empties the table. An owner is a page of code, or a whole object.
- */
+   era that filled it, so a new era empties the table. An owner is a page of code, or a whole object. */
 static struct slot {
     _Atomic(void *) owner, subject, function;
     atomic_uint era, number, lifetime;
 } table[TABLE_SLOTS];
 static atomic_uint era = 1;
 static uint64_t filled, known_generation, closing_generation;
-atomic_uintptr_t brisk_narrow_pages[UNTIL_ANY_CHANGE][PAGE_SLOTS];
+atomic_uintptr_t brisk_narrow_pages[UNTIL_ANY_CHANGE][PAGES];
 
 /* Returns NULL if the key is there, and else the empty slot where it belongs. */
 INLINE struct slot *recall(const void *owner, const void *subject, answer *a) {
@@ -33,8 +32,8 @@ INLINE struct slot *recall(const void *owner, const void *subject, answer *a) {
 
 static void forget(void) {
     filled = 0, era += 1;
-    for (int i = 0; i < UNTIL_ANY_CHANGE * PAGE_SLOTS; i++)
-        atomic_store_explicit(&brisk_narrow_pages[i / PAGE_SLOTS][i % PAGE_SLOTS], 0, memory_order_relaxed);
+    for (int i = 0; i < UNTIL_ANY_CHANGE * PAGES; i++)
+        atomic_store_explicit(&brisk_narrow_pages[i / PAGES][i % PAGES], 0, memory_order_relaxed);
 }
 
 static void catch_up(uint64_t generation, void *current_era) {
@@ -71,7 +70,7 @@ __attribute__((no_sanitize("address", "thread"))) static bool watch(loaded_objec
 typedef struct {
     const void *page, *subject;
     unsigned era;
-    search_result place;
+    object_search place;
     answer found;
 } finding;
 
@@ -79,10 +78,11 @@ static void keep(uint64_t generation, void *context) {
     finding *f = context;
     unsigned now;
     catch_up(generation, &now);
+    const bool keeps = now == f->era && f->found.lifetime != ONLY_NOW;
     /* A plugin's last destructors run after the notice of its closing. */
     if (!f->place.is_permanent && (generation == closing_generation || !watch(f->place.holder)))
-        f->found.lifetime = UNTIL_ANY_CHANGE;
-    for (int i = 0; i < 2 && now == f->era; i++) {
+        f->found.lifetime = f->place.holder.dynamic ? UNTIL_ANY_CHANGE : UNTIL_ANY_LOAD;
+    for (int i = 0; keeps && i < 2; i++) {
         const void *owner = i ? f->page : f->place.holder.dynamic;
         struct slot *s = recall(owner, f->subject, &(answer){0});
         if (!s)
@@ -92,33 +92,29 @@ static void keep(uint64_t generation, void *context) {
         s->function = f->found.function;
         s->number = f->found.number;
         s->lifetime = f->found.lifetime;
-        s->era = now;
-        filled++;
+        filled++, s->era = now;
     }
 }
 
-static NOINLINE answer find_out(const void *page, const void *caller, const void *subject,
-                                question *work_out) {
+NOINLINE static answer find_out(const void *page, const void *caller, const void *subject, question *ask) {
     unsigned now;
     answer known;
     brisk_hold_objects(catch_up, &now);
     if (!recall(page, subject, &known))
         return known;
     const int saved_errno = errno;
-    finding f = {page, subject, now, place_of(caller), {0}};
+    finding f = {page, subject, now, SEARCH(caller), {0}};
     if (recall(f.place.holder.dynamic, subject, &f.found))
-        f.found = work_out(caller, subject);
-    if (f.found.lifetime != ONLY_NOW)
-        brisk_hold_objects(keep, &f);
+        f.found = ask(caller, subject);
+    brisk_hold_objects(keep, &f);
     errno = saved_errno;
     return f.found;
 }
 
+/* A page goes by its last address, which is odd and so stands for no object. */
 answer brisk_answer(const void *caller, const void *subject, question *work_out) {
-    const void *page =
-        (const void *)((uintptr_t)caller | ((1 << CODE_PAGE_BITS) - 1)); /* odd, unlike an object */
+    const void *page = (const void *)((uintptr_t)caller | ((1 << CODE_PAGE_BITS) - 1));
     answer a;
-    return !recall(page, subject, &a) && a.lifetime == WHILE_LOADED
-               ? a
-               : find_out(page, caller, subject, work_out);
+    const bool is_known = !recall(page, subject, &a) && a.lifetime == WHILE_LOADED;
+    return is_known ? a : find_out(page, caller, subject, work_out);
 }

@@ -6,13 +6,9 @@
 
 #include <stdatomic.h>
 
-/* How long an answer holds. The second and third take a lock to check. */
-enum {
-    WHILE_LOADED,
-    UNTIL_ANY_LOAD,
-    UNTIL_ANY_CHANGE, /* as that, and nothing would tell us of the caller's unloading */
-    ONLY_NOW,         /* the loader was busy */
-};
+/* How long an answer holds: while the caller is loaded; until any library is, which takes a lock to check; as
+   that, for a caller whose unloading we would not hear of; or not at all, since the loader was busy. */
+enum { WHILE_LOADED, UNTIL_ANY_LOAD, UNTIL_ANY_CHANGE, ONLY_NOW };
 
 typedef struct {
     void *function;
@@ -21,13 +17,11 @@ typedef struct {
 
 typedef answer question(const void *caller, const void *subject);
 
-/* What `work_out` gives for the caller's object. The subject is any address that tells the questions apart.
- */
+/* What `work_out` gives for the caller's object. The subject is any address that tells questions apart. */
 answer brisk_answer(const void *caller, const void *subject, question *work_out);
 
-/* Pages of code whose integers have 32 bits for at least such a lifetime. They are cleared with the answers.
- */
-enum { CODE_PAGE_BITS = 12, PAGE_SLOTS = 1024 };
-extern INTERNAL atomic_uintptr_t brisk_narrow_pages[UNTIL_ANY_CHANGE][PAGE_SLOTS];
+/* Pages of code whose integers have 32 bits for at least such a lifetime. They go with the answers. */
+enum { CODE_PAGE_BITS = 12, PAGES = 1024 };
+extern INTERNAL atomic_uintptr_t brisk_narrow_pages[UNTIL_ANY_CHANGE][PAGES];
 
 #endif

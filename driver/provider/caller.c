@@ -5,7 +5,7 @@
    to us alone has 32-bit ones by contract. */
 static answer work_out_width(const void *caller, const void *subject) {
     for (search_scope scope = OWN_SCOPE; scope <= NEXT_SCOPE; scope++) {
-        const search_result r = find_library(caller, scope);
+        const object_search r = find_library(caller, scope);
         if (r.found || (r.has_us && scope != NEXT_SCOPE))
             return (answer){.number = r.found ? brisk_width_of(r.found) : WIDTH_32};
     }
@@ -17,12 +17,12 @@ integer_width brisk_caller_width(const void *caller) {
     const uintptr_t page = (uintptr_t)caller >> CODE_PAGE_BITS;
     for (unsigned lifetime = a.lifetime; a.number == WIDTH_32 && lifetime < UNTIL_ANY_CHANGE; lifetime++)
         if (!is_known_narrow(caller, lifetime))
-            brisk_narrow_pages[lifetime][page % PAGE_SLOTS] = page;
+            brisk_narrow_pages[lifetime][page % PAGES] = page;
     return a.number;
 }
 
 static answer work_out_is_lapack(const void *caller, const void *subject) {
-    return (void)subject, (answer){.function = brisk_object_symbol(place_of(caller).holder, "dgeqrf_")};
+    return (void)subject, (answer){.function = brisk_object_symbol(SEARCH(caller).holder, "dgeqrf_")};
 }
 
 bool brisk_caller_is_lapack(const void *caller) {

@@ -17,7 +17,7 @@ typedef struct {
 } request;
 
 static void *nth_loaded(finder *find, const char *name, int n) {
-    return brisk_search(NULL, ALL_OBJECTS, find, name, n).found;
+    return SEARCH(NULL, ALL_OBJECTS, find, name, n).found;
 }
 
 /* A handle for the library with that symbol, once its constructors have run; NULL if it is gone. */
@@ -35,12 +35,12 @@ static unsigned width_if_loaded(const void *symbol) {
 
 /* Only the loader knows what was opened with RTLD_GLOBAL. That follows us if we came with the program. */
 static void *next_global(const char *name) {
-    void *found = place_of((const void *)hold).is_permanent ? dlsym(RTLD_NEXT, name) : NULL;
+    void *found = SEARCH((const void *)hold).is_permanent ? dlsym(RTLD_NEXT, name) : NULL;
     return found && find_symbol(found, OWN_SCOPE, name) == found ? found : NULL;
 }
 
 /* A global BLAS decides. Else all libraries must agree whose users the loader may bind to us. */
-static void survey(void *data) {
+static answer agreed_width(void) {
     void *global = next_global("dgemm_"), *library;
     const bool we_are_global = dlsym(dlopen(NULL, RTLD_LAZY), "brisk_version");
     unsigned widths = hold(global, RTLD_NODELETE) ? width_if_loaded(global) : 0;
@@ -49,9 +49,11 @@ static void survey(void *data) {
         if (we_are_global || find_library(library, ROOT_SCOPE).has_us)
             widths |= width_if_loaded(library);
     const bool may_change = !is_settled && (we_are_global || widths);
-    *(answer *)data = (answer){NULL, widths ? widths : WIDTH_32, may_change ? UNTIL_ANY_LOAD : WHILE_LOADED};
-    (void)dlerror(); /* our failed look-ups are not the program's */
+    return (answer){NULL, widths ? widths : WIDTH_32, may_change ? UNTIL_ANY_LOAD : WHILE_LOADED};
 }
+
+/* Our failed look-ups are not the program's to hear of. */
+static void survey(void *result) { *(answer *)result = agreed_width(), (void)dlerror(); }
 
 answer brisk_width_of_strangers(void) {
     answer a = {NULL, WIDTH_UNKNOWN, ONLY_NOW};
@@ -65,21 +67,19 @@ static bool suits(const request *r, void *function) {
            hold(function, RTLD_NODELETE);
 }
 
-/* Takes the routine, or its lack, from a BLAS of the caller's width that does not lead back to us. One that
-   cannot be probed has 32 bits, at the user's word. */
+/* Takes the routine, or its lack, from a BLAS of the caller's width that does not lead back to us. */
 static bool take_from(const char *path, request *r) {
     static atomic_bool has_warned;
     struct link_map *map;
     void *handle = dlopen(path, RTLD_LAZY | RTLD_NODELETE);
     const void *inside = handle && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? map->l_ld : NULL;
     void *function = find_symbol(inside, OWN_SCOPE, r->name);
-    const search_result library = find_library(inside, OWN_SCOPE);
+    const object_search library = find_library(inside, OWN_SCOPE);
     const bool is_blas = (function || library.found) && !library.has_us;
     if (!is_blas && path == r->named_path && !atomic_exchange(&has_warned, true))
-        brisk_report(
-            "ignoring BRISK_FALLBACK=%.300s: expected none, or the path of a BLAS other than BriskBLAS",
-            path);
-    const bool is_taken = is_blas && (brisk_width_of(inside) == WIDTH_64) == (r->width == WIDTH_64);
+        brisk_report("ignoring BRISK_FALLBACK=%.300s: expected %s", path,
+                     "none, or the path of a BLAS other than BriskBLAS");
+    const bool is_taken = is_blas && brisk_width_of(inside) == r->width;
     r->function = is_taken ? function : r->function;
     return is_taken;
 }
@@ -104,8 +104,9 @@ static void *routine_of_wrappers(const request *r) {
 }
 
 /* By its file too, since the builds in Python's wheels rename their symbols. */
-static void *openblas_in(loaded_object o, const char *name) {
-    return strstr(basename(o.path), "openblas") ? (void *)o.dynamic : brisk_object_symbol(o, name);
+static void *openblas_in(loaded_object o, const char *unused) {
+    void *by_name = strstr(basename(o.path), "openblas");
+    return (void)unused, by_name ? by_name : brisk_object_symbol(o, "openblas_get_config");
 }
 
 /* Any loaded library that suits, and an optimised one if there is any. libblastrampoline may be empty. */
@@ -115,12 +116,14 @@ static void borrow(request *r) {
         if ((!r->function || brisk_grade_of(r->function, r->family) == GRADE_PLAIN) &&
             !find_symbol(f, OWN_SCOPE, "lbt_get_config") && suits(r, f))
             r->function = f;
-    if (!r->function && r->may_load && !nth_loaded(openblas_in, "openblas_get_config", 0))
+    if (!r->function && r->may_load && r->width == WIDTH_32 && !nth_loaded(openblas_in, "", 0))
         take_from("libopenblas.so.0", r);
 }
 
 static void choose(void *data) {
     request *r = data;
+    if (r->width == WIDTH_UNKNOWN && !r->has_library) /* the loader may have been busy */
+        r->width = agreed_width().number, r->may_load = r->is_lapack;
     if (r->is_lapack || !*r->named_path || !take_from(r->named_path, r)) {
         void *global = next_global(r->name);
         r->function = global != r->function && suits(r, global) ? global : r->function;
@@ -137,19 +140,17 @@ static answer work_out_counterpart(const void *caller, const void *subject) {
     const exported_symbol *s = (const exported_symbol *)((uintptr_t)subject & ~(uintptr_t)1);
     if (!s->is_lapack && brisk_settings()->has_no_fallback)
         return (answer){0};
-    request r = {.name = s->name, "", s->family, WIDTH_32, s->is_lapack};
-    if (s->family == STANDARD_NAMES) {
+    const bool is_standard = s->family == STANDARD_NAMES;
+    request r = {.name = s->name, "", s->family, WIDTH_32, s->is_lapack, is_standard && subject != s};
+    r.has_library = is_standard && find_library(caller, NEXT_SCOPE).found;
+    if (is_standard)
         r.named_path = brisk_settings()->fallback_path, r.width = brisk_caller_width(caller);
-        r.may_load = subject != s && r.width == WIDTH_32,
-        r.has_library = find_library(caller, NEXT_SCOPE).found;
-    }
     int own = 0;
-    for (void *f; (f = brisk_search(caller, NEXT_SCOPE, brisk_object_symbol, s->name, own).found); own++)
-        if (!r.function && (s->family != STANDARD_NAMES || brisk_width_of(f) & r.width))
-            r.function = f;
-    const bool needs_errand =
-        *r.named_path || nth_loaded(brisk_object_symbol, s->name, own) || (!r.function && r.may_load);
-    const bool is_late = needs_errand && !brisk_run_errand(choose, &r, sizeof r);
+    for (void *f; (f = SEARCH(caller, NEXT_SCOPE, brisk_object_symbol, s->name, own).found); own++)
+        r.function = !r.function && (!is_standard || brisk_width_of(f) & r.width) ? f : r.function;
+    const bool may_find_more = *r.named_path || (!r.function && (r.may_load || r.is_lapack));
+    const bool is_late = (may_find_more || nth_loaded(brisk_object_symbol, s->name, own)) &&
+                         !brisk_run_errand(choose, &r, sizeof r);
     if (is_late && s->is_lapack && !r.function) /* our kernels can stand in for BLAS, but not for this */
         choose(&r);
     return (answer){r.function, brisk_grade_of(r.function, s->family), is_late ? ONLY_NOW : WHILE_LOADED};

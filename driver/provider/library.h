@@ -2,8 +2,10 @@
 #ifndef BRISK_LIBRARY_H
 #define BRISK_LIBRARY_H
 
-#include "driver/provider/names.h"
 #include "driver/provider/objects.h"
+
+/* PyPI's SciPy has an OpenBLAS with the prefix scipy_. NumPy's also has the suffix 64_, and such integers. */
+typedef enum { STANDARD_NAMES, WHEEL_NAMES, WIDE_WHEEL_NAMES, FAMILY_COUNT } name_family;
 
 typedef enum { WIDTH_32 = 1, WIDTH_64 = 2, WIDTH_UNKNOWN = WIDTH_32 | WIDTH_64 } integer_width;
 
@@ -15,10 +17,7 @@ typedef enum {
 
 /* Finds an address in each BLAS or LAPACK that has the standard names. */
 finder brisk_any_library;
-
-static inline search_result find_library(const void *address, search_scope scope) {
-    return brisk_search(address, scope, brisk_any_library, "", 0);
-}
+#define find_library(address, scope) SEARCH(address, scope, brisk_any_library)
 
 integer_width brisk_width_of(const void *library);
 library_grade brisk_grade_of(const void *library, name_family family);

@@ -28,20 +28,20 @@ typedef struct {
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static atomic_int running_errands, late_errands;
-static atomic_bool list_is_stuck, list_is_in_doubt;
+static atomic_bool list_is_stuck, list_is_in_doubt, parent_had_threads;
 
 static bool may_have_threads(void) { return !&__libc_single_threaded || !__libc_single_threaded; }
-static void lock(void) { pthread_mutex_lock(&mutex); }
+static void before_fork(void) { pthread_mutex_lock(&mutex), parent_had_threads = may_have_threads(); }
 static void unlock(void) { pthread_mutex_unlock(&mutex); }
 
 /* An errand that was cut short may have left a library half loaded, so the child runs no more. */
 static void in_child(void) {
     late_errands = running_errands;
-    list_is_stuck = list_is_in_doubt = may_have_threads();
+    list_is_stuck = list_is_in_doubt = parent_had_threads;
     unlock();
 }
 
-__attribute__((constructor)) static void watch_forks(void) { pthread_atfork(lock, unlock, in_child); }
+__attribute__((constructor)) static void watch_forks(void) { pthread_atfork(before_fork, unlock, in_child); }
 
 static int use_once(struct dl_phdr_info *info, size_t size, void *context) {
     const holder *h = context;
@@ -63,8 +63,7 @@ static void *run(void *argument) {
     return NULL;
 }
 
-/* Nothing shows whether a lock is held, so a thread that we can spare tries it. Without one we take the risk.
- */
+/* Nothing shows whether a lock is held, so a thread that we can spare tries it, if we can start one. */
 static bool run_on_a_spare_thread(void (*job)(void *), void *data, size_t size) {
     pthread_t thread;
     errand *e = calloc(1, sizeof *e + size);
@@ -94,7 +93,7 @@ bool brisk_run_errand(void (*job)(void *data), void *data, size_t size) {
 void brisk_hold_objects(void (*use)(uint64_t generation, void *context), void *context) {
     const int saved_errno = errno;
     holder h = {use, context};
-    lock();
+    pthread_mutex_lock(&mutex);
     if (list_is_in_doubt)
         run_on_a_spare_thread(NULL, &h, 0), list_is_in_doubt = false;
     if (list_is_stuck)

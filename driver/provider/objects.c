@@ -40,10 +40,9 @@ static int append_listed(struct dl_phdr_info *info, size_t size, void *unused) {
     return count == MOST_OBJECTS;
 }
 
-static int holder_of(const void *address) {
+static int holder_of(uintptr_t address) {
     int i = count - 1;
-    while (i != NONE &&
-           ((uintptr_t)address < list[i].object.start || (uintptr_t)address >= list[i].object.end))
+    while (i != NONE && (address < list[i].object.start || address >= list[i].object.end))
         i--;
     return i;
 }
@@ -64,7 +63,7 @@ static void list_objects(bool has_lock) {
     else if (_r_debug.r_state == RT_CONSISTENT)
         for (const struct link_map *m = _r_debug.r_map; m && count < MOST_OBJECTS; m = m->l_next)
             append((loaded_object){m->l_addr, m->l_addr, (uintptr_t)(m->l_ld + 1), m->l_ld, m->l_name, 0, 0});
-    self = holder_of((const void *)list_objects);
+    self = holder_of((uintptr_t)list_objects);
     permanent_count = count > 0; /* preloaded objects lie between the program and its dependencies */
     const char *name;
     for (int i = 0; i < permanent_count; i++)
@@ -73,9 +72,8 @@ static void list_objects(bool has_lock) {
                 permanent_count = first_called(name, true) + 1;
 }
 
-/* A name may be a link to a file that was loaded under another, as conda's libblas.so.3 and liblapack.so.3
-   are. So one that no object claims is looked for in the folders that the loader tried for the needing
-   object. */
+/* A name may be a link to a file that was loaded under another, as conda's libblas.so.3 is. So one that no
+   object claims is looked for in the folders that the loader tried. */
 static int dependency(int needer, const char *name) {
     static Dl_serinfo folders[1024];
     static char path[4096];
@@ -83,10 +81,9 @@ static int dependency(int needer, const char *name) {
     struct link_map *map = dlinfo && first_called(name, false) == NONE ? _r_debug.r_map : NULL;
     while (map && map->l_ld != list[needer].object.dynamic)
         map = map->l_next;
-    const bool has_folders = map && dlinfo(map, RTLD_DI_SERINFOSIZE, folders) == 0 &&
-                             folders->dls_size <= sizeof folders &&
-                             dlinfo(map, RTLD_DI_SERINFO, folders) == 0;
-    for (Dl_serpath *f = folders->dls_serpath; has_folders && folders->dls_cnt-- > 0; f++)
+    const bool fits = map && !dlinfo(map, RTLD_DI_SERINFOSIZE, folders) && folders->dls_size < sizeof folders;
+    unsigned left = fits && !dlinfo(map, RTLD_DI_SERINFO, folders) ? folders->dls_cnt : 0;
+    for (const Dl_serpath *f = folders->dls_serpath; left > 0; left--, f++)
         if (snprintf(path, sizeof path, "%s/%s", f->dls_name, name) > 0 && stat(path, &file) == 0)
             for (int i = 0; i < count; i++)
                 if ((list[i].file.st_ino || stat(list[i].object.path, &list[i].file) == 0) &&
@@ -122,37 +119,27 @@ static void put_in_order(int holder, search_scope scope) {
             add_to_scope(dependency(order[next], name));
 }
 
-typedef struct {
-    const void *address;
-    search_scope scope;
-    finder *find;
-    const char *name;
-    int skipped;
-    search_result result;
-} query;
-
 static void search(uint64_t generation, void *context) {
     static uint64_t listed_in;
-    query *q = context;
+    object_search *s = context;
     if (generation != listed_in || generation == 0)
         listed_in = generation, list_objects(generation != 0);
-    const int holder = holder_of(q->address), wanted = (holder + 1) * (ALL_OBJECTS + 1) + (int)q->scope;
+    const int holder = holder_of((uintptr_t)s->address), wanted = (int)s->scope * (count + 1) + holder + 1;
     if (holder != NONE)
-        q->result.holder = list[holder].object, q->result.is_permanent = holder < permanent_count;
-    if (q->find && ordered_for != wanted)
-        ordered_for = wanted, put_in_order(holder, q->scope);
-    bool is_before_us = q->scope == NEXT_SCOPE && self != NONE && list[self].is_in_scope;
-    for (int i = 0; q->find && i < length; is_before_us &= order[i++] != self)
-        if (order[i] == self || brisk_object_symbol(list[order[i]].object, "brisk_version"))
-            q->result.has_us = true;
-        else if (!is_before_us && q->skipped >= 0 &&
-                 (q->result.found = q->find(list[order[i]].object, q->name)))
-            q->result.found = q->skipped-- == 0 ? q->result.found : NULL;
+        s->holder = list[holder].object, s->is_permanent = holder < permanent_count;
+    if (s->find && ordered_for != wanted)
+        ordered_for = wanted, put_in_order(holder, s->scope);
+    bool is_before_us = s->scope == NEXT_SCOPE && self != NONE && list[self].is_in_scope;
+    for (int i = 0; s->find && i < length; i++) {
+        const loaded_object object = list[order[i]].object;
+        const bool is_us = order[i] == self || brisk_object_symbol(object, "brisk_version");
+        void *found = is_us || is_before_us || s->found ? NULL : s->find(object, s->name);
+        s->found = found && s->skipped-- == 0 ? found : s->found;
+        s->has_us |= is_us, is_before_us &= order[i] != self;
+    }
 }
 
-search_result brisk_search(const void *address, search_scope scope, finder *find, const char *name,
-                           int skipped) {
-    query q = {address, scope, find, name, skipped, {0}};
-    brisk_hold_objects(search, &q);
-    return q.result;
+object_search brisk_search(object_search s) {
+    brisk_hold_objects(search, &s);
+    return s;
 }

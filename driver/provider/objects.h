@@ -9,28 +9,24 @@ typedef enum {
     OWN_SCOPE,  /* the object, and then its dependencies */
     ROOT_SCOPE, /* the own scope of the program or plugin that brought it in */
     NEXT_SCOPE, /* what follows us among the objects that came with the program, and then in the root scope */
-    ALL_OBJECTS /* these may be half loaded, or gone by the time that the search returns */
+    ALL_OBJECTS, /* these may be half loaded, or gone by the time that the search returns */
 } search_scope;
-
-typedef struct {
-    void *found;
-    bool has_us;          /* the scope has a copy of us, which the search passes over */
-    loaded_object holder; /* of the address; all 0 for code that was compiled at run time */
-    bool is_permanent;    /* the holder came with the program */
-} search_result;
 
 typedef void *finder(loaded_object object, const char *name);
 
-/* The first thing that `find` gives for an object in the scope, after `skipped` others. */
-search_result brisk_search(const void *address, search_scope scope, finder *find, const char *name,
-                           int skipped);
+typedef struct {
+    const void *address;
+    search_scope scope;
+    finder *find;
+    const char *name;
+    int skipped;               /* the fields after this are results */
+    void *found;               /* the first thing that `find` gives for an object, after so many others */
+    bool has_us, is_permanent; /* a copy of us was passed over; the holder came with the program */
+    loaded_object holder;      /* of the address; all 0 for code that was compiled at run time */
+} object_search;
 
-static inline void *find_symbol(const void *address, search_scope scope, const char *name) {
-    return brisk_search(address, scope, brisk_object_symbol, name, 0).found;
-}
-
-static inline search_result place_of(const void *address) {
-    return brisk_search(address, ALL_OBJECTS, NULL, "", 0);
-}
+object_search brisk_search(object_search s);
+#define SEARCH(...) brisk_search((object_search){.address = __VA_ARGS__})
+#define find_symbol(address, scope, name) SEARCH(address, scope, brisk_object_symbol, name).found
 
 #endif

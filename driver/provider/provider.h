@@ -13,8 +13,7 @@ integer_width brisk_caller_width(const void *caller);
    for routines that only read single integers: the low half of a 64-bit one has the same value. */
 INLINE bool is_known_narrow(const void *caller, unsigned lifetime) {
     const uintptr_t page = (uintptr_t)caller >> CODE_PAGE_BITS;
-    return atomic_load_explicit(&brisk_narrow_pages[lifetime][page % PAGE_SLOTS], memory_order_relaxed) ==
-           page;
+    return atomic_load_explicit(brisk_narrow_pages[lifetime] + page % PAGES, memory_order_relaxed) == page;
 }
 
 bool brisk_caller_is_lapack(const void *caller);

@@ -19,10 +19,9 @@ const char *brisk_object_strings(loaded_object object);
 /* What this very object defines, or NULL. A filter, such as our libblas.so.3, counts as defining nothing. */
 void *brisk_object_symbol(loaded_object object, const char *name);
 
-/* The word in which the loader puts the address that the object uses for a name, or NULL. */
+/* The word in which the loader puts the address that the object uses for a name, or NULL. The second leaves
+   out a function that the object is seen only to call, and never to end by jumping to. */
 void *brisk_object_slot(loaded_object object, const char *name);
-
-/* That word, unless the object is seen only to call the function, and never to end by jumping to it. */
 void *brisk_object_jump(loaded_object object, const char *name);
 
 #endif

@@ -23,7 +23,7 @@ static xerbla_function *find_handler(const void *caller, name_family family) {
     library = library ? library : brisk_counterpart(&names[family], caller, false).function;
     /* A BLAS calls what the loader has bound it to, or will. That may be the handler of the plugin that
        brought it in, and else is its own, which calls whatever openblas_set_xerbla was given. */
-    void **slot = brisk_object_slot(place_of(library).holder, name);
+    void **slot = brisk_object_slot(SEARCH(library).holder, name);
     if (slot && *slot && find_symbol(*slot, OWN_SCOPE, name) == *slot)
         return (xerbla_function *)*slot;
     void *handler = find_symbol(library, slot ? ROOT_SCOPE : OWN_SCOPE, name);

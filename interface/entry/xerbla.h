@@ -2,7 +2,7 @@
 #ifndef BRISK_XERBLA_H
 #define BRISK_XERBLA_H
 
-#include "driver/provider/names.h"
+#include "driver/provider/library.h"
 
 /* `routine` is in lower case, as in "dgemm". Calls the xerbla_ that the caller's BLAS would have called,
    which need not return. */
