@@ -47,7 +47,8 @@ void *routine_of(const char *library, char type, const char *name) {
 void store_grid(char type, void *array, int ld, grid from, int rows, int cols) {
     for (int j = 0; j < cols; j++)
         for (int i = 0; i < rows; i++)
-            put(type, array, (size_t)(i + j * ld), (number){creal(from[i][j]), cimag(from[i][j])});
+            put(type, array, (size_t)j * (size_t)ld + (size_t)i,
+                (number){creal(from[i][j]), cimag(from[i][j])});
 }
 
 typedef struct {

@@ -35,7 +35,7 @@ static size_t place_in_a(const call *c, int i, int j) {
 static size_t span_of_a(const call *c) { return place_in_a(c, c->m - 1, c->n - 1) + 1; }
 
 static size_t place_in_vector(int i, int length, int increment) {
-    return (size_t)((increment < 0 ? i + 1 - length : i) * increment);
+    return (size_t)(increment < 0 ? length - 1 - i : i) * (size_t)abs(increment);
 }
 
 static void call_ger(const call *c, const void *x, const void *y, void *a) {
