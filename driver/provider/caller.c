@@ -13,6 +13,8 @@ static answer work_out_width(const void *caller, const void *subject) {
 }
 
 integer_width brisk_caller_width(const void *caller) {
+    if (is_known_narrow(caller, WHILE_LOADED))
+        return WIDTH_32;
     const answer a = brisk_answer(caller, (const void *)work_out_width, work_out_width);
     const uintptr_t page = (uintptr_t)caller >> CODE_PAGE_BITS;
     for (unsigned lifetime = a.lifetime; a.number == WIDTH_32 && lifetime < UNTIL_ANY_CHANGE; lifetime++)

@@ -12,7 +12,7 @@
 /* How long we wait for the loader's locks, and then for a library to load. */
 enum { NAP_MICROSECONDS = 100, NAPS_FOR_LOCKS = 2000, NAPS_FOR_JOB = 100000 };
 
-extern char __libc_single_threaded __attribute__((weak, visibility("default"))); /* from glibc 2.32 */
+extern char __libc_single_threaded __attribute__((weak, visibility("default"))); // NOLINT: from glibc 2.32
 #pragma weak dladdr /* before 2.34, a program that holds our archive may lack it */
 
 typedef struct {

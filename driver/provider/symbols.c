@@ -36,7 +36,7 @@ void *brisk_object_symbol(loaded_object o, const char *name) {
     uint32_t hash = 5381;
     for (const char *c = name; *c; c++)
         hash = hash * 33 + (unsigned char)*c;
-    for (uint32_t i = gnu ? buckets[hash % gnu[0]] : old && old[1] > 1; i != 0; i++) {
+    for (uint32_t i = gnu ? (gnu[0] ? buckets[hash % gnu[0]] : 0) : old && old[1] > 1; i != 0; i++) {
         if (symbols[i].st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbols[i].st_info) <= STT_FUNC &&
             strcmp(brisk_object_strings(o) + symbols[i].st_name, name) == 0)
             return entry(o, DT_AUXILIARY) || entry(o, DT_FILTER) ? NULL
@@ -64,22 +64,22 @@ void *brisk_object_slot(loaded_object o, const char *name) {
 enum { CALL = 0xe8, JUMP = 0xe9, CALL_THROUGH = 0x15, JUMP_THROUGH = 0x25, STUB_BYTES = 6 };
 
 /* Where the object's code has that byte, and then the distance to `target` or to a stub around it. */
-static uintptr_t reference(loaded_object o, int byte, uintptr_t target) {
+static const uint8_t *reference(loaded_object o, int byte, const void *target) {
     for (const ElfW(Phdr) *s = o.segments; target && s < o.segments_end; s++)
-        for (uintptr_t i = 0, at = o.base + s->p_vaddr; s->p_flags & PF_X && i + 5 <= s->p_filesz;
-             i++, at++) {
+        for (size_t i = 5; s->p_flags & PF_X && i <= s->p_filesz; i++) {
+            const uint8_t *end = (const uint8_t *)(o.base + s->p_vaddr + i);
             int32_t distance;
-            memcpy(&distance, (const void *)(at + 1), sizeof distance);
-            if (*(const uint8_t *)at == byte && target - (at + 5 + distance) <= STUB_BYTES)
-                return at;
+            memcpy(&distance, end - 4, sizeof distance);
+            if (end[-5] == byte && (uintptr_t)target - (uintptr_t)end - distance <= STUB_BYTES)
+                return end - 5;
         }
-    return 0;
+    return NULL;
 }
 
 /* Other processors' code shows no such calls. */
 void *brisk_object_jump(loaded_object o, const char *name) {
     void *slot = brisk_object_slot(o, name);
-    const uintptr_t stub = reference(o, JUMP_THROUGH, (uintptr_t)slot);
-    const bool is_called = stub ? reference(o, CALL, stub) : reference(o, CALL_THROUGH, (uintptr_t)slot);
+    const uint8_t *stub = reference(o, JUMP_THROUGH, slot);
+    const bool is_called = stub ? reference(o, CALL, stub) : reference(o, CALL_THROUGH, slot);
     return is_called && !reference(o, JUMP, stub) ? NULL : slot;
 }
