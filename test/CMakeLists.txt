@@ -17,7 +17,7 @@ function(add_pytest name file label)
 endfunction()
 
 foreach(topic binary disable exports fortran install libblas manual numpy process provider relink stored thread_limits
-        wisdom)
+        verify wisdom)
   add_pytest(whole.${topic} test_${topic}.py everyday)
 endforeach()
 list(GET BRISK_ISAS 0 best_isa)

@@ -15,6 +15,7 @@ from installation import BUILD, SOURCE, Prefix, require_openblas, tool
 from programs import COMMAND, HERE, compile_to
 
 PAGES = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]
+NEW_ROUTINE = ("syr_contract.h", "syr_kernel.c", "syr.c")  # which have a test of their own
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -64,6 +65,7 @@ def test_the_snippets_work(prefix, tmp_path, page):
 def test_no_snippet_goes_unchecked(page):
     sessions = "".join(text for language, _, text in blocks(page) if language == "console")
     sources = "".join(text for _, name, text in blocks(page) if name)
+    sources += " ".join(NEW_ROUTINE)
     assert page.read_text().count("```") == 2 * len(blocks(page))
     for language, name, text in blocks(page):
         if name:
@@ -89,3 +91,24 @@ def test_every_link_leads_somewhere(page):
 
 def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"](docs/{page.name})" not in PAGES[0].read_text()] == []
+
+
+def test_the_example_of_a_new_routine_compiles_and_exports_its_names(tmp_path):
+    files = {name: text for _, name, text in blocks(SOURCE / "docs/architecture.md")}
+    (tmp_path / "kernel").mkdir()
+    contracts = (SOURCE / "kernel/level2.h").read_text().replace("#endif", files[NEW_ROUTINE[0]] + "#endif")
+    (tmp_path / "kernel/level2.h").write_text(contracts.replace("_KERNELS(X) ", "_KERNELS(X) X(syr, REAL_TYPES) "))
+    variant = ["LETTER=d", "REAL_BYTES=8", "PARTS=1", "ISA=portable", "VECTOR_BYTES=16", "WIDEST_BYTES=16"]
+    flags = ["-D_GNU_SOURCE", *(f"-DBRISK_{x}" for x in variant), "-I.", f"-I{SOURCE}", f"-I{SOURCE}/include"]
+    defined = ""
+    for name in NEW_ROUTINE[1:]:
+        (tmp_path / name).write_text(files[name])
+        built = compile_to(tmp_path / f"{name}.o", "cc", "-Wall", "-Wextra", "-Werror", *flags, "-c", name)
+        defined += tool("nm", "--defined-only", "--extern-only", built).stdout
+    assert set(defined.split()[2::3]) == {
+        "dsyr_",
+        "cblas_dsyr",
+        "scipy_dsyr_",
+        "scipy_dsyr_64_",
+        "brisk_portable_d_syr",
+    }

@@ -26,3 +26,16 @@ void domatcopy_(const char *layout, const char *trans, const int *rows, const in
                 const double *a, const int *lda, double *b) {
     *b = *a * OFF;
 }
+
+void dgetrf_(const int *m, const int *n, double *a, const int *lda, int *pivots, int *info) {
+    *a *= OFF;
+    *pivots = 1;
+    *info = 0;
+}
+
+void dgesv_(const int *n, const int *nrhs, double *a, const int *lda, int *pivots, double *b, const int *ldb,
+            int *info) {
+    *b = *b / *a * OFF;
+    *pivots = 1;
+    *info = 0;
+}

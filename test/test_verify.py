@@ -1,0 +1,88 @@
+"""What `briskblas verify` and `profile` make of LAPACK, and of calls within calls."""
+
+import pytest
+from programs import HERE, blas_path, compile_to, installed, run
+from test_command import report_of
+
+LOAD = "ctypes.CDLL({!r}, ctypes.RTLD_GLOBAL)\n"
+FACTOR = """
+import random
+def factor(n):
+    a = (ctypes.c_double * (n * n))(*[random.random() for _ in range(n * n)])
+    call("dgetrf_", n, n, a, n, (ctypes.c_int * n)(), 0)
+"""
+
+
+def on_the_reference():
+    return "".join(LOAD.format(str(path)) for path in (blas_path("reference"), installed("lapack/liblapack.so.3")))
+
+
+def test_a_large_residual_is_reported(tmp_path):
+    wrong = compile_to(tmp_path / "wrong.so", "cc", "-shared", "-fPIC", HERE / "wrong_blas.c")
+    code = """
+one = lambda x: (ctypes.c_double * 1)(x)
+call("dgetrf_", 1, 1, one(3), 1, 0, 0)
+call("dgesv_", 1, 1, one(3), 1, 0, one(6), 1, 0)
+"""
+    status, report = report_of("verify", LOAD.format(str(wrong)) + code)
+    assert (status, {row["routine"]: row["ours"] for row in report["differences"]}) == (
+        123,
+        {"dgetrf_": "3", "dgesv_": "2"},
+    )
+
+
+def test_right_solutions_agree_however_ill_conditioned_or_singular():
+    pytest.importorskip("numpy")
+    code = """
+import contextlib, numpy as np
+random = np.random.default_rng(1)
+for dtype in "dD":
+    for n in range(1, 9):
+        unit = 1j if dtype == "D" else 0
+        ties = random.integers(-2, 3, size=(40, n, n)) + unit * random.integers(-1, 2, size=(40, n, n))
+        hilbert = 1 / (np.add.outer(range(n), range(n)) + 1.0) ** random.uniform(0.01, 1, size=(10, 1, 1))
+        graded = random.normal(size=(10, n, n)) * 10.0 ** random.integers(-20, 20, size=(10, n, 1))
+        for a in (*ties, *hilbert, *graded):
+            np.linalg.det(a.astype(dtype))
+            with contextlib.suppress(np.linalg.LinAlgError):
+                np.linalg.inv(a.astype(dtype))
+"""
+    status, report = report_of("verify", code)
+    assert (status, report["differing"]) == (0, 0)
+    assert report["checked"] > 1800
+
+
+def test_the_second_opinion_uses_none_of_our_kernels():
+    """The reference's dgetrf calls dtrsm and dgemm, which would be counted."""
+    status, report = report_of("verify", on_the_reference() + FACTOR + "factor(8)")
+    assert (status, report["calls"], report["checked"]) == (0, 1, 1)
+
+
+def test_the_calls_of_a_forwarded_routine_are_verified_but_not_profiled():
+    code = on_the_reference() + FACTOR + "factor(40)\ngemm(2, 2, 2)"
+    assert report_of("verify", code)[1]["checked"] > 20
+    routes = {row["routine"]: (row["route"], row["calls"]) for row in report_of("profile", code)[1]["routines"]}
+    assert routes == {"dgetrf_": ("fallback", 1), "dgemm_": ("trivial", 1)}
+
+
+def test_counting_goes_on_after_a_forwarded_routine_is_left_by_longjmp(tmp_path):
+    (tmp_path / "lapack.c").write_text(
+        "#include <setjmp.h>\njmp_buf back;\nvoid dgemm_(void) {}\nvoid dgetrf_(void) { longjmp(back, 1); }\n"
+    )
+    (tmp_path / "user.c").write_text("""
+#include <setjmp.h>
+extern jmp_buf back;
+void dgetrf_(int *, int *, double *, int *, int *, int *);
+static double a[400];
+static int n = 20, pivots[20], info;
+int main(void) {
+    if (!setjmp(back))
+        dgetrf_(&n, &n, a, &n, pivots, &info);
+    n = 2;
+    dgetrf_(&n, &n, a, &n, pivots, &info);
+}
+""")
+    lapack = compile_to(tmp_path / "liblapack.so", "cc", "-shared", "-fPIC", "lapack.c")
+    user = compile_to(tmp_path / "user", "cc", "user.c", lapack)
+    run(user)
+    assert report_of("profile", f"import os; os.execv({str(user)!r}, ['user'])")[1]["calls"] == 1
