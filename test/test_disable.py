@@ -46,7 +46,7 @@ def test_only_the_listed_routines_are_forwarded(value, forwarded):
 
 def test_wrong_names_get_one_warning_and_leave_the_rest_of_the_list():
     result = outcome("gem,dgemv,_,emm", BRISK_VERBOSE=1)
-    assert re.findall(r"ignoring (\S+) in BRISK_DISABLE", result.stderr) == ["gem"]
+    assert re.findall(r"ignoring BRISK_DISABLE=(\S+):", result.stderr) == ["gem"]
     assert set(re.findall(r"briskblas: (\w+)_ .*route=fallback", result.stderr)) == {"dgemv"}
 
 

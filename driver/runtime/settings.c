@@ -84,7 +84,7 @@ static void read_disabled(void) {
     }
     if (unknown)
         brisk_report(
-            "ignoring %.*s in BRISK_DISABLE: expected 0, 1, or a list of our routines such as gemv,dgemm",
+            "ignoring BRISK_DISABLE=%.*s: expected 0, 1, or a list of our routines such as gemv,dgemm",
             (int)smaller((ptrdiff_t)strcspn(unknown, separators), 80), unknown);
     current.disables_some = true;
 }
