@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* How long we wait for the loader's locks, and then for a library to load. */
@@ -30,14 +31,19 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static atomic_int running_errands, late_errands;
 static atomic_bool list_is_stuck, list_is_in_doubt, parent_had_threads;
 
-static bool may_have_threads(void) { return !&__libc_single_threaded || !__libc_single_threaded; }
+static bool may_have_threads(void) {
+    struct stat task; /* it has two links, and one for each thread */
+    return &__libc_single_threaded ? !__libc_single_threaded
+                                   : stat("/proc/self/task", &task) || task.st_nlink != 3;
+}
+
 static void before_fork(void) { pthread_mutex_lock(&mutex), parent_had_threads = may_have_threads(); }
 static void unlock(void) { pthread_mutex_unlock(&mutex); }
 
 /* An errand that was cut short may have left a library half loaded, so the child runs no more. */
 static void in_child(void) {
     late_errands = running_errands;
-    list_is_stuck = list_is_in_doubt = parent_had_threads;
+    list_is_stuck = list_is_in_doubt = parent_had_threads || list_is_stuck;
     unlock();
 }
 
@@ -63,13 +69,13 @@ static void *run(void *argument) {
     return NULL;
 }
 
-/* Nothing shows whether a lock is held, so a thread that we can spare tries it, if we can start one. */
+/* Nothing shows whether a lock is held, so where there are other threads, a spare one tries it. */
 static bool run_on_a_spare_thread(void (*job)(void *), void *data, size_t size) {
     pthread_t thread;
-    errand *e = calloc(1, sizeof *e + size);
+    errand *e = job && !may_have_threads() ? NULL : calloc(1, sizeof *e + size);
+    running_errands++;
     if (e)
         e->job = job, memcpy(e->data, data, size);
-    running_errands++;
     if (!e || pthread_create(&thread, NULL, run, e) != 0) {
         free(e), running_errands--;
         return job && (job(data), true);
@@ -84,10 +90,7 @@ static bool run_on_a_spare_thread(void (*job)(void *), void *data, size_t size) 
 }
 
 bool brisk_run_errand(void (*job)(void *data), void *data, size_t size) {
-    if (may_have_threads())
-        return late_errands <= 0 && run_on_a_spare_thread(job, data, size);
-    job(data);
-    return true;
+    return late_errands <= 0 && run_on_a_spare_thread(job, data, size);
 }
 
 void brisk_hold_objects(void (*use)(uint64_t generation, void *context), void *context) {

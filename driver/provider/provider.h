@@ -6,8 +6,7 @@
 #include "driver/provider/answers.h"
 #include "driver/provider/library.h"
 
-/* For a call by a standard name. */
-integer_width brisk_caller_width(const void *caller);
+integer_width brisk_caller_width(const void *caller); /* for a call by a standard name */
 
 /* Whether brisk_caller_width has found 32 bits. UNTIL_ANY_LOAD accepts what a load may have outdated, and is
    for routines that only read single integers: the low half of a 64-bit one has the same value. */
@@ -34,7 +33,6 @@ typedef struct {
 /* Without `may_load`, OpenBLAS is not brought into the process. */
 counterpart brisk_counterpart(const exported_symbol *symbol, const void *caller, bool may_load);
 
-/* For caller.c: the width of a caller that is linked to no BLAS. */
-answer brisk_width_of_strangers(void);
+answer brisk_width_of_strangers(void); /* for caller.c: that of a caller that is linked to no BLAS */
 
 #endif
