@@ -69,6 +69,13 @@ endif()
 
 include(cmake/matrix.cmake)
 
+# A build that is only for tests makes the archives only if one of its tests links them.
+foreach(archive briskblas_static briskblas_matrix_static)
+  if(BRISK_UNTESTED_ISAS AND TARGET ${archive})
+    set_target_properties(${archive} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+endforeach()
+
 set(BriskBLAS_FORTRAN_MODULE "${PROJECT_SOURCE_DIR}/include/briskblas.f90")
 include(cmake/package/BriskBLASFortran.cmake)
 

@@ -69,7 +69,7 @@ function(brisk_sources list)
 endfunction()
 
 function(brisk_add_objects name)
-  add_library(${name} OBJECT ${ARGN})
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${ARGN}) # built for the libraries that take its objects
   set_target_properties(${name} PROPERTIES C_VISIBILITY_PRESET hidden)
   target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
   target_compile_options(${name} PRIVATE ${BRISK_LIBRARY_FLAGS})

@@ -36,7 +36,7 @@ architecture_of() {
 # build FOLDER [CMake options]
 build() {
     echo "Building in $1"
-    cmake -S . -B "$@" --log-level=WARNING >/dev/null
+    cmake -S . -B "$@" -DCMAKE_RULE_MESSAGES=OFF --log-level=WARNING >/dev/null
     cmake --build "$1" --parallel "$(nproc)" >"$1/build.log" 2>&1 || {
         tail -n 60 "$1/build.log"
         return 1
