@@ -31,4 +31,19 @@ enum { TIMED_THREADS = 2 };
    another. */
 bool brisk_forwards(call_site *site, unsigned standing);
 
+/* OpenBLAS is brought into the process only for a call that it would get. */
+INLINE bool may_load_openblas(unsigned standing) { return !(standing & BEATS_OPENBLAS); }
+
+INLINE void *unless_beaten(counterpart other, unsigned standing) {
+    return standing >> other.grade & 1 ? NULL : other.function;
+}
+
+/* Where brisk_forwards would send a call without threads, if that is known already; else NULL. */
+INLINE void *known_forwarding(const exported_symbol *symbol, const void *caller, unsigned standing) {
+    answer a;
+    if (!LIKELY(is_answered(caller, subject_of(symbol, may_load_openblas(standing)), &a)))
+        return NULL;
+    return unless_beaten((counterpart){a.function, a.number}, standing);
+}
+
 #endif

@@ -38,6 +38,10 @@ INLINE bool gemm_is_small(element_type type, ptrdiff_t m, ptrdiff_t n, ptrdiff_t
 INLINE gemm_tile *gemm_single_tile(element_type type, bool a_by_columns, ptrdiff_t m, ptrdiff_t n,
                                    ptrdiff_t k) {
     enum { FULL_ROWS = 8, FULL_COLS = 4 };
+    _Static_assert(GEMM_THIN == 16 && SHORTCUT_COLS >= 16,
+                   "one test of all three sizes finds the smallest products");
+    if (LIKELY(((size_t)(m - 1) | (size_t)(n - 1) | (size_t)(k - 1)) < GEMM_THIN))
+        return brisk_gemm_shortcuts[type].tiles[m - 1][n - 1];
     const bool is_best = LIKELY(k <= GEMM_THIN) || (k <= GEMM_TURNED_DEPTH && m >= FULL_ROWS / 2) ||
                          (a_by_columns && m >= FULL_ROWS && n >= FULL_COLS);
     return m <= SHORTCUT_ROWS && n <= SHORTCUT_COLS && is_best

@@ -3,26 +3,20 @@
 
 #include "driver/threads/threads.h"
 
-/* Whether the small kernel is worth a try, although the short path has not run it. */
-static bool may_be_direct(const lu_problem *p, route_id forced) {
-    if (!has_small_order(p) || forced == ROUTE_FALLBACK)
-        return false;
-    return forced != ROUTE_AUTO || (repays_threads(p) && brisk_thread_limit() <= TIMED_THREADS);
-}
-
 route_id brisk_lu(element_type type, const lu_problem *p, ptrdiff_t *info, call_site *site) {
     const routine_kernels *kernels = &brisk_active_kernels->of[type];
     *info = 0;
     if (p->a.rows == 0 || p->a.cols == 0)
         return ROUTE_TRIVIAL;
-    if (may_be_direct(p, site ? site->forced : ROUTE_DIRECT)) {
+    /* The short path has left many right-hand sides, so as not to ask for the limit on threads. */
+    if (site->forced == ROUTE_AUTO && has_small_order(p) && repays_threads(p) &&
+        brisk_thread_limit() <= TIMED_THREADS) {
         *info = kernels->small_lu(p);
         if (*info != LU_DECLINED)
             return ROUTE_DIRECT;
     }
-    if (site && site->forced != ROUTE_FALLBACK)
-        site->forced = ROUTE_AUTO; /* a route that is forced on the products must not cost us LAPACK */
-    if (brisk_forwards(site, BEATS_NONE))
+    /* OpenBLAS's gesv fails to factor A when B has no columns. */
+    if (brisk_forwards(site, p->b.rows > 0 && p->b.cols == 0 ? BEATS_OPENBLAS : BEATS_NONE))
         return ROUTE_FALLBACK;
     *info = kernels->lu(p);
     return ROUTE_BLOCKED;

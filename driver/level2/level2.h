@@ -1,5 +1,6 @@
 /* The routines of a matrix and vectors, for one column-major problem. Each takes positive sizes and an alpha
-   other than 0, and returns its route as brisk_gemm does. brisk_gemm_prepare must have been called. */
+   other than 0. One with a site returns its route as brisk_gemm does. brisk_gemm_prepare must have been
+   called. */
 #ifndef BRISK_DRIVER_LEVEL2_H
 #define BRISK_DRIVER_LEVEL2_H
 
@@ -19,7 +20,9 @@ INLINE bool is_direct_call(element_type type, ptrdiff_t m, ptrdiff_t n) {
             brisk_active_kernels->is_timed_large);
 }
 
-route_id brisk_gemv(element_type type, const gemv_problem *p, call_site *site);
+/* Cuts a gemv that is not direct into blocks of columns. */
+void brisk_gemv_by_blocks(element_type type, const gemv_problem *p);
+
 route_id brisk_ger(element_type type, const ger_problem *p, call_site *site);
 
 #endif

@@ -6,6 +6,11 @@
 
 #include "driver/level2/level2.h"
 
+/* For a triangle of that size, and so many terms or systems. */
+INLINE bool is_direct_triangle(element_type type, ptrdiff_t size, ptrdiff_t other) {
+    return size <= TRIANGLE_MOST_SIZE && is_direct_call(type, size, other);
+}
+
 /* B is the transpose of A, and n equals m. */
 route_id brisk_syrk(element_type type, const gemm_problem *p, bool is_lower, call_site *site);
 

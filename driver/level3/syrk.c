@@ -27,7 +27,7 @@ static void syrk_by_halves(element_type type, const gemm_problem *p, bool is_low
 }
 
 route_id brisk_syrk(element_type type, const gemm_problem *p, bool is_lower, call_site *site) {
-    const bool is_direct = p->n <= TRIANGLE_MOST_SIZE && is_direct_call(type, p->n, p->terms.k);
+    const bool is_direct = is_direct_triangle(type, p->n, p->terms.k);
     if (brisk_forwards(site, is_direct ? BEATS_ALL : BEATS_PLAIN))
         return ROUTE_FALLBACK;
     syrk_by_halves(type, p, is_lower);

@@ -40,7 +40,7 @@ static void trsm_by_halves(element_type type, const trsm_problem *p) {
 }
 
 route_id brisk_trsm(element_type type, const trsm_problem *p, call_site *site) {
-    const bool is_direct = p->t.size <= TRIANGLE_MOST_SIZE && is_direct_call(type, p->t.size, p->systems);
+    const bool is_direct = is_direct_triangle(type, p->t.size, p->systems);
     if (brisk_forwards(site, is_direct ? BEATS_ALL : BEATS_PLAIN))
         return ROUTE_FALLBACK;
     trsm_by_halves(type, p);

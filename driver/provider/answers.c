@@ -5,45 +5,31 @@
 
 #include <errno.h>
 
-enum { TABLE_BITS = 13, TABLE_SLOTS = 1 << TABLE_BITS, MOST_WATCHED = 256 };
+enum { MOST_WATCHED = 256 };
 
-/* A hash table that is written under brisk_hold_objects and read without a lock. A slot counts only in the
-   era that filled it, so a new era empties the table. An owner is a page of code, or a whole object. */
-static struct slot {
-    _Atomic(void *) owner, subject, function;
-    atomic_uint era, number, lifetime;
-} table[TABLE_SLOTS];
-static atomic_uint era = 1;
+answer_slot brisk_answers[ANSWER_SLOTS];
+atomic_uint brisk_era = 1;
 static uint64_t filled, known_generation, closing_generation;
-atomic_uintptr_t brisk_narrow_pages[UNTIL_ANY_CHANGE][PAGES];
-
-/* Returns NULL if the key is there, and else the empty slot where it belongs. */
-INLINE struct slot *recall(const void *owner, const void *subject, answer *a) {
-    const unsigned now = era;
-    const uint64_t hash = ((uintptr_t)owner + (uintptr_t)subject * 31) * 0x9e3779b97f4a7c15;
-    for (size_t i = (size_t)(hash >> (64 - TABLE_BITS));; i = (i + 1) % TABLE_SLOTS) {
-        if (table[i].era != now)
-            return &table[i];
-        *a = (answer){table[i].function, table[i].number, table[i].lifetime};
-        if (table[i].owner == owner && table[i].subject == subject && era == now)
-            return NULL;
-    }
-}
+atomic_uintptr_t brisk_page_widths[UNTIL_ANY_CHANGE][PAGES];
 
 static void forget(void) {
-    filled = 0, era += 1;
+    filled = 0;
+    brisk_era += 1;
     for (int i = 0; i < UNTIL_ANY_CHANGE * PAGES; i++)
-        atomic_store_explicit(&brisk_narrow_pages[i / PAGES][i % PAGES], 0, memory_order_relaxed);
+        atomic_store_explicit(&brisk_page_widths[i / PAGES][i % PAGES], 0, memory_order_relaxed);
 }
 
 static void catch_up(uint64_t generation, void *current_era) {
-    if (generation != known_generation || filled > TABLE_SLOTS / 2)
-        known_generation = generation, forget();
-    *(unsigned *)current_era = era;
+    if (generation != known_generation || filled > ANSWER_SLOTS / 2)
+        forget();
+    known_generation = generation;
+    *(unsigned *)current_era = brisk_era;
 }
 
 static void note_closing(uint64_t generation, void *entry) {
-    *(uintptr_t *)entry = 0, closing_generation = generation, forget();
+    *(uintptr_t *)entry = 0;
+    closing_generation = generation;
+    forget();
 }
 
 static void on_closing(void *entry) { brisk_hold_objects(note_closing, entry); }
@@ -84,7 +70,7 @@ static void keep(uint64_t generation, void *context) {
         f->found.lifetime = f->place.holder.dynamic ? UNTIL_ANY_CHANGE : UNTIL_ANY_LOAD;
     for (int i = 0; keeps && i < 2; i++) {
         const void *owner = i ? f->page : f->place.holder.dynamic;
-        struct slot *s = recall(owner, f->subject, &(answer){0});
+        answer_slot *s = recall(owner, f->subject, &(answer){0});
         if (!s)
             continue;
         s->owner = (void *)owner;
@@ -92,11 +78,13 @@ static void keep(uint64_t generation, void *context) {
         s->function = f->found.function;
         s->number = f->found.number;
         s->lifetime = f->found.lifetime;
-        filled++, s->era = now;
+        s->era = now;
+        filled++;
     }
 }
 
-NOINLINE static answer find_out(const void *page, const void *caller, const void *subject, question *ask) {
+answer brisk_find_out(const void *caller, const void *subject, question *ask) {
+    const void *page = page_of(caller);
     unsigned now;
     answer known;
     brisk_hold_objects(catch_up, &now);
@@ -109,12 +97,4 @@ NOINLINE static answer find_out(const void *page, const void *caller, const void
     brisk_hold_objects(keep, &f);
     errno = saved_errno;
     return f.found;
-}
-
-/* A page goes by its last address, which is odd and so stands for no object. */
-answer brisk_answer(const void *caller, const void *subject, question *work_out) {
-    const void *page = (const void *)((uintptr_t)caller | ((1 << CODE_PAGE_BITS) - 1));
-    answer a;
-    const bool is_known = !recall(page, subject, &a) && a.lifetime == WHILE_LOADED;
-    return is_known ? a : find_out(page, caller, subject, work_out);
 }

@@ -53,7 +53,10 @@ static answer agreed_width(void) {
 }
 
 /* Our failed look-ups are not the program's to hear of. */
-static void survey(void *result) { *(answer *)result = agreed_width(), (void)dlerror(); }
+static void survey(void *result) {
+    *(answer *)result = agreed_width();
+    (void)dlerror();
+}
 
 answer brisk_width_of_strangers(void) {
     answer a = {NULL, WIDTH_UNKNOWN, ONLY_NOW};
@@ -98,15 +101,16 @@ static void *routine_of_wrappers(const request *r) {
         void *function = find_symbol(slot, NEXT_SCOPE, r->name);
         if (knows_width && suits(r, function))
             return function;
-        widths |= width_if_loaded(function), chosen = chosen ? chosen : function;
+        widths |= width_if_loaded(function);
+        chosen = chosen ? chosen : function;
     }
     return !knows_width && widths != WIDTH_UNKNOWN && hold(chosen, RTLD_NODELETE) ? chosen : NULL;
 }
 
 /* By its file too, since the builds in Python's wheels rename their symbols. */
-static void *openblas_in(loaded_object o, const char *unused) {
+static void *openblas_in(loaded_object o, __attribute__((unused)) const char *name) {
     void *by_name = strstr(basename(o.path), "openblas");
-    return (void)unused, by_name ? by_name : brisk_object_symbol(o, "openblas_get_config");
+    return by_name ? by_name : brisk_object_symbol(o, "openblas_get_config");
 }
 
 /* Any loaded library that suits, and an optimised one if there is any. libblastrampoline may be empty. */
@@ -135,7 +139,6 @@ static void choose(void *data) {
     (void)dlerror();
 }
 
-/* The subject is the symbol's address, plus 1 if OpenBLAS may be loaded. */
 static answer work_out_counterpart(const void *caller, const void *subject) {
     const exported_symbol *s = (const exported_symbol *)((uintptr_t)subject & ~(uintptr_t)1);
     if (!s->is_lapack && brisk_settings()->has_no_fallback)
@@ -157,6 +160,6 @@ static answer work_out_counterpart(const void *caller, const void *subject) {
 }
 
 counterpart brisk_counterpart(const exported_symbol *symbol, const void *caller, bool may_load) {
-    const answer a = brisk_answer(caller, (const char *)symbol + may_load, work_out_counterpart);
+    const answer a = answer_for(caller, subject_of(symbol, may_load), work_out_counterpart);
     return (counterpart){a.function, a.number};
 }

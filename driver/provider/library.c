@@ -13,11 +13,11 @@ static const char *const marks[MARKS] = {"ilaver_", "idamax_", "cblas_idamax", "
 
 static void *symbol(const void *library, const char *name) { return find_symbol(library, OWN_SCOPE, name); }
 
-void *brisk_any_library(loaded_object object, const char *unused) {
+void *brisk_any_library(loaded_object object, __attribute__((unused)) const char *name) {
     void *found = NULL;
     for (int i = 0; i < MARKS && !found; i++)
         found = brisk_object_symbol(object, marks[i]);
-    return (void)unused, found;
+    return found;
 }
 
 /* x[0] is 1. The element one step on is 2 with 32-bit integers, and 0 with 64-bit ones. */
@@ -47,8 +47,10 @@ static integer_width probe(int mark, void *f) {
         double *x = (double *)((uintptr_t)&far - sizeof far * (uintptr_t)(step += (int64_t)1 << 32));
         void *wanted = (void *)((uintptr_t)x & -(uintptr_t)PAGE);
         void *mapped = mmap(wanted, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (mapped == wanted)
-            x[0] = 1, x[1] = 2, width = takes_whole_step(mark, f, x, step) ? WIDTH_64 : WIDTH_32;
+        if (mapped == wanted) {
+            x[0] = 1, x[1] = 2;
+            width = takes_whole_step(mark, f, x, step) ? WIDTH_64 : WIDTH_32;
+        }
         munmap(mapped, BYTES);
     }
     return width;

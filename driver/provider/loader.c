@@ -37,7 +37,10 @@ static bool may_have_threads(void) {
                                    : stat("/proc/self/task", &task) || task.st_nlink != 3;
 }
 
-static void before_fork(void) { pthread_mutex_lock(&mutex), parent_had_threads = may_have_threads(); }
+static void before_fork(void) {
+    pthread_mutex_lock(&mutex);
+    parent_had_threads = may_have_threads();
+}
 static void unlock(void) { pthread_mutex_unlock(&mutex); }
 
 /* An errand that was cut short may have left a library half loaded, so the child runs no more. */
@@ -53,7 +56,8 @@ static int use_once(struct dl_phdr_info *info, size_t size, void *context) {
     const holder *h = context;
     if (h)
         h->use(1 + info->dlpi_adds + info->dlpi_subs, h->context);
-    return (void)size, 1;
+    (void)size;
+    return 1;
 }
 
 static void *run(void *argument) {
@@ -64,8 +68,10 @@ static void *run(void *argument) {
         e->job(e->data);
     }
     running_errands--;
-    if (atomic_exchange(&e->is_over, true))
-        free(e), late_errands--;
+    if (atomic_exchange(&e->is_over, true)) {
+        free(e);
+        late_errands--;
+    }
     return NULL;
 }
 
@@ -74,18 +80,25 @@ static bool run_on_a_spare_thread(void (*job)(void *), void *data, size_t size) 
     pthread_t thread;
     errand *e = job && !may_have_threads() ? NULL : calloc(1, sizeof *e + size);
     running_errands++;
-    if (e)
-        e->job = job, memcpy(e->data, data, size);
+    if (e) {
+        e->job = job;
+        memcpy(e->data, data, size);
+    }
     if (!e || pthread_create(&thread, NULL, run, e) != 0) {
-        free(e), running_errands--;
-        return job && (job(data), true);
+        free(e);
+        running_errands--;
+        if (job)
+            job(data);
+        return job;
     }
     for (int naps = 0; pthread_tryjoin_np(thread, NULL) != 0; naps++, usleep(NAP_MICROSECONDS))
         if (naps == (e->has_locks ? NAPS_FOR_JOB : NAPS_FOR_LOCKS) && !atomic_exchange(&e->is_over, true)) {
-            pthread_detach(thread), late_errands++;
+            pthread_detach(thread);
+            late_errands++;
             return false;
         }
-    memcpy(data, e->data, size), free(e);
+    memcpy(data, e->data, size);
+    free(e);
     return true;
 }
 
@@ -98,7 +111,8 @@ void brisk_hold_objects(void (*use)(uint64_t generation, void *context), void *c
     holder h = {use, context};
     pthread_mutex_lock(&mutex);
     if (list_is_in_doubt)
-        run_on_a_spare_thread(NULL, &h, 0), list_is_in_doubt = false;
+        run_on_a_spare_thread(NULL, &h, 0);
+    list_is_in_doubt = false;
     if (list_is_stuck)
         use(0, context);
     else

@@ -5,5 +5,6 @@
 answer brisk_width_of_strangers(void) { return (answer){.number = WIDTH_32}; }
 
 counterpart brisk_counterpart(const exported_symbol *symbol, const void *caller, bool may_load) {
-    return (void)symbol, (void)caller, (void)may_load, (counterpart){NULL, GRADE_PLAIN};
+    (void)symbol, (void)caller, (void)may_load;
+    return (counterpart){NULL, GRADE_PLAIN};
 }

@@ -36,7 +36,8 @@ static void append(loaded_object object) {
 }
 
 static int append_listed(struct dl_phdr_info *info, size_t size, void *unused) {
-    (void)size, (void)unused, append(brisk_object_of(info));
+    (void)size, (void)unused;
+    append(brisk_object_of(info));
     return count == MOST_OBJECTS;
 }
 
@@ -123,19 +124,23 @@ static void search(uint64_t generation, void *context) {
     static uint64_t listed_in;
     object_search *s = context;
     if (generation != listed_in || generation == 0)
-        listed_in = generation, list_objects(generation != 0);
+        list_objects(generation != 0);
+    listed_in = generation;
     const int holder = holder_of((uintptr_t)s->address), wanted = (int)s->scope * (count + 1) + holder + 1;
     if (holder != NONE)
         s->holder = list[holder].object, s->is_permanent = holder < permanent_count;
-    if (s->find && ordered_for != wanted)
-        ordered_for = wanted, put_in_order(holder, s->scope);
+    if (s->find && ordered_for != wanted) {
+        put_in_order(holder, s->scope);
+        ordered_for = wanted;
+    }
     bool is_before_us = s->scope == NEXT_SCOPE && self != NONE && list[self].is_in_scope;
     for (int i = 0; s->find && i < length; i++) {
         const loaded_object object = list[order[i]].object;
         const bool is_us = order[i] == self || brisk_object_symbol(object, "brisk_version");
         void *found = is_us || is_before_us || s->found ? NULL : s->find(object, s->name);
         s->found = found && s->skipped-- == 0 ? found : s->found;
-        s->has_us |= is_us, is_before_us &= order[i] != self;
+        s->has_us |= is_us;
+        is_before_us &= order[i] != self;
     }
 }
 

@@ -1,22 +1,26 @@
 /* The second half of the template: a routine's exported functions, and its row as data. Before including it,
-   a routine's file defines ROUTINE, NAMES (see row.h) and ARGUMENTS, includes call.h, and writes
+   a routine's file defines ROUTINE, NAMES (see row.h) and ARGUMENTS, includes call.h, and writes these. The
+   last three get a column-major call with good arguments.
 
-     call as_column_major(call)             only with CBLAS: the same work on the same memory
-     bool ran_small(const call *)           the short path: runs a small call, or returns false having done
-                                            nothing
-     route_id run(const call *, call_site *)    any call
-     verdict judge(const call *, const evidence *)    whether two libraries' results agree
+     call as_column_major(call)                      only with CBLAS: the same work on the same memory
+     bool ran_small(const call *)                    runs a small call, or returns false having done nothing
+     route_id run(const call *, call_site *)         runs any call, or asks for it to be forwarded
+     verdict judge(const call *, const evidence *)   whether two libraries' results agree
 
-   The last three get a column-major call with good arguments. A file may also define
+   It may also define:
 
-     FLOPS             of a call on real numbers, in the arguments' names. Without it the benchmark counts
-   bytes OWN_SHORT_PATH    ran_small gets the call as it came, and makes its own checks NEVER_FORWARDED   no
-   other library has a sound routine, so there is no judge TRACE_SUFFIX      text to follow the sizes in a
-   trace */
+     IS_LARGE(g)       true only if `run` would leave the call to an optimised BLAS, or to any LAPACK
+     FLOPS             of a call on real numbers, in the arguments' names; else the benchmark counts bytes
+     OWN_SHORT_PATH    ran_small gets the call as it came, and makes its own checks
+     NEVER_FORWARDED   no other library has a sound routine, so there is no judge
+     TRACE_SUFFIX      text to follow the sizes in a trace */
 #include "interface/entry/general.h"
 
 #ifndef TRACE_SUFFIX
 #define TRACE_SUFFIX ""
+#endif
+#ifndef IS_LARGE
+#define IS_LARGE(g) false
 #endif
 #if !(NAMES & WITH_CBLAS)
 #define as_column_major(g) (g)
@@ -78,21 +82,13 @@
 #define AS_LENGTH_PASSED(kind, ...)           BY_CLASS(IF_STRING, kind)(, 1)
 
 #define AS_FACTS(kind, name, ...) {#name, KIND_##kind, BY_CLASS(ARRAY_OF, kind)(__VA_ARGS__, ~)},
+#define AS_EMPTINESS(kind, name, ...) \
+    if (KIND_##kind == KIND_SIZE && !g->name) return true; \
+    if (KIND_##kind == KIND_SCALAR && is_zero_at((const void *)(uintptr_t)g->name)) return true; \
+    __asm__ volatile("");
 #define AS_SHAPE_FLAG(kind, name, ...) if (is_flag(KIND_##kind)) integers[count++] = (ptrdiff_t)g.name;
 #define AS_SHAPE_SIZE(kind, name, ...) if (KIND_##kind == KIND_SIZE) integers[count++] = (ptrdiff_t)g.name;
 // clang-format on
-
-/* `g` is as it came. */
-INLINE bool ran_short_path(call g) {
-#ifdef OWN_SHORT_PATH
-    return ran_small(&g);
-#else
-    g = as_column_major(g);
-    return LIKELY(first_bad_argument(&g) == ARGUMENTS_OK) && ran_small(&g);
-#endif
-}
-
-/* ---- The row as data ---- */
 
 static void invoke_fortran(void *function, const argument *given) {
     typedef void routine(LIST(AS_FORTRAN_PARAMETER) ARGUMENTS(AS_LENGTH_PARAMETER));
@@ -124,9 +120,11 @@ static int shape(const arrival *in, ptrdiff_t *integers) {
     return count;
 }
 
-static NOINLINE call column_major_call(const arrival *in) { return as_column_major(decode(*in)); }
+static NOINLINE __attribute__((cold)) call column_major_call(const arrival *in) {
+    return as_column_major(decode(*in));
+}
 
-static int describe(const arrival *in, operand *operands) {
+static __attribute__((cold)) int describe(const arrival *in, operand *operands) {
     const call g = column_major_call(in);
     describe_operands(&g, operands);
     return first_bad_argument(&g);
@@ -135,7 +133,7 @@ static int describe(const arrival *in, operand *operands) {
 #ifdef NEVER_FORWARDED
 #define judge_arrival NULL
 #else
-static verdict judge_arrival(const arrival *in, const evidence *all) {
+static __attribute__((cold)) verdict judge_arrival(const arrival *in, const evidence *all) {
     const call g = column_major_call(in);
     return judge(&g, all);
 }
@@ -144,11 +142,25 @@ static verdict judge_arrival(const arrival *in, const evidence *all) {
 #ifdef BRISK_ROW_ONLY
 #define serve NULL
 #else
-static route_id serve(const arrival *in, bool tries_short_path, call_site *site) {
-    const call as_given = decode_any(in);
-    if (tries_short_path && ran_short_path(as_given))
-        return ROUTE_DIRECT;
+/* Returns false if it has done nothing. */
+INLINE bool ran_short_path(call as_given) {
+#ifdef OWN_SHORT_PATH
+    return ran_small(&as_given);
+#else
     const call g = as_column_major(as_given);
+    return LIKELY(!IS_LARGE(&g)) && LIKELY(first_bad_argument(&g) == ARGUMENTS_OK) && ran_small(&g);
+#endif
+}
+
+/* Each exported function has its own copy of the short path. This one serves all other callers. */
+static NOINLINE bool ran_short_path_of_any(const argument *given, bool is_fortran, bool is_wide) {
+    return ran_short_path(decode_any(&(arrival){given, is_fortran, is_wide}));
+}
+
+static route_id serve(const arrival *in, bool tries_short_path, call_site *site) {
+    if (tries_short_path && ran_short_path_of_any(in->given, in->is_fortran, in->is_wide))
+        return ROUTE_DIRECT;
+    const call g = as_column_major(decode_any(in));
     return first_bad_argument(&g) == ARGUMENTS_OK ? run(&g, site) : ROUTE_INVALID;
 }
 #endif
@@ -167,39 +179,8 @@ static const routine_row row = {QUOTE(BRISK_LETTER) QUOTE(ROUTINE),
                                 judge_arrival,
                                 serve};
 
-/* ---- The exported functions ---- */
-
-/* The arguments are gathered twice, so that the short path's copy can stay in registers. */
-#define DEFINE_ENTRY(function, family, is_fortran, AS_PARAMETER, AS_GIVEN)                                   \
-    EXPORT void function(LIST(AS_PARAMETER));                                                                \
-    void function(LIST(AS_PARAMETER)) {                                                                      \
-        static entry_point entry = {                                                                         \
-            {.name = QUOTE(function), family, (NAMES & OF_LAPACK) != 0}, &row, is_fortran, {0}};             \
-        const bool is_open = is_open_to(&entry, family, (NAMES & OF_LAPACK) != 0, RETURN_ADDRESS);           \
-        if (LIKELY(is_open) &&                                                                               \
-            LIKELY(ran_short_path(decode(                                                                    \
-                (arrival){(const argument[]){LIST(AS_GIVEN)}, is_fortran, (family) == WIDE_WHEEL_NAMES}))))  \
-            return;                                                                                          \
-        brisk_general_path(&entry, RETURN_ADDRESS, (const argument[]){LIST(AS_GIVEN)}, is_open);             \
-    }
-#define DEFINE_FORTRAN(function, family)                                                                     \
-    DEFINE_ENTRY(function, family, true, AS_FORTRAN_PARAMETER, AS_FORTRAN_GIVEN)
-#define DEFINE_CBLAS(function, family)                                                                       \
-    DEFINE_ENTRY(function, family, false, AS_CBLAS_PARAMETER, AS_CBLAS_GIVEN)
-
 #ifdef BRISK_ROW_ONLY
 #include "interface/entry/registration.h"
 #else
-DEFINE_FORTRAN(FORTRAN(ROUTINE), STANDARD_NAMES)
-#if NAMES & WITH_CBLAS
-DEFINE_CBLAS(CBLAS(ROUTINE), STANDARD_NAMES)
-#endif
-#if NAMES & WITH_WHEELS && !defined BRISK_STATIC
-DEFINE_FORTRAN(JOIN(scipy_, FORTRAN(ROUTINE), ), WHEEL_NAMES)
-DEFINE_FORTRAN(JOIN(scipy_, FORTRAN(ROUTINE), 64_), WIDE_WHEEL_NAMES)
-#endif
-#if NAMES & WITH_WHEELS_CBLAS && !defined BRISK_STATIC
-DEFINE_CBLAS(JOIN(scipy_, CBLAS(ROUTINE), ), WHEEL_NAMES)
-DEFINE_CBLAS(JOIN(scipy_, CBLAS(ROUTINE), 64_), WIDE_WHEEL_NAMES)
-#endif
+#include "interface/entry/functions.h"
 #endif

@@ -13,6 +13,7 @@ static NOINLINE void prepare(entry_point *entry) {
     const route_id forced = entry->symbol.is_lapack && asked != ROUTE_FALLBACK ? ROUTE_AUTO : asked;
     const bool is_watched = brisk_observers()->traces;
     entry->found.forced_route = (unsigned char)forced;
+    entry->found.is_turned_off = forced == ROUTE_FALLBACK && !is_watched && entry->row->judge;
     entry->found.trace_key = brisk_key_of_name(entry->symbol.name);
     entry->found.is_open = forced == ROUTE_AUTO && !is_watched;
 }
@@ -116,29 +117,23 @@ static NOINLINE void serve_watched(pending_call *c, bool verifies) {
     brisk_trace_shape(&outcome, &shape, outer != NOT_NESTED);
 }
 
-void brisk_general_path(entry_point *entry, const void *caller, const argument *given, bool was_open) {
+void brisk_general_path(entry_point *entry, const void *caller, const argument *given, integer_width tried) {
+    const bool was_open = tried != WIDTH_UNKNOWN;
+    if (!LIKELY(entry->found.trace_key))
+        prepare(entry);
     const name_family family = entry->symbol.family;
+    const integer_width width = was_open                   ? tried
+                                : family == STANDARD_NAMES ? brisk_caller_width(caller)
+                                                           : width_of_wheel(family);
+    const route_id forced = entry->found.forced_route;
     pending_call c = {entry,
-                      {given, entry->is_fortran, family == WIDE_WHEEL_NAMES},
-                      {&entry->symbol, caller, ROUTE_AUTO, NULL},
-                      true,
-                      false};
-    if (!was_open) {
-        if (!LIKELY(entry->found.trace_key))
-            prepare(entry);
-        if (family == STANDARD_NAMES) {
-            const integer_width width = brisk_caller_width(caller);
-            c.knows_width = width != WIDTH_UNKNOWN;
-            c.in.is_wide = width == WIDTH_64;
-        }
-        c.site.forced = entry->found.forced_route;
-        c.tries_short_path = c.site.forced == ROUTE_AUTO;
-        const observers *watching = LIKELY(entry->found.is_open) ? NULL : brisk_observers();
-        if (watching && watching->traces) {
-            serve_watched(&c, watching->verifies);
-            return;
-        }
-    }
-    if (serve(&c) == ROUTE_FALLBACK)
+                      {given, entry->is_fortran, width == WIDTH_64},
+                      {&entry->symbol, caller, forced, NULL},
+                      width != WIDTH_UNKNOWN,
+                      !was_open && forced == ROUTE_AUTO};
+    const observers *watching = was_open ? NULL : brisk_observers();
+    if (watching && watching->traces)
+        serve_watched(&c, watching->verifies);
+    else if (serve(&c) == ROUTE_FALLBACK)
         forward(entry, &c.in, c.site.function);
 }

@@ -15,10 +15,15 @@ typedef struct {
         /* The library is ready, nobody watches the calls, and no setting forces a route on this routine. So
            settings cost the short path nothing beyond this test. */
         atomic_bool is_open;
+        atomic_bool is_turned_off; /* nobody watches, and the settings forward all of its calls */
         _Atomic unsigned char forced_route;
-        atomic_uint_least64_t trace_key; /* not 0 once all are set */
+        atomic_uint_least64_t trace_key; /* not 0 once the library is ready and the route is set */
     } found;
 } entry_point;
+
+INLINE integer_width width_of_wheel(name_family family) {
+    return family == WIDE_WHEEL_NAMES ? WIDTH_64 : WIDTH_32;
+}
 
 /* Whether an exported function may try the short path, with the integers that its name implies: 32 bits, or
    64 for NumPy's wheel. */
@@ -28,7 +33,8 @@ INLINE bool is_open_to(entry_point *entry, name_family family, bool is_lapack, c
             LIKELY(is_known_narrow(caller, is_lapack ? WHILE_LOADED : UNTIL_ANY_LOAD)));
 }
 
-/* `was_open` is what is_open_to said, in which case the short path has declined the call. */
-void brisk_general_path(entry_point *entry, const void *caller, const argument *given, bool was_open);
+/* `tried` is the width of integers with which the short path has declined the call, or WIDTH_UNKNOWN if it
+   has not been tried. */
+void brisk_general_path(entry_point *entry, const void *caller, const argument *given, integer_width tried);
 
 #endif

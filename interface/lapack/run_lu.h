@@ -1,6 +1,8 @@
 /* How getrf and gesv run a call, once their files have defined problem_of. */
 #include "driver/lapack/lu.h"
 
+#define IS_LARGE(g) (larger(problem_of(g).a.rows, problem_of(g).a.cols) > LU_SMALL_ORDER)
+
 INLINE bool ran_small(const call *g) {
     const lu_problem p = problem_of(g);
     const ptrdiff_t info = lu_if_small(ELEMENT_TYPE, &p);

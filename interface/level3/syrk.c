@@ -3,6 +3,7 @@
 #include "driver/level3/level3.h"
 
 #define ROUTINE syrk
+#define IS_LARGE(g) (!is_direct_triangle(ELEMENT_TYPE, (g)->n, (g)->k))
 #define NAMES (BLAS_NAMES | WITH_WHEELS_CBLAS)
 #define FLOPS (n * n * k)
 // clang-format off

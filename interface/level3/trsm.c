@@ -3,6 +3,9 @@
 #include "driver/level3/level3.h"
 
 #define ROUTINE trsm
+#define IS_LARGE(g)                                                                                          \
+    (!is_direct_triangle(ELEMENT_TYPE, (g)->side == SIDE_LEFT ? (g)->m : (g)->n,                             \
+                         (g)->side == SIDE_LEFT ? (g)->n : (g)->m))
 #define NAMES (BLAS_NAMES | WITH_WHEELS_CBLAS)
 #define FLOPS (m * n * (side == SIDE_LEFT ? m : n))
 // clang-format off
