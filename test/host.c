@@ -137,6 +137,32 @@ static void *walk_objects(void *unused) {
 
 static void fork_while_the_program_is_in_the_loader(char **paths) { fork_beside(paths[0], walk_objects); }
 
+static int wait_for_calls(struct dl_phdr_info *info, size_t size, void *unused) {
+    (void)info, (void)size, (void)unused;
+    sem_post(&is_loading);
+    sem_wait(&has_called);
+    return 1;
+}
+
+static void *walk_until_called(void *unused) {
+    dl_iterate_phdr(wait_for_calls, NULL);
+    return unused;
+}
+
+/* As threadpoolctl does, whose callback waits for the thread that holds Python's interpreter. */
+static void call_while_a_walk_waits(char **paths) {
+    for (int round = 0; round < 3; round++) {
+        pthread_t thread;
+        load(paths[0]);
+        pthread_create(&thread, NULL, walk_until_called, NULL);
+        sem_wait(&is_loading);
+        check_both_sizes(NULL);
+        sem_post(&has_called);
+        pthread_join(thread, NULL);
+        check_both_sizes(NULL);
+    }
+}
+
 /* The main thread ends without ending the process. */
 static void leave_by_pthread_exit(char **paths) {
     load(paths[0]);
@@ -152,6 +178,7 @@ int main(int argc, char **argv) {
                      {"together", together},
                      {"reload", reload},
                      {"fork-in-loader", fork_while_the_program_is_in_the_loader},
+                     {"walk-waits", call_while_a_walk_waits},
                      {"pthread-exit", leave_by_pthread_exit},
                      {"thread-outlives-plugin", thread_outlives_plugin},
                      {"fork-while-resolving", fork_while_resolving},

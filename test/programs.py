@@ -1,5 +1,6 @@
 """Builds and runs programs around the library. CTest names the library in BRISK_TEST_LIBRARY."""
 
+import math
 import os
 import re
 import shutil
@@ -34,6 +35,16 @@ for limit in (1, 3):
         a @ a
         print(len(os.listdir("/proc/self/task")) - before)
 """
+
+
+def within_quota(threads):
+    """So many threads, or the fewer that this container's quota of processor time allows."""
+    root = Path("/sys/fs/cgroup")
+    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        words = " ".join((root / name).read_text() for name in files if (root / name).exists()).split()
+        if words and words[0].isdigit():
+            threads = min(threads, math.ceil(int(words[0]) / int(words[1])))
+    return threads
 
 
 def installed(relative):

@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from programs import COUNT_NEW_THREADS, routes, run
+from programs import COUNT_NEW_THREADS, routes, run, within_quota
 
 pytest.importorskip("numpy")
 
@@ -73,4 +73,4 @@ def test_mpi_ranks_share_the_processors():
 
 def test_threadpoolctl_limits_our_threads():
     pytest.importorskip("threadpoolctl")
-    assert python(COUNT_NEW_THREADS, BRISK_ROUTE="packed").stdout.split() == ["0", "2"]
+    assert python(COUNT_NEW_THREADS, BRISK_ROUTE="packed").stdout.split() == ["0", str(within_quota(3) - 1)]

@@ -138,6 +138,11 @@ def test_a_fork_while_the_program_is_in_the_loader_goes_on(tmp_path, host, blas)
     run(host, "fork-in-loader", plugin(tmp_path, blas, "-DSOLVES"), BRISK_NUM_THREADS=2)
 
 
+@pytest.mark.parametrize("blas", ["openblas", "openblas64"])
+def test_a_walk_over_the_loaded_objects_may_wait_for_a_thread_that_calls(tmp_path, host, blas):
+    run(host, "walk-waits", plugin(tmp_path, blas, "-DSOLVES", "-DBATCHES"), timeout=30)
+
+
 @pytest.mark.parametrize("settings", [{"BRISK_NUM_THREADS": 2}, {"BRISK_DISABLE": 1}])
 @pytest.mark.parametrize("others", [[], ["reference"]])
 def test_a_constructor_may_wait_for_a_thread_that_calls(tmp_path, host, others, settings):

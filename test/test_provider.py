@@ -60,6 +60,35 @@ def test_a_program_gets_whole_integers_and_keeps_its_lapack(tmp_path, lapack):
     assert [line.split("route=")[1].split()[0] for line in lines if " dgesv_ " in line] == ["direct", "fallback"]
 
 
+def test_the_library_that_defines_a_name_gives_its_width(tmp_path):
+    flags = ["-DPROGRAM", "-DSOLVES", "-DONLY_SOLVES", HERE / "client.c", "-Wl,--no-as-needed", blas_path("gsl")]
+    user = compile_to(tmp_path / "user", "cc", *flags, *lapack_flags("openblas64"))
+    run(user, "3", "3", "40")
+    assert routes(run(user, "3", "3", BRISK_VERBOSE=1)) == ["direct"] * 2
+
+
+@pytest.mark.parametrize("optimisation", ["-O1", "-O2"])  # the second makes the wrapper jump
+@pytest.mark.parametrize("beside", [[], ["openblas"]])
+def test_a_lapack_whose_width_cannot_be_probed_keeps_its_calls(tmp_path, beside, optimisation):
+    (tmp_path / "lone.c").write_text('#include <stdio.h>\nvoid dgesv_(void) { puts("lone"); }')
+    lone = shared(tmp_path / "liblone.so", tmp_path / "lone.c")
+    user = shared(tmp_path / "user.so", "wrapper.c", optimisation, lone, *map(blas_path, beside))
+    code = "for _ in range(2): solve(c.CDLL(sys.argv[1]).solve, c.c_long)"
+    assert through_pointers(code, user).stdout == "lone\n" * 2
+
+
+def test_a_library_that_outlives_its_plugin_keeps_that_plugins_lapack(tmp_path):
+    helper = shared(tmp_path / "libhelper.so", "client.c", "-DSOLVES", "-DONLY_SOLVES")
+    outer = shared(tmp_path / "outer.so", "wrapper.c", helper, *lapack_flags("reference"))
+    code = """
+import _ctypes
+outer, helper = c.CDLL(sys.argv[1]), c.CDLL(sys.argv[2])
+assert helper.check(40)
+_ctypes.dlclose(outer._handle)
+assert helper.check(40)"""
+    through_pointers(code, outer, helper)
+
+
 @pytest.mark.parametrize("order", [1, -1])
 @pytest.mark.parametrize("pair", [("reference", "stub64"), ("stub", "openblas64")])
 def test_plugins_that_are_linked_to_lapack_alone_may_differ_in_width(tmp_path, host, pair, order):
@@ -138,6 +167,9 @@ wrappers = [c.CDLL(path) for path in sys.argv[1:]]
 one, info, pivot = ((c.c_int * 2)(value, -7) for value in (1, -7, -7))
 wrappers[0].solve(one, one, (c.c_double * 1)(2), one, pivot, (c.c_double * 1)(2), one, info)
 assert [*info, *pivot] == [-7] * 4
+info[0] = 0  # which must not be taken for success
+wrappers[0].solve(one, one, (c.c_double * 1)(2), one, pivot, (c.c_double * 1)(2), one, info)
+assert [*info, *pivot] == [-1, -7, -7, -7]
 a, product = (c.c_double * 1)(3), (c.c_double * 1)(0)
 c.CDLL(None).dgemm_(b"N", b"N", one, one, one, a, a, one, a, one, (c.c_double * 1)(0), product, one)
 assert product[0] == 27"""

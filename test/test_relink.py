@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from installation import Prefix, needed, require_openblas, tool
-from programs import HERE, blas_path, compile_to, installed, routes
+from programs import HERE, blas_path, compile_to, installed, routes, within_quota
 
 CONSUMER = HERE / "consumer"
 
@@ -122,7 +122,7 @@ def test_the_archives_never_enter_the_loader_and_keep_to_our_names(prefix):
 
 def test_a_static_program_keeps_its_limits_on_threads(prefix, tmp_path):
     user = link_statically(prefix, tmp_path, CONSUMER / "threads.c", "-fopenmp")
-    assert tool(user).stdout.split() == ["0", "0", "2"]
+    assert tool(user).stdout.split() == ["0", "0", str(within_quota(3) - 1)]
 
 
 def test_the_toolkit_links_both_ways(prefix, tmp_path):

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from bindings import bound_to_us, recording
-from programs import COMMAND, COUNT_NEW_THREADS, LIBRARY, run
+from programs import COMMAND, COUNT_NEW_THREADS, LIBRARY, run, within_quota
 
 PYTHON = LIBRARY.parent / "wheels/bin/python"
 if not PYTHON.exists():
@@ -104,4 +104,4 @@ def test_tune_measures_against_a_wheels_library(tmp_path):
 
 
 def test_threadpoolctl_limits_our_threads():
-    assert python(COUNT_NEW_THREADS, BRISK_ROUTE="packed").stdout.split() == ["0", "2"]
+    assert python(COUNT_NEW_THREADS, BRISK_ROUTE="packed").stdout.split() == ["0", str(within_quota(3) - 1)]

@@ -163,7 +163,7 @@ static void find_rival(workbench *w) {
                                                                             : NULL;
         }
         w->grade = brisk_grade_of(w->their_gemm[TYPE_D], family);
-        w->is_wide = family == WIDE_WHEEL_NAMES || brisk_width_of(w->their_gemm[TYPE_D]) == WIDTH_64;
+        w->is_wide = family == WIDE_WHEEL_NAMES || brisk_width_of(w->their_gemm[TYPE_D], false) == WIDTH_64;
     }
 }
 

@@ -10,13 +10,15 @@ enum { MOST_WATCHED = 256 };
 answer_slot brisk_answers[ANSWER_SLOTS];
 atomic_uint brisk_era = 1;
 static uint64_t filled, known_generation, closing_generation;
-atomic_uintptr_t brisk_page_widths[UNTIL_ANY_CHANGE][PAGES];
+atomic_uintptr_t brisk_narrow_pages[PAGES], brisk_call_widths[PAGES];
 
 static void forget(void) {
     filled = 0;
     brisk_era += 1;
-    for (int i = 0; i < UNTIL_ANY_CHANGE * PAGES; i++)
-        atomic_store_explicit(&brisk_page_widths[i / PAGES][i % PAGES], 0, memory_order_relaxed);
+    for (int i = 0; i < PAGES; i++) {
+        atomic_store_explicit(&brisk_narrow_pages[i], 0, memory_order_relaxed);
+        atomic_store_explicit(&brisk_call_widths[i], 0, memory_order_relaxed);
+    }
 }
 
 static void catch_up(uint64_t generation, void *current_era) {

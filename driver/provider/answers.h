@@ -62,8 +62,7 @@ INLINE answer answer_for(const void *caller, const void *subject, question *work
     return is_answered(caller, subject, &a) ? a : brisk_find_out(caller, subject, work_out);
 }
 
-/* Pages of code whose integers have 32 bits for at least such a lifetime; for 64 bits, the page's complement.
-   They go with the answers. */
-extern INTERNAL atomic_uintptr_t brisk_page_widths[UNTIL_ANY_CHANGE][PAGES];
+/* Two quicker tables, which are emptied with the answers. provider.h says what they hold. */
+extern INTERNAL atomic_uintptr_t brisk_narrow_pages[PAGES], brisk_call_widths[PAGES];
 
 #endif

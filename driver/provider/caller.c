@@ -1,27 +1,32 @@
 /* What the caller's own libraries tell about it. */
 #include "driver/provider/provider.h"
 
-/* A plugin's library comes before the program's, since the plugin was built for its integers. What is linked
-   to us alone has 32-bit ones by contract. */
-static answer work_out_width(const void *caller, __attribute__((unused)) const void *subject) {
+/* The library that defines the name decides, and else any BLAS. A plugin's comes before the program's, since
+   the plugin was built for its integers. What is linked to us alone has 32-bit ones by contract. */
+static answer work_out_width(const void *caller, const void *subject) {
+    const exported_symbol *s = symbol_in(subject);
+    object_search r = {0};
+    for (search_scope scope = OWN_SCOPE; scope <= NEXT_SCOPE && !r.has_us; scope++)
+        if ((r = SEARCH(caller, scope, brisk_object_symbol, s->name)).found)
+            return (answer){.number = brisk_width_of(r.found, s->is_lapack)};
     for (search_scope scope = OWN_SCOPE; scope <= NEXT_SCOPE; scope++) {
-        const object_search r = find_library(caller, scope);
+        r = find_library(caller, scope);
         if (r.found || (r.has_us && scope != NEXT_SCOPE))
-            return (answer){.number = r.found ? brisk_width_of(r.found) : WIDTH_32};
+            return (answer){.number = r.found ? brisk_width_of(r.found, false) : WIDTH_32};
     }
-    return brisk_width_of_strangers();
+    return brisk_width_of_strangers(s);
 }
 
-integer_width brisk_caller_width(const void *caller) {
-    if (known_width(caller) != WIDTH_UNKNOWN)
-        return known_width(caller);
-    const answer a = answer_for(caller, (const void *)work_out_width, work_out_width);
+integer_width brisk_call_width(const exported_symbol *symbol, const void *caller) {
+    const integer_width known = known_width(symbol, caller);
+    if (known != WIDTH_UNKNOWN)
+        return known;
+    const answer a = answer_for(caller, subject_of(symbol, ABOUT_WIDTH), work_out_width);
     const uintptr_t page = (uintptr_t)caller >> CODE_PAGE_BITS;
-    for (unsigned lifetime = a.lifetime; a.number == WIDTH_32 && lifetime < UNTIL_ANY_CHANGE; lifetime++)
-        if (!is_known_narrow(caller, lifetime))
-            brisk_page_widths[lifetime][page % PAGES] = page;
-    if (a.number == WIDTH_64 && a.lifetime == WHILE_LOADED)
-        brisk_page_widths[WHILE_LOADED][page % PAGES] = ~page;
+    if (a.number == WIDTH_32 && a.lifetime <= UNTIL_ANY_LOAD && !is_known_narrow(caller))
+        brisk_narrow_pages[page % PAGES] = page;
+    if (a.number != WIDTH_UNKNOWN && a.lifetime == WHILE_LOADED)
+        *slot_of_call(symbol, caller) = key_of_call(symbol, caller) | a.number;
     return a.number;
 }
 

@@ -14,6 +14,8 @@ typedef struct {
     integer_width width;
     bool is_lapack, may_load, has_library; /* the caller is linked to a BLAS or LAPACK */
     void *function;                        /* at first, the routine there */
+    bool may_be_unloaded;                  /* that routine, while the caller stays */
+    unsigned lifetime;                     /* of the width, after a survey */
 } request;
 
 static void *nth_loaded(finder *find, const char *name, int n) {
@@ -27,9 +29,9 @@ static void *hold(const void *symbol, int flags) {
     return is_there ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD | flags) : NULL;
 }
 
-static unsigned width_if_loaded(const void *symbol) {
+static unsigned width_if_loaded(const void *symbol, bool must_be_proved) {
     void *handle = hold(symbol, 0);
-    const unsigned width = handle ? brisk_width_of(symbol) : 0;
+    const unsigned width = handle ? brisk_width_of(symbol, must_be_proved) : 0;
     return handle && dlclose(handle) == 0 ? width : 0;
 }
 
@@ -39,34 +41,30 @@ static void *next_global(const char *name) {
     return found && find_symbol(found, OWN_SCOPE, name) == found ? found : NULL;
 }
 
-/* A global BLAS decides. Else all libraries must agree whose users the loader may bind to us. */
-static answer agreed_width(void) {
-    void *global = next_global("dgemm_"), *library;
+/* A global routine or BLAS decides. Else all libraries must agree whose users the loader may bind to us. */
+static void survey(void *data) {
+    request *r = data;
+    void *routine = next_global(r->name), *global = routine ? routine : next_global("dgemm_"), *library;
     const bool we_are_global = dlsym(dlopen(NULL, RTLD_LAZY), "brisk_version");
-    unsigned widths = hold(global, RTLD_NODELETE) ? width_if_loaded(global) : 0;
+    unsigned widths = hold(global, RTLD_NODELETE) ? width_if_loaded(global, routine && r->is_lapack) : 0;
     const bool is_settled = widths != 0;
-    for (int i = 0; !is_settled && (library = nth_loaded(brisk_any_library, "", i)); i++)
+    for (int i = 0; !is_settled && (library = nth_loaded(brisk_any_library, r->name, i)); i++)
         if (we_are_global || find_library(library, ROOT_SCOPE).has_us)
-            widths |= width_if_loaded(library);
-    const bool may_change = !is_settled && (we_are_global || widths);
-    return (answer){NULL, widths ? widths : WIDTH_32, may_change ? UNTIL_ANY_LOAD : WHILE_LOADED};
+            widths |= width_if_loaded(library, r->is_lapack && find_symbol(library, OWN_SCOPE, r->name));
+    r->width = widths ? widths : WIDTH_32;
+    r->lifetime = !is_settled && (we_are_global || widths) ? UNTIL_ANY_LOAD : WHILE_LOADED;
+    (void)dlerror(); /* our failed look-ups are not the program's to hear of */
 }
 
-/* Our failed look-ups are not the program's to hear of. */
-static void survey(void *result) {
-    *(answer *)result = agreed_width();
-    (void)dlerror();
-}
-
-answer brisk_width_of_strangers(void) {
-    answer a = {NULL, WIDTH_UNKNOWN, ONLY_NOW};
-    brisk_run_errand(survey, &a, sizeof a);
-    return a;
+answer brisk_width_of_strangers(const exported_symbol *s) {
+    request r = {.name = s->name, .is_lapack = s->is_lapack, .width = WIDTH_UNKNOWN, .lifetime = ONLY_NOW};
+    brisk_run_errand(survey, &r, sizeof r);
+    return (answer){NULL, r.width, r.lifetime};
 }
 
 /* Whether the routine's integers are the caller's. Its library then stays loaded for good. */
 static bool suits(const request *r, void *function) {
-    return (r->family != STANDARD_NAMES || width_if_loaded(function) == r->width) &&
+    return (r->family != STANDARD_NAMES || width_if_loaded(function, r->is_lapack) == r->width) &&
            hold(function, RTLD_NODELETE);
 }
 
@@ -82,7 +80,7 @@ static bool take_from(const char *path, request *r) {
     if (!is_blas && path == r->named_path && !atomic_exchange(&has_warned, true))
         brisk_report("ignoring BRISK_FALLBACK=%.300s: expected %s", path,
                      "none, or the path of a BLAS other than BriskBLAS");
-    const bool is_taken = is_blas && brisk_width_of(inside) == r->width;
+    const bool is_taken = is_blas && brisk_width_of(inside, false) == r->width;
     r->function = is_taken ? function : r->function;
     return is_taken;
 }
@@ -97,14 +95,17 @@ static void *routine_of_wrappers(const request *r) {
     const bool knows_width = r->width != WIDTH_UNKNOWN;
     void *chosen = NULL, *slot;
     unsigned widths = 0;
+    bool all_are_one = true;
     for (int i = 0; (slot = nth_loaded(knows_width ? import : brisk_object_jump, r->name, i)); i++) {
         void *function = find_symbol(slot, NEXT_SCOPE, r->name);
         if (knows_width && suits(r, function))
             return function;
-        widths |= width_if_loaded(function);
+        widths |= width_if_loaded(function, r->is_lapack);
         chosen = chosen ? chosen : function;
+        all_are_one &= !function || function == chosen;
     }
-    return !knows_width && widths != WIDTH_UNKNOWN && hold(chosen, RTLD_NODELETE) ? chosen : NULL;
+    const bool all_agree = !knows_width && (all_are_one || widths != WIDTH_UNKNOWN);
+    return all_agree && hold(chosen, RTLD_NODELETE) ? chosen : NULL;
 }
 
 /* By its file too, since the builds in Python's wheels rename their symbols. */
@@ -126,8 +127,10 @@ static void borrow(request *r) {
 
 static void choose(void *data) {
     request *r = data;
+    if (r->may_be_unloaded)
+        hold(r->function, RTLD_NODELETE);
     if (r->width == WIDTH_UNKNOWN && !r->has_library) /* the loader may have been busy */
-        r->width = agreed_width().number, r->may_load = r->is_lapack;
+        survey(r), r->may_load = r->is_lapack;
     if (r->is_lapack || !*r->named_path || !take_from(r->named_path, r)) {
         void *global = next_global(r->name);
         r->function = global != r->function && suits(r, global) ? global : r->function;
@@ -140,20 +143,24 @@ static void choose(void *data) {
 }
 
 static answer work_out_counterpart(const void *caller, const void *subject) {
-    const exported_symbol *s = (const exported_symbol *)((uintptr_t)subject & ~(uintptr_t)1);
+    const exported_symbol *s = symbol_in(subject);
     if (!s->is_lapack && brisk_settings()->has_no_fallback)
         return (answer){0};
     const bool is_standard = s->family == STANDARD_NAMES;
     request r = {.name = s->name, "", s->family, WIDTH_32, s->is_lapack, is_standard && subject != s};
-    r.has_library = is_standard && find_library(caller, NEXT_SCOPE).found;
+    r.has_library = is_standard && SEARCH(caller, NEXT_SCOPE, brisk_any_library, s->name).found;
     if (is_standard)
-        r.named_path = brisk_settings()->fallback_path, r.width = brisk_caller_width(caller);
+        r.named_path = brisk_settings()->fallback_path, r.width = brisk_call_width(s, caller);
     int own = 0;
     for (void *f; (f = SEARCH(caller, NEXT_SCOPE, brisk_object_symbol, s->name, own).found); own++)
-        r.function = !r.function && (!is_standard || brisk_width_of(f) & r.width) ? f : r.function;
+        r.function =
+            !r.function && (!is_standard || brisk_width_of(f, s->is_lapack) & r.width) ? f : r.function;
+    r.may_be_unloaded = r.function && !SEARCH(r.function).is_permanent &&
+                        r.function != find_symbol(caller, OWN_SCOPE, s->name);
     const bool may_find_more = *r.named_path || (!r.function && (r.may_load || r.is_lapack));
-    const bool is_late = (may_find_more || nth_loaded(brisk_object_symbol, s->name, own)) &&
-                         !brisk_run_errand(choose, &r, sizeof r);
+    const bool is_late =
+        (r.may_be_unloaded || may_find_more || nth_loaded(brisk_object_symbol, s->name, own)) &&
+        !brisk_run_errand(choose, &r, sizeof r);
     if (is_late && s->is_lapack && !r.function) /* our kernels can stand in for BLAS, but not for this */
         choose(&r);
     return (answer){r.function, brisk_grade_of(r.function, s->family), is_late ? ONLY_NOW : WHILE_LOADED};

@@ -13,8 +13,8 @@ static const char *const marks[MARKS] = {"ilaver_", "idamax_", "cblas_idamax", "
 
 static void *symbol(const void *library, const char *name) { return find_symbol(library, OWN_SCOPE, name); }
 
-void *brisk_any_library(loaded_object object, __attribute__((unused)) const char *name) {
-    void *found = NULL;
+void *brisk_any_library(loaded_object object, const char *name) {
+    void *found = brisk_object_symbol(object, name);
     for (int i = 0; i < MARKS && !found; i++)
         found = brisk_object_symbol(object, marks[i]);
     return found;
@@ -59,17 +59,17 @@ static integer_width probe(int mark, void *f) {
 /* A library without a probe, such as a tracer, has the width of what it is bound to, or else 32 bits. That
    will not do for a LAPACK, such as PyTorch's part of oneMKL, so its dgemm_ serves, unless that is calling
    us. libblastrampoline's standard names have 32 bits, and print an error while they lead nowhere. */
-integer_width brisk_width_of(const void *library) {
+integer_width brisk_width_of(const void *library, bool must_be_proved) {
     static _Atomic(pthread_t) multiplier;
     void *f;
-    for (search_scope scope = OWN_SCOPE; scope <= NEXT_SCOPE; scope++) {
+    for (search_scope scope = OWN_SCOPE; scope <= (must_be_proved ? OWN_SCOPE : NEXT_SCOPE); scope++) {
         if (sizeof f < 8 || BYTE_ORDER != LITTLE_ENDIAN || find_symbol(library, scope, "lbt_get_config"))
             return WIDTH_32;
         for (int i = 0; i < DGEMM; i++)
             if ((f = find_symbol(library, scope, marks[i])))
                 return probe(i, f);
     }
-    if (!symbol(library, marks[DGETRF]))
+    if (!must_be_proved && !symbol(library, marks[DGETRF]))
         return WIDTH_32;
     f = symbol(library, marks[DGEMM]);
     const bool can_call = f && atomic_exchange(&multiplier, pthread_self()) != pthread_self();

@@ -15,11 +15,13 @@ typedef enum {
     GRADE_OTHER,
 } library_grade;
 
-/* Finds an address in each BLAS or LAPACK that has the standard names. */
+/* Finds an address in each BLAS or LAPACK that has the standard names, or else defines the given one. */
 finder brisk_any_library;
-#define find_library(address, scope) SEARCH(address, scope, brisk_any_library)
+#define find_library(address, scope) SEARCH(address, scope, brisk_any_library, "")
 
-integer_width brisk_width_of(const void *library);
+/* With `must_be_proved`, as for a routine that writes integers, nothing is assumed: it may be WIDTH_UNKNOWN.
+ */
+integer_width brisk_width_of(const void *library, bool must_be_proved);
 library_grade brisk_grade_of(const void *library, name_family family);
 
 #endif

@@ -1,6 +1,7 @@
-/* Our use of the dynamic loader, made safe against its two locks. One guards the list of objects, and a child
-   of fork may inherit it held for ever. The other is held while a dlopen runs constructors, which may be
-   waiting for the very thread that has called us. */
+/* Our use of the dynamic loader, made safe against its two locks, whose holders may be waiting for the very
+   thread that has called us. One guards the list of objects: threadpoolctl waits for Python's interpreter
+   under it, and a child of fork may inherit it held for ever. The other is held while a dlopen runs
+   constructors. */
 #ifndef BRISK_LOADER_H
 #define BRISK_LOADER_H
 
@@ -9,9 +10,11 @@
 #include <stdint.h>
 
 /* Calls `use` on one thread at a time, while no object can be unloaded. It must not call dlopen, dlsym or
-   this function. The generation changes with every load and unload. It is 0 in a child that cannot have the
-   list's lock, and so must not call dl_iterate_phdr. Leaves errno as it was. */
+   this function. The generation changes with every load and unload. Leaves errno as it was. */
 void brisk_hold_objects(void (*use)(uint64_t generation, void *context), void *context);
+
+/* If not, the lock's holder is not moving, and `use` must not call dl_iterate_phdr. */
+static inline bool has_list_lock(uint64_t generation) { return generation % 2 == 0; }
 
 /* Runs a job that calls dlopen or dlsym. If the loader stays busy this returns false with `data` unchanged,
    and the job may yet run on a copy. */

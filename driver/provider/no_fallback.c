@@ -2,7 +2,10 @@
    -static, and the linker has given the names of the other BLAS's routines to ours. */
 #include "driver/provider/provider.h"
 
-answer brisk_width_of_strangers(void) { return (answer){.number = WIDTH_32}; }
+answer brisk_width_of_strangers(const exported_symbol *symbol) {
+    (void)symbol;
+    return (answer){.number = WIDTH_32};
+}
 
 counterpart brisk_counterpart(const exported_symbol *symbol, const void *caller, bool may_load) {
     (void)symbol, (void)caller, (void)may_load;

@@ -56,12 +56,12 @@ static int first_called(const char *name, bool by_any_file_name) {
     return NONE;
 }
 
-/* A list whose lock is held for ever cannot change. Its links show no segments, but code precedes l_ld. */
+/* A list whose lock is stuck cannot change. Its links show no segments, but code precedes l_ld. */
 static void list_objects(bool has_lock) {
     count = 0, ordered_for = NONE;
     if (has_lock)
         dl_iterate_phdr(append_listed, NULL);
-    else if (_r_debug.r_state == RT_CONSISTENT)
+    else if (_r_debug.r_state != RT_DELETE)
         for (const struct link_map *m = _r_debug.r_map; m && count < MOST_OBJECTS; m = m->l_next)
             append((loaded_object){m->l_addr, m->l_addr, (uintptr_t)(m->l_ld + 1), m->l_ld, m->l_name, 0, 0});
     self = holder_of((uintptr_t)list_objects);
@@ -123,8 +123,8 @@ static void put_in_order(int holder, search_scope scope) {
 static void search(uint64_t generation, void *context) {
     static uint64_t listed_in;
     object_search *s = context;
-    if (generation != listed_in || generation == 0)
-        list_objects(generation != 0);
+    if (generation != listed_in)
+        list_objects(has_list_lock(generation));
     listed_in = generation;
     const int holder = holder_of((uintptr_t)s->address), wanted = (int)s->scope * (count + 1) + holder + 1;
     if (holder != NONE)

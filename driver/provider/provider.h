@@ -6,30 +6,40 @@
 #include "driver/provider/answers.h"
 #include "driver/provider/library.h"
 
-integer_width brisk_caller_width(const void *caller); /* for a call by a standard name */
-
-/* Whether brisk_caller_width has found 32 bits. UNTIL_ANY_LOAD accepts what a load may have outdated, and is
-   for routines that only read single integers: the low half of a 64-bit one has the same value. */
-INLINE bool is_known_narrow(const void *caller, unsigned lifetime) {
-    const uintptr_t page = (uintptr_t)caller >> CODE_PAGE_BITS;
-    return atomic_load_explicit(brisk_page_widths[lifetime] + page % PAGES, memory_order_relaxed) == page;
-}
-
-/* What brisk_caller_width has found, if it holds for as long as the caller is loaded; else WIDTH_UNKNOWN. */
-INLINE integer_width known_width(const void *caller) {
-    const uintptr_t page = (uintptr_t)caller >> CODE_PAGE_BITS,
-                    kept = brisk_page_widths[WHILE_LOADED][page % PAGES];
-    return kept == ~page ? WIDTH_64 : kept == page ? WIDTH_32 : WIDTH_UNKNOWN;
-}
-
-bool brisk_caller_is_lapack(const void *caller);
-
 /* One of our exported names. Define it static. */
 typedef struct {
     const char *name; /* as exported, such as "scipy_dgesv_64_" */
     name_family family;
     bool is_lapack;
 } exported_symbol;
+
+/* For a standard name. One caller can have both widths: GSL's CBLAS beside a 64-bit LAPACK, for example. */
+integer_width brisk_call_width(const exported_symbol *symbol, const void *caller);
+
+/* Whether brisk_call_width has found 32 bits for some name, though a load may have outdated that. It serves
+   routines that only read single integers: the low half of a 64-bit one has the same value. */
+INLINE bool is_known_narrow(const void *caller) {
+    const uintptr_t page = (uintptr_t)caller >> CODE_PAGE_BITS;
+    return atomic_load_explicit(brisk_narrow_pages + page % PAGES, memory_order_relaxed) == page;
+}
+
+/* A width is kept in the low bits of this key. No two symbols are 2^20 bytes apart, so no two keys are equal.
+ */
+INLINE uintptr_t key_of_call(const exported_symbol *symbol, const void *caller) {
+    return (uintptr_t)caller >> CODE_PAGE_BITS << 20 ^ (uintptr_t)symbol;
+}
+
+INLINE atomic_uintptr_t *slot_of_call(const exported_symbol *symbol, const void *caller) {
+    return brisk_call_widths + (((uintptr_t)caller >> CODE_PAGE_BITS) + (uintptr_t)symbol / 8) % PAGES;
+}
+
+/* What brisk_call_width has found, if it holds for as long as the caller is loaded; else WIDTH_UNKNOWN. */
+INLINE integer_width known_width(const exported_symbol *symbol, const void *caller) {
+    const uintptr_t kept = *slot_of_call(symbol, caller) ^ key_of_call(symbol, caller);
+    return kept == WIDTH_32 ? WIDTH_32 : kept == WIDTH_64 ? WIDTH_64 : WIDTH_UNKNOWN;
+}
+
+bool brisk_caller_is_lapack(const void *caller);
 
 /* The routine of the same name in another library. */
 typedef struct {
@@ -40,11 +50,14 @@ typedef struct {
 /* Without `may_load`, OpenBLAS is not brought into the process. */
 counterpart brisk_counterpart(const exported_symbol *symbol, const void *caller, bool may_load);
 
-/* What its answers are kept under: the symbol's address, plus 1 if OpenBLAS may be loaded. */
-INLINE const void *subject_of(const exported_symbol *symbol, bool may_load) {
-    return (const char *)symbol + may_load;
+/* Answers about a symbol are kept under its address plus one of these. */
+enum { ABOUT_COUNTERPART, ABOUT_COUNTERPART_THAT_MAY_LOAD, ABOUT_WIDTH };
+INLINE const void *subject_of(const exported_symbol *symbol, int about) {
+    return (const char *)symbol + about;
 }
+INLINE const exported_symbol *symbol_in(const void *subject) { return (void *)((uintptr_t)subject & ~3UL); }
 
-answer brisk_width_of_strangers(void); /* for caller.c: that of a caller that is linked to no BLAS */
+/* For caller.c: that of a caller that is linked to no BLAS. */
+answer brisk_width_of_strangers(const exported_symbol *symbol);
 
 #endif

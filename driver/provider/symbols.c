@@ -66,12 +66,12 @@ enum { CALL = 0xe8, JUMP = 0xe9, CALL_THROUGH = 0x15, JUMP_THROUGH = 0x25, STUB_
 /* Where the object's code has that byte, and then the distance to `target` or to a stub around it. */
 static const uint8_t *reference(loaded_object o, int byte, const void *target) {
     for (const ElfW(Phdr) *s = o.segments; target && s < o.segments_end; s++)
-        for (size_t i = 5; s->p_flags & PF_X && i <= s->p_filesz; i++) {
-            const uint8_t *end = (const uint8_t *)(o.base + s->p_vaddr + i);
+        for (const uint8_t *at = (const uint8_t *)(o.base + s->p_vaddr), *const last = at + s->p_filesz - 4;
+             s->p_flags & PF_X && at < last && (at = memchr(at, byte, (size_t)(last - at))); at++) {
             int32_t distance;
-            memcpy(&distance, end - 4, sizeof distance);
-            if (end[-5] == byte && (uintptr_t)target - (uintptr_t)end - distance <= STUB_BYTES)
-                return end - 5;
+            memcpy(&distance, at + 1, sizeof distance);
+            if ((uintptr_t)target - (uintptr_t)(at + 5) - distance <= STUB_BYTES)
+                return at;
         }
     return NULL;
 }

@@ -73,7 +73,7 @@ typedef struct {
     thread_advice advice;
 } question;
 
-/* The answer for a forked child that can no longer ask. */
+/* The answer while the loader's list cannot be locked. */
 static atomic_int last_blas_threads;
 
 static void ask(advisers *a, void *context) {

@@ -112,7 +112,7 @@ static void refresh_and_use(uint64_t generation, void *context) {
     static advisers known;
     static uint64_t known_for;
     user *u = context;
-    if (generation == 0)
+    if (!has_list_lock(generation))
         return;
     if (known_for != generation)
         known_for = find(&known) ? generation : 0;

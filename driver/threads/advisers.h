@@ -35,8 +35,8 @@ typedef struct {
 } advisers;
 
 /* Calls `use` while no library can be unloaded and no other thread is in here, so `use` must not enter the
-   loader, nor wait for a lock that a fork takes. Returns false instead in a forked child that cannot reach
-   the loader. Leaves errno as it was. */
+   loader, nor wait for a lock that a fork takes. Returns false instead if the loader's list cannot be
+   locked. Leaves errno as it was. */
 bool brisk_with_advisers(void (*use)(advisers *found, void *context), void *context);
 
 #endif

@@ -33,7 +33,8 @@ static NOINLINE void pass_on(entry_point *entry, const void *caller, const argum
 /* For a call that is_open_to has kept from the short path. */
 static NOINLINE void when_closed(entry_point *entry, const void *caller, const argument *given) {
     const name_family family = entry->symbol.family;
-    const integer_width width = family == STANDARD_NAMES ? known_width(caller) : width_of_wheel(family);
+    const integer_width width =
+        family == STANDARD_NAMES ? known_width(&entry->symbol, caller) : width_of_wheel(family);
     if (width == WIDTH_64 && entry->found.is_open) {
         if (!LIKELY(ran_short_path_of_any(given, entry->is_fortran, true)))
             pass_on(entry, caller, given, true, false);

@@ -18,15 +18,24 @@ static NOINLINE void prepare(entry_point *entry) {
     entry->found.is_open = forced == ROUTE_AUTO && !is_watched;
 }
 
-/* The handler need not return, so `info` is set first. */
-static NOINLINE void refuse(const entry_point *entry, const arrival *in, const void *caller) {
-    const routine_row *row = entry->row;
+/* Returns the position of the first bad argument, and finds `info`, which only LAPACK has. */
+static int examine(const routine_row *row, const arrival *in, void **info) {
     operand operands[MOST_ARGUMENTS];
     const int position = row->describe(in, operands);
+    *info = NULL;
     for (int i = 0; i < row->count; i++)
         if (row->arguments[i].kind == KIND_INFO)
-            set_integer(operands[i].view.data, -position, in->is_wide);
-    brisk_bad_argument(caller, entry->symbol.family, row->name, position);
+            *info = operands[i].view.data;
+    return position;
+}
+
+/* The handler need not return, so `info` is set first. */
+static NOINLINE void refuse(const entry_point *entry, const arrival *in, const void *caller) {
+    void *info;
+    const int position = examine(entry->row, in, &info);
+    if (info)
+        set_integer(info, -position, in->is_wide);
+    brisk_bad_argument(caller, entry->symbol.family, entry->row->name, position);
 }
 
 INLINE void forward(const entry_point *entry, const arrival *in, void *function) {
@@ -42,6 +51,10 @@ static NOINLINE route_id choose_without_width(entry_point *entry, const arrival 
     if (site->function)
         return ROUTE_FALLBACK;
     brisk_report("%s was not run: " WHY_WIDTH_IS_UNKNOWN, entry->symbol.name);
+    void *info;
+    examine(entry->row, in, &info);
+    if (info && *(int32_t *)info == 0) /* would pass for success. These bytes are its own at either width */
+        set_integer(info, -1, false);
     return ROUTE_TRIVIAL;
 }
 
@@ -123,7 +136,7 @@ void brisk_general_path(entry_point *entry, const void *caller, const argument *
         prepare(entry);
     const name_family family = entry->symbol.family;
     const integer_width width = was_open                   ? tried
-                                : family == STANDARD_NAMES ? brisk_caller_width(caller)
+                                : family == STANDARD_NAMES ? brisk_call_width(&entry->symbol, caller)
                                                            : width_of_wheel(family);
     const route_id forced = entry->found.forced_route;
     pending_call c = {entry,

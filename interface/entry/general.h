@@ -30,7 +30,7 @@ INLINE integer_width width_of_wheel(name_family family) {
 INLINE bool is_open_to(entry_point *entry, name_family family, bool is_lapack, const void *caller) {
     return LIKELY(atomic_load_explicit(&entry->found.is_open, memory_order_acquire)) &&
            (family != STANDARD_NAMES ||
-            LIKELY(is_known_narrow(caller, is_lapack ? WHILE_LOADED : UNTIL_ANY_LOAD)));
+            LIKELY(is_lapack ? known_width(&entry->symbol, caller) == WIDTH_32 : is_known_narrow(caller)));
 }
 
 /* `tried` is the width of integers with which the short path has declined the call, or WIDTH_UNKNOWN if it

@@ -18,9 +18,9 @@ enum { POSITION_GROUP_COUNT = 14, POSITION_GROUP_SIZE = 15 };
 enum { STRIDED_POSITION_LDB = 11, STRIDED_POSITION_LDC = 15, STRIDED_POSITION_COUNT = 17 };
 
 /* Also readies the library. */
-static integer_width width_of(const void *caller) {
+static integer_width width_of(const exported_symbol *symbol, const void *caller) {
     brisk_gemm_prepare();
-    return brisk_caller_width(caller);
+    return brisk_call_width(symbol, caller);
 }
 
 static void describe_group(text_builder *text, const ptrdiff_t *n, const void *unused) {
@@ -97,7 +97,8 @@ void CBLAS(gemm_batch)(int layout, const int *trans_a, const int *trans_b, const
                        const void *k, const void *alpha, const void *const *a, const void *lda,
                        const void *const *b, const void *ldb, const void *beta, void *const *c,
                        const void *ldc, blas_word group_count, const void *group_size) {
-    const integer_width width = width_of(RETURN_ADDRESS);
+    static const exported_symbol symbol = {.name = QUOTE(CBLAS(gemm_batch))};
+    const integer_width width = width_of(&symbol, RETURN_ADDRESS);
     const unsigned order = flag_of_cblas(KIND_LAYOUT, layout);
     const bool is_wide = width == WIDTH_64, swaps = order == ROW_MAJOR;
     const group_arrays all = {is_wide, order, trans_a, trans_b, m, n, k, lda, ldb, ldc, alpha, beta};
@@ -137,7 +138,8 @@ void CBLAS(gemm_batch_strided)(int layout, int trans_a, int trans_b, blas_word m
                                cblas_scalar alpha, const void *a, blas_word lda, blas_word stride_a,
                                const void *b, blas_word ldb, blas_word stride_b, cblas_scalar beta, void *c,
                                blas_word ldc, blas_word stride_c, blas_word batch_size) {
-    const bool is_wide = width_of(RETURN_ADDRESS) == WIDTH_64;
+    static const exported_symbol symbol = {.name = QUOTE(CBLAS(gemm_batch_strided))};
+    const bool is_wide = width_of(&symbol, RETURN_ADDRESS) == WIDTH_64;
     const int64_t start = trace_start();
     const argument given[] = {{layout},
                               {trans_a},
