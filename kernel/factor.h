@@ -13,6 +13,7 @@ typedef struct {
     matrix_view b;        /* no columns for getrf; replaced by X unless a pivot is 0 */
     void *pivots;         /* as LAPACK numbers them, from 1 */
     bool has_wide_pivots; /* they have 64 bits, and else 32 */
+    bool has_no_lapack;   /* to which a matrix that is all but singular could be left */
 } lu_problem;
 
 /* Step k exchanges row k with `row`. These two count from 0. */
@@ -30,8 +31,9 @@ INLINE ptrdiff_t pivot_at(const lu_problem *p, ptrdiff_t k) {
 /* Takes any size and any entries, at no great speed. Returns LAPACK's info. */
 typedef ptrdiff_t lu_kernel(const lu_problem *p);
 
-/* Takes an A of up to LU_SMALL_ORDER rows and columns, and any B. For an entry of A that is NaN, or near
-   overflow, it may return LU_DECLINED with nothing written. */
+/* Takes an A of up to LU_SMALL_ORDER rows and columns, and any B. It may return LU_DECLINED, with A and B as
+   they were: for an entry of A that is NaN or near overflow, and for a pivot that is only rounding error. The
+   caller's LAPACK may find that pivot to be 0, and programs count on the error that follows. */
 typedef lu_kernel small_lu_kernel;
 enum { LU_DECLINED = -1, LU_SMALL_ORDER = 8 };
 

@@ -20,10 +20,11 @@ void fail_with(const lu_call *c, const char *what) {
 typedef enum { STANDARD_NAMES, WHEEL_NAMES, WIDE_WHEEL_NAMES } name_family;
 
 /* No wheel is loaded, so only the standard names have a LAPACK to forward to. */
-static name_family names_for(const char *route) {
-    if (strcmp(route, "fallback") == 0)
+static name_family names_for(const lu_call *c, const char *route) {
+    if (strcmp(route, "fallback") == 0 || strcmp(route, ANY_ROUTE) == 0)
         return STANDARD_NAMES;
-    return random_between(strcmp(route, "direct") == 0 ? STANDARD_NAMES : WHEEL_NAMES, WIDE_WHEEL_NAMES);
+    const bool may_have_lapack = !c->has_no_lapack && strcmp(route, "direct") == 0;
+    return random_between(may_have_lapack ? STANDARD_NAMES : WHEEL_NAMES, WIDE_WHEEL_NAMES);
 }
 
 static void *own_routine(char type, const char *name, name_family names) {
@@ -100,7 +101,7 @@ void make_call(lu_call *c, const char *route) {
     static arena a_memory, b_memory;
     const matrix a = new_matrix(&a_memory, c, c->a, c->m, c->n);
     const matrix b = new_matrix(&b_memory, c, c->b, c->m, c->nrhs);
-    const name_family names = names_for(route);
+    const name_family names = names_for(c, route);
     const bool is_wide = names == WIDE_WHEEL_NAMES;
     const int32_t narrow[] = {c->m, c->n, c->nrhs, a.ld, b.ld};
     const int64_t wide[] = {c->m, c->n, c->nrhs, a.ld, b.ld};
@@ -152,7 +153,7 @@ double complex random_integer(char type, int most) {
 
 lu_call *new_call(char type, int m, int n, int nrhs) {
     static lu_call c;
-    c.type = type, c.m = m, c.n = n, c.nrhs = nrhs;
+    c.type = type, c.m = m, c.n = n, c.nrhs = nrhs, c.has_no_lapack = false;
     for (int i = 0; i < m; i++) {
         for (int j = 0; j < n; j++)
             c.a[i][j] = random_value(type);

@@ -13,9 +13,10 @@ typedef double complex grid[MOST_SIZE][MOST_SIZE]; /* by rows */
 
 typedef struct {
     char type;
-    int m, n, nrhs;  /* ONLY_FACTOR stands for getrf */
-    grid a, b;       /* the input, which the call rounds to the type */
-    grid factors, x; /* the output */
+    int m, n, nrhs;     /* ONLY_FACTOR stands for getrf */
+    grid a, b;          /* the input, which the call rounds to the type */
+    grid factors, x;    /* the output */
+    bool has_no_lapack; /* the call takes a name that cannot be forwarded */
     int pivots[MOST_SIZE], info;
     int flags; /* of invalid, overflow and division by zero, those that it raised */
 } lu_call;
@@ -25,6 +26,7 @@ void fail_with(const lu_call *c, const char *what);
 /* Picks the integers' width, the leading dimensions and the unmapped pages' sides at random. Fails if a byte
    outside the output changes, if a pivot is out of range, or if a trace names another route than `route`. */
 void make_call(lu_call *c, const char *route);
+#define ANY_ROUTE "route="
 
 /* The getrf or getrs of another library, such as dgetrf_. Skips the test if that is missing. */
 void *routine_of(const char *library, char type, const char *name);

@@ -64,6 +64,7 @@ static void check_backward_error(lu_call *c) {
 
 /* For finite input whose results are finite too. */
 static void check_by(lu_call *c, const char *route) {
+    c->has_no_lapack = true;
     make_call(c, route);
     if (c->flags)
         fail_with(c, "a flag was raised");
@@ -202,6 +203,18 @@ static void check_huge(lu_call *c) {
 
 static void huge_entries_do_not_overflow(void **state) { for_each_shape(check_huge); }
 
+static void check_huge_solution(lu_call *c) {
+    scale(c, 1);
+    const double near_most = (is_double(c->type) ? DBL_MAX : FLT_MAX) / 4;
+    for (int i = 0; i < c->m && c->nrhs > 0; i++)
+        c->b[i][0] = i == 0 ? near_most : 1;
+    make_call(c, usual_route(c));
+    if (c->flags || (c->nrhs > 0 && !(cabs(c->x[c->m - 1][0] / near_most - 1) < 0.25)))
+        fail_with(c, "a finite solution overflowed");
+}
+
+static void a_huge_solution_does_not_overflow(void **state) { for_each_shape(check_huge_solution); }
+
 static void check_nan(lu_call *c) {
     const int column = random_between(0, c->n - 1);
     c->a[random_between(0, c->m - 1)][column] = NAN;
@@ -237,6 +250,7 @@ int main(void) {
         cmocka_unit_test(ill_conditioning_leaves_the_backward_error_small),
         cmocka_unit_test(subnormal_pivots_are_divided_by),
         cmocka_unit_test(huge_entries_do_not_overflow),
+        cmocka_unit_test(a_huge_solution_does_not_overflow),
         cmocka_unit_test(nan_stays_and_pivots_are_in_range),
         cmocka_unit_test(an_infinity_in_b_stays_in_its_column),
     };

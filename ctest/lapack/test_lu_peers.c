@@ -2,6 +2,7 @@
 #include "lapack/lu_call.h"
 
 #include <briskblas.h>
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,6 +48,18 @@ static void the_references_getrs_solves_with_our_factors(void **state) {
     }
 }
 
+static void check_fallbacks_bits(lu_call *c) {
+    const int n = c->n;
+    grid theirs, ours;
+    int pivots[MOST_SIZE];
+    const int info = factor_by_openblas(c, theirs, pivots);
+    make_call(c, "fallback");
+    store_grid(c->type, ours, n, c->factors, n, n);
+    if (info != c->info || memcmp(pivots, c->pivots, (size_t)n * sizeof pivots[0]) != 0 ||
+        memcmp(ours, theirs, (size_t)(n * n) * element_bytes(c->type)) != 0)
+        fail_with(c, "not what OpenBLAS gives");
+}
+
 static void large_and_unusual_calls_get_the_fallbacks_bits(void **state) {
     char type;
     restart_random(2);
@@ -55,14 +68,7 @@ static void large_and_unusual_calls_get_the_fallbacks_bits(void **state) {
             lu_call *const c = new_call(type, n, n, n % 2 ? 1 : ONLY_FACTOR);
             if (n <= SMALL_ORDER)
                 c->a[n / 2][n - 1] = INFINITY;
-            grid theirs, ours;
-            int pivots[MOST_SIZE];
-            const int info = factor_by_openblas(c, theirs, pivots);
-            make_call(c, "fallback");
-            store_grid(type, ours, n, c->factors, n, n);
-            if (info != c->info || memcmp(pivots, c->pivots, (size_t)n * sizeof pivots[0]) != 0 ||
-                memcmp(ours, theirs, (size_t)(n * n) * element_bytes(type)) != 0)
-                fail_with(c, "not what OpenBLAS gives");
+            check_fallbacks_bits(c);
         }
     }
 }
@@ -86,13 +92,31 @@ static void many_right_hand_sides_are_ours_with_few_threads(void **state) {
     assert_true(info == 0 && b[N * SIDES - 1] == 3);
 }
 
-typedef enum { EQUAL_ROWS, EQUAL_COLUMNS, SUM_OF_INTEGER_ROWS, SINGULAR_KINDS } singular_kind;
+typedef enum {
+    EQUAL_ROWS,
+    EQUAL_COLUMNS,
+    SUM_OF_INTEGER_ROWS,
+    COUNTING,
+    LAPLACIAN,
+    SINGULAR_KINDS
+} singular_kind;
 
 static void make_singular(lu_call *c, singular_kind kind) {
     const int n = c->n, target = random_between(0, n - 1), source = (target + random_between(1, n - 1)) % n;
     for (int i = 0; i < n * n && kind == SUM_OF_INTEGER_ROWS; i++)
         c->a[i / n][i % n] = random_integer(c->type, 7);
-    for (int i = 0; i < n; i++) {
+    const int start = random_between(0, 20);
+    for (int i = 0; i < n * n && kind == COUNTING; i++)
+        c->a[i / n][i % n] = n > 2 ? start + i : start;
+    for (int i = 0; i < n && kind == LAPLACIAN; i++) {
+        c->a[i][i] = 0;
+        for (int j = 0; j < i; j++) {
+            const int weight = random_between(0, 3);
+            c->a[i][j] = c->a[j][i] = -weight;
+            c->a[i][i] += weight, c->a[j][j] += weight;
+        }
+    }
+    for (int i = 0; i < n && kind < COUNTING; i++) {
         if (kind == EQUAL_COLUMNS)
             c->a[i][target] = c->a[i][source];
         else
@@ -100,31 +124,71 @@ static void make_singular(lu_call *c, singular_kind kind) {
     }
 }
 
-/* Rounding decides whether a pivot is exactly 0, and programs count on the error that follows. */
-static void singular_matrices_are_noticed_about_as_often_as_by_openblas(void **state) {
-    enum { TRIALS = 300, SLACK = TRIALS / 8 };
+/* Rounding decides whether a pivot is exactly 0, and programs count on the error that follows. An
+   ill-conditioned block before the pivot can magnify that rounding, so a rare one escapes. */
+static void what_openblas_finds_singular_is_singular(void **state) {
+    enum { TRIALS = IS_EMULATED ? 30 : 200 };
     char type;
     restart_random(3);
     FOR_EACH_TYPE (type) {
         for (singular_kind kind = 0; kind < SINGULAR_KINDS; kind++) {
             for (int n = 2; n <= SMALL_ORDER; n++) {
-                int ours = 0, theirs = 0, pivots[MOST_SIZE];
-                for (int trial = 0; trial < TRIALS; trial++) {
+                for (int trial = 0, missed = 0, pivots[MOST_SIZE]; trial < TRIALS; trial++) {
                     grid factors;
                     lu_call *const c = new_call(type, n, n, ONLY_FACTOR);
                     make_singular(c, kind);
-                    make_call(c, "direct");
+                    make_call(c, ANY_ROUTE);
                     if (c->flags)
                         fail_with(c, "a flag was raised");
-                    ours += c->info > 0;
-                    theirs += factor_by_openblas(c, factors, pivots) > 0;
+                    missed += c->info == 0 && factor_by_openblas(c, factors, pivots) > 0;
+                    if (missed > 3)
+                        fail_with(c, "OpenBLAS finds a pivot of 0 in several such, and we do not");
                 }
-                if (ours < theirs - SLACK)
-                    fail_msg("%d noticed, and %d by OpenBLAS: %c kind=%d n=%d, seed %u on %s", ours, theirs,
-                             type, kind, n, test_seed(), brisk_isa());
             }
         }
     }
+}
+
+/* The last row is the first but for one rounding error. */
+static void a_matrix_that_is_all_but_singular_reaches_the_fallback_as_it_was(void **state) {
+    char type;
+    restart_random(4);
+    FOR_EACH_TYPE (type) {
+        for (int n = 2; n <= SMALL_ORDER; n++) {
+            lu_call *const c = new_call(type, n, n, n % 2 ? 1 : ONLY_FACTOR);
+            for (int i = 0; i < n * n; i++)
+                c->a[i / n][i % n] = i < n || i >= n * (n - 1) ? 1 : i / n == i % n ? 2 : 0;
+            c->a[n - 1][n - 1] += is_double(type) ? DBL_EPSILON : FLT_EPSILON;
+            check_fallbacks_bits(c);
+        }
+    }
+}
+
+/* Rows and columns of very different sizes are no sign of that. */
+static void a_badly_scaled_matrix_is_ours(void **state) {
+    char type;
+    restart_random(5);
+    FOR_EACH_TYPE (type) {
+        for (int n = 2; n <= SMALL_ORDER; n++) {
+            lu_call *const c = new_call(type, n, n, 1);
+            for (int i = 0; i < n * n; i++)
+                c->a[i / n][i % n] = (c->a[i / n][i % n] + (i / n == i % n) * 2 * n) * (i < n ? 1e20 : 1);
+            make_call(c, "direct");
+            assert_int_equal(c->info, 0);
+        }
+    }
+}
+
+/* OpenBLAS's own gesv returns at once. */
+static void a_large_gesv_without_right_hand_sides_factors_its_matrix(void **state) {
+    lu_call *const c = new_call('d', SMALL_ORDER + 1, SMALL_ORDER + 1, 0);
+    grid theirs;
+    int pivots[MOST_SIZE];
+    factor_by_openblas(c, theirs, pivots);
+    make_call(c, ANY_ROUTE);
+    assert_memory_equal(pivots, c->pivots, (size_t)c->n * sizeof pivots[0]);
+    assert_true(fabs(creal(c->factors[c->n - 1][c->n - 1]) - get('d', theirs, (size_t)(c->n * c->n - 1)).re) <
+                1e-9);
 }
 
 int main(void) {
@@ -132,7 +196,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(large_and_unusual_calls_get_the_fallbacks_bits),
         cmocka_unit_test(many_right_hand_sides_are_ours_with_few_threads),
-        cmocka_unit_test(singular_matrices_are_noticed_about_as_often_as_by_openblas),
+        cmocka_unit_test(what_openblas_finds_singular_is_singular),
+        cmocka_unit_test(a_matrix_that_is_all_but_singular_reaches_the_fallback_as_it_was),
+        cmocka_unit_test(a_badly_scaled_matrix_is_ours),
+        cmocka_unit_test(a_large_gesv_without_right_hand_sides_factors_its_matrix),
         cmocka_unit_test(the_references_getrs_solves_with_our_factors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

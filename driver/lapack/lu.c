@@ -18,6 +18,11 @@ route_id brisk_lu(element_type type, const lu_problem *p, ptrdiff_t *info, call_
     /* OpenBLAS's gesv fails to factor A when B has no columns. */
     if (brisk_forwards(site, p->b.rows > 0 && p->b.cols == 0 ? BEATS_OPENBLAS : BEATS_NONE))
         return ROUTE_FALLBACK;
+    lu_problem alone = *p;
+    alone.has_no_lapack = true;
+    *info = has_small_order(p) ? kernels->small_lu(&alone) : LU_DECLINED;
+    if (*info != LU_DECLINED)
+        return ROUTE_DIRECT;
     *info = kernels->lu(p);
     return ROUTE_BLOCKED;
 }

@@ -12,11 +12,19 @@ INTERNAL lu_kernel KERNEL(lu_by_columns);
    the bits of sizes are in the sizes' order, with NaN last, and comparing them raises no flag. */
 INLINE vec_bits unusual_size(void) { return (vec_bits)vec_splat(REAL_LIMIT(MAX) / 0x1p16F); }
 
+/* The lanes in which `size` is more than 2^6 rounding errors of `terms`. Sizes that differ by a power of two
+   have bits that differ by a constant. */
+INLINE vec_bits outweighs_rounding(vec size, vec terms) {
+    const vec_bits gap = (vec_bits)vec_splat(1) - (vec_bits)vec_splat(0x1p6F * REAL_LIMIT(EPSILON));
+    return (vec_bits)terms - gap < (vec_bits)size;
+}
+
 /* ---- Division ---- */
 
 /* We divide where LAPACK multiplies by a reciprocal. That serves a subnormal pivot too, and the pivot over
-   itself is exactly 1. A complex v / p is (s v) conj(s p) / |s p|^2, where the power of two s brings p
-   near 1. A real divisor has only its `norm`, which is the pivot. */
+   itself is exactly 1. A complex v / p is (s v) conj(s p) / |s p|^2, where the power of two s brings the
+   size of p just under 1, so that no step exceeds the quotient. A real divisor has only its `norm`, which is
+   the pivot. */
 typedef struct {
     vec norm, scale, re, im;
 } divisor;
@@ -28,7 +36,8 @@ INLINE void set_divisor(divisor *d, vec pivot, vec size) {
         return;
     }
     const vec normal_size = vec_max(size, vec_splat(REAL_LIMIT(MIN)));
-    d->scale = vec_keep(~(vec_bits)normal_size, vec_splat(__builtin_inff())); /* the opposite exponent */
+    const vec_bits quadruple = (vec_bits)normal_size + 2 * (vec_bits)vec_splat(REAL_LIMIT(MIN));
+    d->scale = vec_keep(~quadruple, vec_splat(__builtin_inff())); /* the opposite exponent */
     const vec scaled = pivot * d->scale, squares = scaled * scaled;
     d->re = vec_dup(scaled, 0);
     d->im = vec_dup(scaled, 1);

@@ -32,18 +32,34 @@ INLINE vec load_part(const char *from, int v, ptrdiff_t rows) {
     return vec_load_kept(vec_zero(), from + v * VECTOR_BYTES, keep, LANES == 1 || (v + 1) * LANES <= rows);
 }
 
-/* Returns false for an entry that is too large, or NaN. */
-INLINE bool copy_usual(column *copy, const lu_problem *p) {
-    vec most = vec_zero(); /* the word with a real's exponent is enough to judge it by */
+/* Makes both copies. Each lane of the result has the largest magnitude that passed through it, though only
+   the word with the exponent is right. */
+INLINE vec copy_twice(column *copy, column *spare, const lu_problem *p) {
+    vec most = vec_zero();
     for (ptrdiff_t j = 0; j < p->a.cols; j++) {
         UNROLL
         for (int v = 0; v < VECTORS; v++) {
             const vec part = load_part(p->a.data + j * p->a.across, v, p->a.rows);
-            copy[j].part[v] = part;
+            copy[j].part[v] = spare[j].part[v] = part;
             most = vec_max_words(most, vec_abs(part));
         }
     }
-    return mask_all((vec_bits)most < unusual_size());
+    return most;
+}
+
+/* If some pivot is only the rounding error of the products that were subtracted from it, puts A back. */
+static NOINLINE bool undoes_lost_pivot(const lu_problem *p, const column *spare) {
+    bool is_lost = false;
+    for (ptrdiff_t k = 1; k < smaller(p->a.rows, p->a.cols) && !p->has_no_lapack; k++) {
+        vec terms = vec_zero();
+        for (ptrdiff_t i = 0; i < k; i++)
+            terms += vec_sizes(vec_splat_element(address_in(p->a, k, i))) *
+                     vec_sizes(vec_splat_element(address_in(p->a, i, k)));
+        is_lost |= !outweighs_rounding(vec_sizes(vec_splat_element(address_in(p->a, k, k))), terms)[0];
+    }
+    for (ptrdiff_t j = 0; j < p->a.cols && is_lost; j++)
+        memcpy(address_in(p->a, 0, j), &spare[j], (size_t)p->a.rows * ELEMENT_BYTES);
+    return is_lost;
 }
 
 /* Sets every lane of `largest` to the largest size in the column, and returns the lanes that have it. */
@@ -126,16 +142,19 @@ static NOINLINE void solve(const lu_problem *p, row_order order, const divisor *
 ptrdiff_t KERNEL(lu_by_columns)(const lu_problem *p) {
     const ptrdiff_t m = p->a.rows, n = p->a.cols, across = p->a.across;
     char *const a = p->a.data;
-    column copy[LU_SMALL_ORDER], next, l, other; /* `next` is copy[k], in registers */
+    column copy[LU_SMALL_ORDER], spare[LU_SMALL_ORDER], next, l, other; /* `next` is copy[k], in registers */
     divisor diagonal[LU_SMALL_ORDER];
-    if (m < 1 || n < 1 || !copy_usual(copy, p))
+    const vec most = copy_twice(copy, spare, p);
+    if (m < 1 || n < 1 || !mask_all((vec_bits)most < unusual_size()))
         return LU_DECLINED;
+    vec minus_least = -(vec)unusual_size(); /* of the pivots' sizes */
     move_column(&next, &copy[0]);
     row_order order = ROWS_IN_ORDER;
     ptrdiff_t info = 0, k = 0;
     for (; k < smaller(m - 1, n); k++) {
         vec size;
         const ptrdiff_t row = first_row_among(largest_entries(&next, &size), order, k);
+        minus_least = vec_max(minus_least, -size);
         if (LIKELY(size[0] != 0)) {
             set_multipliers(&l, &next, vec_splat_element(entry_of(&copy[k], row)), size, &diagonal[k]);
         } else {
@@ -160,7 +179,12 @@ ptrdiff_t KERNEL(lu_by_columns)(const lu_problem *p) {
         set_divisor(&diagonal[k], pivot, size);
         set_pivot(p, k, k);
         info = info || size[0] != 0 ? info : k + 1;
+        minus_least = vec_max(minus_least, -size);
     }
+    /* The sum of a pivot's terms is seldom far above the largest entry. */
+    if (!LIKELY(mask_all(outweighs_rounding(-minus_least, most * 4))) && info == 0 &&
+        undoes_lost_pivot(p, spare))
+        return LU_DECLINED;
     if (p->b.cols > 0 && info == 0)
         solve(p, order, diagonal);
     return info;

@@ -15,6 +15,7 @@ typedef struct {
     divisor diagonal[TINY_ORDER];
     ptrdiff_t places[TINY_ORDER], info;
     row_order order;
+    vec_bits is_sound; /* no pivot so far is only rounding error */
 } factors;
 
 /* Entry (i, j) of P A, less the products of the first `terms` of row i of L and column j of U. They are
@@ -87,6 +88,14 @@ INLINE bool take_step(int n, int k, factors *f, matrix_view input) {
             pivot = size = in_register(vec_splat(1)); /* the rest of the column is 0 too */
         }
     }
+    vec terms = vec_zero();
+    UNROLL
+    for (int i = 0; i < k; i++) {
+        const vec term = vec_sizes(f->a[k][i]) * vec_sizes(f->a[i][k]);
+        terms = i == 0 ? term : terms + term;
+    }
+    if (k > 0)
+        f->is_sound &= outweighs_rounding(size, terms);
     set_divisor(&f->diagonal[k], pivot, size);
     UNROLL
     for (int i = k + 1; i < n; i++) {
@@ -103,9 +112,12 @@ INLINE ptrdiff_t in_registers(int n, const lu_problem *p) {
     factors f;
     f.info = 0;
     f.order = ROWS_IN_ORDER;
+    f.is_sound = ~(vec_bits){0};
     /* GCC does not always unroll a loop over these. */
     if (!(take_step(n, 0, &f, a) && take_step(n, 1, &f, a) && take_step(n, 2, &f, a) &&
           take_step(n, 3, &f, a)))
+        return LU_DECLINED;
+    if (!LIKELY(mask_all(f.is_sound)) && f.info == 0 && !p->has_no_lapack)
         return LU_DECLINED;
     a.across = opaque_offset(a.across); /* or addresses would be kept in registers from the loads on */
     a.data = (char *)opaque(a.data);
