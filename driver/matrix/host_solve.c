@@ -14,9 +14,22 @@
      : (type) == BRISK_COMPLEX64 ? LAPACKE_c##name##_work(LAPACK_COL_MAJOR, __VA_ARGS__)                     \
                                  : LAPACKE_z##name##_work(LAPACK_COL_MAJOR, __VA_ARGS__))
 
-static double diagonal_element(const array *a, ptrdiff_t i) {
-    const ptrdiff_t at = i * (a->cols + 1);
+static double real_in(const array *a, ptrdiff_t at) {
     return is_single(a->type) ? ((const float *)a->data)[at] : ((const double *)a->data)[at];
+}
+
+static double diagonal_element(const array *a, ptrdiff_t i) { return real_in(a, i * (a->cols + 1)); }
+
+/* From 1, or 0 for none. Newer OpenBLAS also reports a pivot that is NaN or subnormal, so info will not do.
+ */
+static ptrdiff_t first_zero_pivot(const array *factors) {
+    const ptrdiff_t parts = is_complex(factors->type) ? 2 : 1;
+    for (ptrdiff_t i = 0; i < factors->rows; i++) {
+        const ptrdiff_t at = i * (factors->cols + 1) * parts;
+        if (real_in(factors, at) == 0 && real_in(factors, at + parts - 1) == 0)
+            return i + 1;
+    }
+    return 0;
 }
 
 /* Square roots can leave a tiny pivot where elimination finds exactly 0. So a pivot that has lost half of
@@ -55,9 +68,13 @@ brisk_status brisk_host_solve(backend *self, const solve_job *job, ptrdiff_t *ze
     if (!pivots)
         return BRISK_NO_MEMORY;
     *zero_pivot = 0;
-    if (has_cholesky_factors(job, n))
+    if (has_cholesky_factors(job, n)) {
         (void)LAPACK(type, potrs, 'L', n, count, a, n, b, n);
-    else if ((*zero_pivot = LAPACK(type, getrf, n, n, a, n, pivots)) == 0)
+        return BRISK_OK;
+    }
+    if (LAPACK(type, getrf, n, n, a, n, pivots) != 0)
+        *zero_pivot = first_zero_pivot(&job->factors);
+    if (*zero_pivot == 0)
         (void)LAPACK(type, getrs, 'N', n, count, a, n, pivots, b, n);
     return BRISK_OK;
 }
