@@ -105,7 +105,8 @@ INLINE real element_rescaling(element x) {
 INLINE element element_divide(element x, element y) {
     if (!IS_COMPLEX)
         return element_of(element_re(x) / element_re(y), 0);
-    const real x_scale = element_rescaling(x), y_scale = element_rescaling(y);
+    /* Volatile, or Clang multiplies by every scale before it chooses one, and raises the overflow flag. */
+    const volatile real x_scale = element_rescaling(x), y_scale = element_rescaling(y);
     x = element_scale(x, x_scale);
     y = element_scale(y, y_scale);
     if (real_magnitude(element_im(y)) > real_magnitude(element_re(y))) { /* multiplies both by -i */
