@@ -2,6 +2,7 @@
 
 #include <briskblas.h>
 #include <dirent.h>
+#include <fenv.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,7 +32,11 @@ unsigned test_seed(void) {
     return text ? (unsigned)strtoul(text, NULL, 10) : 1;
 }
 
-void restart_random(unsigned stream) { random_state = (uint64_t)test_seed() << 32 | stream; }
+void restart_random(unsigned stream) {
+    random_state = (uint64_t)test_seed() << 32 | stream;
+    if (IS_EMULATED) /* qemu computes in software until this flag is set, and exact sums never set it */
+        feraiseexcept(FE_INEXACT);
+}
 
 int random_between(int least, int most) {
     random_state = random_state * 0x5851f42d4c957f2dU + 1;
