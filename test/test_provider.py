@@ -67,6 +67,11 @@ def test_the_library_that_defines_a_name_gives_its_width(tmp_path):
     assert routes(run(user, "3", "3", BRISK_VERBOSE=1)) == ["direct"] * 2
 
 
+def test_a_caller_may_have_cblas_of_one_width_and_blas_of_the_other(tmp_path):
+    libraries = ["-Wl,--no-as-needed", blas_path("gsl"), *link_flags("reference64")]
+    run(compile_to(tmp_path / "user", "cc", HERE / "mixed.c", *libraries))
+
+
 @pytest.mark.parametrize("optimisation", ["-O1", "-O2"])  # the second makes the wrapper jump
 @pytest.mark.parametrize("beside", [[], ["openblas"]])
 def test_a_lapack_whose_width_cannot_be_probed_keeps_its_calls(tmp_path, beside, optimisation):
@@ -159,6 +164,46 @@ def test_where_widths_differ_only_a_wrapper_that_jumps_can_have_called(tmp_path,
         pytest.skip("only x86-64's code is read")
     code = "c.CDLL(sys.argv[1]); f = c.CDLL(sys.argv[2]).solve; assert solve(f, c.c_int) and solve(f, c.c_int, 40)"
     through_pointers(code, wrapper(tmp_path, "openblas64", "-O1", *flags), wrapper(tmp_path, "openblas", *flags))
+
+
+def test_a_wrapper_keeps_its_lapack_when_one_of_the_other_width_becomes_global(tmp_path):
+    """A plugin that is linked to none, and comes later, has the global one."""
+    if platform.machine() != "x86_64":
+        pytest.skip("only x86-64's code is read")
+    code = """
+f = c.CDLL(sys.argv[1]).solve
+c.CDLL(sys.argv[2], c.RTLD_GLOBAL)
+assert solve(f, c.c_int) and solve(f, c.c_int, 40)
+assert c.CDLL(sys.argv[3]).check(3) and c.CDLL(sys.argv[3]).check(40)"""
+    later = shared(tmp_path / "later.so", "client.c", "-DWIDE", "-DSOLVES", "-DBATCHES")
+    through_pointers(code, wrapper(tmp_path, "openblas"), blas_path("openblas64"), later)
+
+
+# The body runs while another thread is inside dl_iterate_phdr, as threadpoolctl's often is.
+DURING_A_WALK = """
+import threading
+inside, done = threading.Event(), threading.Event()
+wait = c.CFUNCTYPE(c.c_int)(lambda: inside.set() or done.wait())
+f, *others = (c.CDLL(path) for path in sys.argv[1:])
+walker = threading.Thread(target=c.CDLL(None).dl_iterate_phdr, args=(wait, None))
+walker.start()
+inside.wait()
+is_right = solve(f.solve, c.c_int) and solve(f.solve, c.c_int, 40)
+done.set()
+assert is_right"""
+
+
+def test_a_wrapper_is_known_among_both_widths_during_a_walk_over_the_objects(tmp_path):
+    if platform.machine() != "x86_64":
+        pytest.skip("only x86-64's code is read")
+    through_pointers(DURING_A_WALK, wrapper(tmp_path, "openblas"), wrapper(tmp_path, "openblas64", "-O1"), timeout=30)
+
+
+@pytest.mark.parametrize("fallback", ["none", "reference"])
+def test_no_library_is_loaded_during_a_walk_over_the_objects(tmp_path, fallback):
+    unlinked = shared(tmp_path / "user.so", "wrapper.c", "-O2")
+    named = blas_path(fallback) if fallback != "none" else fallback
+    assert through_pointers(DURING_A_WALK, unlinked, timeout=30, BRISK_FALLBACK=named).stderr == ""
 
 
 def test_a_width_is_never_guessed(tmp_path):

@@ -14,16 +14,27 @@ static answer work_out_width(const void *caller, const void *subject) {
         if (r.found || (r.has_us && scope != NEXT_SCOPE))
             return (answer){.number = r.found ? brisk_width_of(r.found, false) : WIDTH_32};
     }
-    return brisk_width_of_strangers(s);
+    return brisk_width_of_strangers(s, brisk_object_slot(r.holder, s->name));
+}
+
+static answer width_for(const exported_symbol *symbol, const void *caller) {
+    return answer_for(caller, subject_of(symbol, ABOUT_WIDTH), work_out_width);
+}
+
+/* A caller may take its Fortran names and its CBLAS names from different libraries. */
+static bool has_narrow_blas(const void *caller) {
+    static const exported_symbol fortran = {.name = "dgemm_"}, cblas = {.name = "cblas_dgemm"};
+    return width_for(&fortran, caller).number == WIDTH_32 && width_for(&cblas, caller).number == WIDTH_32;
 }
 
 integer_width brisk_call_width(const exported_symbol *symbol, const void *caller) {
     const integer_width known = known_width(symbol, caller);
     if (known != WIDTH_UNKNOWN)
         return known;
-    const answer a = answer_for(caller, subject_of(symbol, ABOUT_WIDTH), work_out_width);
+    const answer a = width_for(symbol, caller);
     const uintptr_t page = (uintptr_t)caller >> CODE_PAGE_BITS;
-    if (a.number == WIDTH_32 && a.lifetime <= UNTIL_ANY_LOAD && !is_known_narrow(caller))
+    if (a.number == WIDTH_32 && a.lifetime <= UNTIL_ANY_LOAD && !is_known_narrow(caller) &&
+        has_narrow_blas(caller))
         brisk_narrow_pages[page % PAGES] = page;
     if (a.number != WIDTH_UNKNOWN && a.lifetime == WHILE_LOADED)
         *slot_of_call(symbol, caller) = key_of_call(symbol, caller) | a.number;

@@ -15,6 +15,8 @@ typedef struct {
     bool is_lapack, may_load, has_library; /* the caller is linked to a BLAS or LAPACK */
     void *function;                        /* at first, the routine there */
     bool may_be_unloaded;                  /* that routine, while the caller stays */
+    bool imports_it;                       /* the caller names it, and does not just have a pointer */
+    int open_flags;                        /* RTLD_NOLOAD where loading might wait for ever */
     unsigned lifetime;                     /* of the width, after a survey */
 } request;
 
@@ -41,24 +43,38 @@ static void *next_global(const char *name) {
     return found && find_symbol(found, OWN_SCOPE, name) == found ? found : NULL;
 }
 
-/* A global routine or BLAS decides. Else all libraries must agree whose users the loader may bind to us. */
+/* What the importer with that slot would call without us. */
+static void *bound_to(const void *slot, const char *name) {
+    void *own = find_symbol(slot, NEXT_SCOPE, name);
+    return own ? own : next_global(name);
+}
+
+/* A global routine or BLAS decides, unless a wrapper that was bound before it came may have jumped to us.
+   Else all libraries must agree whose users the loader may bind to us. */
 static void survey(void *data) {
     request *r = data;
-    void *routine = next_global(r->name), *global = routine ? routine : next_global("dgemm_"), *library;
+    void *routine = next_global(r->name), *global = routine ? routine : next_global("dgemm_"), *found;
     const bool we_are_global = dlsym(dlopen(NULL, RTLD_LAZY), "brisk_version");
     unsigned widths = hold(global, RTLD_NODELETE) ? width_if_loaded(global, routine && r->is_lapack) : 0;
     const bool is_settled = widths != 0;
-    for (int i = 0; !is_settled && (library = nth_loaded(brisk_any_library, r->name, i)); i++)
-        if (we_are_global || find_library(library, ROOT_SCOPE).has_us)
-            widths |= width_if_loaded(library, r->is_lapack && find_symbol(library, OWN_SCOPE, r->name));
+    for (int i = 0; is_settled && !r->imports_it && (found = nth_loaded(brisk_object_jump, r->name, i)); i++)
+        widths |= width_if_loaded(bound_to(found, r->name), r->is_lapack);
+    for (int i = 0; !is_settled && (found = nth_loaded(brisk_any_library, r->name, i)); i++)
+        if (we_are_global || find_library(found, ROOT_SCOPE).has_us)
+            widths |= width_if_loaded(found, r->is_lapack && find_symbol(found, OWN_SCOPE, r->name));
     r->width = widths ? widths : WIDTH_32;
     r->lifetime = !is_settled && (we_are_global || widths) ? UNTIL_ANY_LOAD : WHILE_LOADED;
     (void)dlerror(); /* our failed look-ups are not the program's to hear of */
 }
 
-answer brisk_width_of_strangers(const exported_symbol *s) {
-    request r = {.name = s->name, .is_lapack = s->is_lapack, .width = WIDTH_UNKNOWN, .lifetime = ONLY_NOW};
-    brisk_run_errand(survey, &r, sizeof r);
+answer brisk_width_of_strangers(const exported_symbol *s, bool imports_it) {
+    request r = {.name = s->name,
+                 .width = WIDTH_UNKNOWN,
+                 .is_lapack = s->is_lapack,
+                 .imports_it = imports_it,
+                 .lifetime = ONLY_NOW};
+    if (!brisk_run_errand(survey, &r, sizeof r) && s->is_lapack) /* BLAS can be run without a width */
+        survey(&r);
     return (answer){NULL, r.width, r.lifetime};
 }
 
@@ -72,12 +88,12 @@ static bool suits(const request *r, void *function) {
 static bool take_from(const char *path, request *r) {
     static atomic_bool has_warned;
     struct link_map *map;
-    void *handle = dlopen(path, RTLD_LAZY | RTLD_NODELETE);
+    void *handle = dlopen(path, RTLD_LAZY | RTLD_NODELETE | r->open_flags);
     const void *inside = handle && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? map->l_ld : NULL;
     void *function = find_symbol(inside, OWN_SCOPE, r->name);
     const object_search library = find_library(inside, OWN_SCOPE);
     const bool is_blas = (function || library.found) && !library.has_us;
-    if (!is_blas && path == r->named_path && !atomic_exchange(&has_warned, true))
+    if (!is_blas && !r->open_flags && path == r->named_path && !atomic_exchange(&has_warned, true))
         brisk_report("ignoring BRISK_FALLBACK=%.300s: expected %s", path,
                      "none, or the path of a BLAS other than BriskBLAS");
     const bool is_taken = is_blas && brisk_width_of(inside, false) == r->width;
@@ -97,7 +113,7 @@ static void *routine_of_wrappers(const request *r) {
     unsigned widths = 0;
     bool all_are_one = true;
     for (int i = 0; (slot = nth_loaded(knows_width ? import : brisk_object_jump, r->name, i)); i++) {
-        void *function = find_symbol(slot, NEXT_SCOPE, r->name);
+        void *function = bound_to(slot, r->name);
         if (knows_width && suits(r, function))
             return function;
         widths |= width_if_loaded(function, r->is_lapack);
@@ -129,8 +145,6 @@ static void choose(void *data) {
     request *r = data;
     if (r->may_be_unloaded)
         hold(r->function, RTLD_NODELETE);
-    if (r->width == WIDTH_UNKNOWN && !r->has_library) /* the loader may have been busy */
-        survey(r), r->may_load = r->is_lapack;
     if (r->is_lapack || !*r->named_path || !take_from(r->named_path, r)) {
         void *global = next_global(r->name);
         r->function = global != r->function && suits(r, global) ? global : r->function;
@@ -161,7 +175,8 @@ static answer work_out_counterpart(const void *caller, const void *subject) {
     const bool is_late =
         (r.may_be_unloaded || may_find_more || nth_loaded(brisk_object_symbol, s->name, own)) &&
         !brisk_run_errand(choose, &r, sizeof r);
-    if (is_late && s->is_lapack && !r.function) /* our kernels can stand in for BLAS, but not for this */
+    r.open_flags = RTLD_NOLOAD;
+    if (is_late && s->is_lapack && !r.function) /* our kernels can stand in for BLAS, but seldom for this */
         choose(&r);
     return (answer){r.function, brisk_grade_of(r.function, s->family), is_late ? ONLY_NOW : WHILE_LOADED};
 }

@@ -34,6 +34,7 @@ typedef struct {
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER, *list_lock;
 static atomic_int running_errands, late_errands;
+static atomic_bool list_was_busy;
 static bool list_is_frozen; /* in a child that has inherited its lock */
 
 static bool may_have_threads(void) {
@@ -95,9 +96,8 @@ __attribute__((constructor)) static void find_list_lock(void) {
 /* Only dlclose makes the list unsafe to read without its lock, so that is always waited for. */
 static bool takes_list_lock(void) {
     static long patience = FIRST_WAIT_NANOSECONDS;
-    static bool failed_last_time;
     while (pthread_mutex_trylock(list_lock) != 0) {
-        if (list_is_frozen || (failed_last_time && _r_debug.r_state != RT_DELETE))
+        if (list_is_frozen || (list_was_busy && _r_debug.r_state != RT_DELETE))
             return false;
         struct timespec end;
         clock_gettime(CLOCK_REALTIME, &end);
@@ -105,10 +105,10 @@ static bool takes_list_lock(void) {
                                 (end.tv_nsec + patience) % SECOND};
         if (pthread_mutex_timedlock(list_lock, &end) == 0)
             break;
-        failed_last_time = true;
+        list_was_busy = true;
         patience = LATER_WAIT_NANOSECONDS;
     }
-    failed_last_time = false;
+    list_was_busy = false;
     return true;
 }
 
@@ -124,7 +124,8 @@ static void *run(void *argument) {
     errand *e = argument;
     dl_iterate_phdr(use_once, NULL);
     e->has_locks = !dladdr || dladdr((void *)run, &(Dl_info){0}); /* waits for any dlopen */
-    e->job(e->data);
+    if (!e->is_over)
+        e->job(e->data);
     running_errands--;
     if (atomic_exchange(&e->is_over, true)) {
         free(e);
@@ -135,7 +136,7 @@ static void *run(void *argument) {
 
 /* A job may wait for either lock, so where there are other threads, a spare one runs it. */
 bool brisk_run_errand(void (*job)(void *data), void *data, size_t size) {
-    if (late_errands > 0 || list_is_frozen)
+    if (late_errands > 0 || list_is_frozen || list_was_busy)
         return false;
     pthread_t thread;
     errand *e = may_have_threads() ? calloc(1, sizeof *e + size) : NULL;

@@ -17,7 +17,7 @@ void brisk_hold_objects(void (*use)(uint64_t generation, void *context), void *c
 static inline bool has_list_lock(uint64_t generation) { return generation % 2 == 0; }
 
 /* Runs a job that calls dlopen or dlsym. If the loader stays busy this returns false with `data` unchanged,
-   and the job may yet run on a copy. */
+   and a job that has begun goes on with a copy. */
 bool brisk_run_errand(void (*job)(void *data), void *data, size_t size);
 
 #endif

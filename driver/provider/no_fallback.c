@@ -2,8 +2,8 @@
    -static, and the linker has given the names of the other BLAS's routines to ours. */
 #include "driver/provider/provider.h"
 
-answer brisk_width_of_strangers(const exported_symbol *symbol) {
-    (void)symbol;
+answer brisk_width_of_strangers(const exported_symbol *symbol, bool imports_it) {
+    (void)symbol, (void)imports_it;
     return (answer){.number = WIDTH_32};
 }
 

@@ -5,7 +5,9 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #pragma weak dlinfo /* before glibc 2.34, a program that holds our archive may lack it */
 
@@ -56,14 +58,28 @@ static int first_called(const char *name, bool by_any_file_name) {
     return NONE;
 }
 
-/* A list whose lock is stuck cannot change. Its links show no segments, but code precedes l_ld. */
+/* The list's links do not show an object's segments. Nearly every library has its headers at its base. Of any
+   other object, we know that its code precedes l_ld. */
+static loaded_object object_of_link(const struct link_map *m) {
+    const ElfW(Ehdr) *h = (const ElfW(Ehdr) *)m->l_addr;
+    const bool has_headers = h && msync((void *)h, 1, MS_ASYNC) == 0 && memcmp(h, ELFMAG, SELFMAG) == 0 &&
+                             h->e_phoff + h->e_phnum * sizeof(ElfW(Phdr)) <= (size_t)getpagesize();
+    if (!has_headers)
+        return (loaded_object){m->l_addr, m->l_addr, (uintptr_t)(m->l_ld + 1), m->l_ld, m->l_name, 0, 0};
+    return brisk_object_of(&(struct dl_phdr_info){.dlpi_addr = m->l_addr,
+                                                  .dlpi_name = m->l_name,
+                                                  .dlpi_phdr = (const ElfW(Phdr) *)(m->l_addr + h->e_phoff),
+                                                  .dlpi_phnum = h->e_phnum});
+}
+
+/* A list whose lock is stuck cannot change. */
 static void list_objects(bool has_lock) {
     count = 0, ordered_for = NONE;
     if (has_lock)
         dl_iterate_phdr(append_listed, NULL);
     else if (_r_debug.r_state != RT_DELETE)
         for (const struct link_map *m = _r_debug.r_map; m && count < MOST_OBJECTS; m = m->l_next)
-            append((loaded_object){m->l_addr, m->l_addr, (uintptr_t)(m->l_ld + 1), m->l_ld, m->l_name, 0, 0});
+            append(object_of_link(m));
     self = holder_of((uintptr_t)list_objects);
     permanent_count = count > 0; /* preloaded objects lie between the program and its dependencies */
     const char *name;

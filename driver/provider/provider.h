@@ -16,7 +16,7 @@ typedef struct {
 /* For a standard name. One caller can have both widths: GSL's CBLAS beside a 64-bit LAPACK, for example. */
 integer_width brisk_call_width(const exported_symbol *symbol, const void *caller);
 
-/* Whether brisk_call_width has found 32 bits for some name, though a load may have outdated that. It serves
+/* Whether brisk_call_width has found 32 bits for all of BLAS, though a load may have outdated that. It serves
    routines that only read single integers: the low half of a 64-bit one has the same value. */
 INLINE bool is_known_narrow(const void *caller) {
     const uintptr_t page = (uintptr_t)caller >> CODE_PAGE_BITS;
@@ -58,6 +58,6 @@ INLINE const void *subject_of(const exported_symbol *symbol, int about) {
 INLINE const exported_symbol *symbol_in(const void *subject) { return (void *)((uintptr_t)subject & ~3UL); }
 
 /* For caller.c: that of a caller that is linked to no BLAS. */
-answer brisk_width_of_strangers(const exported_symbol *symbol);
+answer brisk_width_of_strangers(const exported_symbol *symbol, bool imports_it);
 
 #endif

@@ -35,9 +35,9 @@ static NOINLINE void when_closed(entry_point *entry, const void *caller, const a
     const name_family family = entry->symbol.family;
     const integer_width width =
         family == STANDARD_NAMES ? known_width(&entry->symbol, caller) : width_of_wheel(family);
-    if (width == WIDTH_64 && entry->found.is_open) {
-        if (!LIKELY(ran_short_path_of_any(given, entry->is_fortran, true)))
-            pass_on(entry, caller, given, true, false);
+    if (width != WIDTH_UNKNOWN && entry->found.is_open) {
+        if (!LIKELY(ran_short_path_of_any(given, entry->is_fortran, width == WIDTH_64)))
+            pass_on(entry, caller, given, width == WIDTH_64, false);
     } else if (width != WIDTH_UNKNOWN && entry->found.is_turned_off) {
         pass_on(entry, caller, given, width == WIDTH_64, true);
     } else {
