@@ -13,7 +13,7 @@ typedef struct {
     matrix_view b;        /* no columns for getrf; replaced by X unless a pivot is 0 */
     void *pivots;         /* as LAPACK numbers them, from 1 */
     bool has_wide_pivots; /* they have 64 bits, and else 32 */
-    bool has_no_lapack;   /* to which a matrix that is all but singular could be left */
+    bool has_no_lapack;   /* to which a matrix that is singular within rounding could be left */
 } lu_problem;
 
 /* Step k exchanges row k with `row`. These two count from 0. */

@@ -126,23 +126,23 @@ static void make_singular(lu_call *c, singular_kind kind) {
 
 /* Rounding decides whether a pivot is exactly 0, and programs count on the error that follows. An
    ill-conditioned block before the pivot can magnify that rounding, so a rare one escapes. */
-static void what_openblas_finds_singular_is_singular(void **state) {
+static void we_find_singular_what_openblas_does(void **state) {
     enum { TRIALS = IS_EMULATED ? 30 : 200 };
     char type;
     restart_random(3);
     FOR_EACH_TYPE (type) {
         for (singular_kind kind = 0; kind < SINGULAR_KINDS; kind++) {
             for (int n = 2; n <= SMALL_ORDER; n++) {
-                for (int trial = 0, missed = 0, pivots[MOST_SIZE]; trial < TRIALS; trial++) {
+                for (int trial = 0, differing = 0, pivots[MOST_SIZE]; trial < TRIALS; trial++) {
                     grid factors;
                     lu_call *const c = new_call(type, n, n, ONLY_FACTOR);
                     make_singular(c, kind);
                     make_call(c, ANY_ROUTE);
                     if (c->flags)
                         fail_with(c, "a flag was raised");
-                    missed += c->info == 0 && factor_by_openblas(c, factors, pivots) > 0;
-                    if (missed > 3)
-                        fail_with(c, "OpenBLAS finds a pivot of 0 in several such, and we do not");
+                    differing += c->info != factor_by_openblas(c, factors, pivots);
+                    if (differing > 3)
+                        fail_with(c, "info is not OpenBLAS's for several such");
                 }
             }
         }
@@ -196,7 +196,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(large_and_unusual_calls_get_the_fallbacks_bits),
         cmocka_unit_test(many_right_hand_sides_are_ours_with_few_threads),
-        cmocka_unit_test(what_openblas_finds_singular_is_singular),
+        cmocka_unit_test(we_find_singular_what_openblas_does),
         cmocka_unit_test(a_matrix_that_is_all_but_singular_reaches_the_fallback_as_it_was),
         cmocka_unit_test(a_badly_scaled_matrix_is_ours),
         cmocka_unit_test(a_large_gesv_without_right_hand_sides_factors_its_matrix),

@@ -182,8 +182,7 @@ ptrdiff_t KERNEL(lu_by_columns)(const lu_problem *p) {
         minus_least = vec_max(minus_least, -size);
     }
     /* The sum of a pivot's terms is seldom far above the largest entry. */
-    if (!LIKELY(mask_all(outweighs_rounding(-minus_least, most * 4))) && info == 0 &&
-        undoes_lost_pivot(p, spare))
+    if (!LIKELY(mask_all(outweighs_rounding(-minus_least, most * 4))) && undoes_lost_pivot(p, spare))
         return LU_DECLINED;
     if (p->b.cols > 0 && info == 0)
         solve(p, order, diagonal);

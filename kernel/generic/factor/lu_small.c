@@ -80,6 +80,7 @@ INLINE bool take_step(int n, int k, factors *f, matrix_view input) {
     bring_up_pivot(n, k, f);
     vec pivot = f->a[k][k], size = vec_sizes(pivot);
     const real_bits bits = ((vec_bits)size)[0], least_normal = ((vec_bits)vec_splat(REAL_LIMIT(MIN)))[0];
+    const vec true_size = size;
     if (!LIKELY(bits >= least_normal && bits < unusual_size()[0])) {
         if (bits >= least_normal)
             return false;
@@ -95,7 +96,7 @@ INLINE bool take_step(int n, int k, factors *f, matrix_view input) {
         terms = i == 0 ? term : terms + term;
     }
     if (k > 0)
-        f->is_sound &= outweighs_rounding(size, terms);
+        f->is_sound &= outweighs_rounding(true_size, terms);
     set_divisor(&f->diagonal[k], pivot, size);
     UNROLL
     for (int i = k + 1; i < n; i++) {
@@ -117,7 +118,7 @@ INLINE ptrdiff_t in_registers(int n, const lu_problem *p) {
     if (!(take_step(n, 0, &f, a) && take_step(n, 1, &f, a) && take_step(n, 2, &f, a) &&
           take_step(n, 3, &f, a)))
         return LU_DECLINED;
-    if (!LIKELY(mask_all(f.is_sound)) && f.info == 0 && !p->has_no_lapack)
+    if (!LIKELY(mask_all(f.is_sound)) && !p->has_no_lapack)
         return LU_DECLINED;
     a.across = opaque_offset(a.across); /* or addresses would be kept in registers from the loads on */
     a.data = (char *)opaque(a.data);
