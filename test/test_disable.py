@@ -44,6 +44,19 @@ def test_only_the_listed_routines_are_forwarded(value, forwarded):
     assert set(re.findall(r"briskblas: (\w+)_ .*route=fallback", result.stderr)) == set(forwarded.split())
 
 
+def test_ger_stands_for_its_complex_forms_too():
+    code = """
+import ctypes as c, sys
+c.CDLL(sys.argv[1], c.RTLD_GLOBAL)
+one = c.byref(c.c_int(1))
+for name in ("dger_", "zgeru_", "zgerc_"):
+    alpha, x, a = ((c.c_double * 2)(1) for _ in range(3))
+    getattr(c.CDLL(None), name)(one, one, alpha, x, one, x, one, a, one)"""
+    for value, count in (("ger", 3), ("gerc", 1)):
+        result = run(sys.executable, "-c", code, blas_path("openblas"), BRISK_DISABLE=value, BRISK_VERBOSE=1)
+        assert result.stderr.count("route=fallback") == count
+
+
 def test_wrong_names_get_one_warning_and_leave_the_rest_of_the_list():
     result = outcome("gem,dgemv,_,emm", BRISK_VERBOSE=1)
     assert re.findall(r"ignoring BRISK_DISABLE=(\S+):", result.stderr) == ["gem"]

@@ -51,6 +51,11 @@ static void drop_prefix(const char **name, const char *end, const char *prefix) 
         *name += strlen(prefix);
 }
 
+/* The complex forms of ger are geru and gerc. */
+static bool is_whole_name_before(const char *rest) {
+    return *rest == '\0' || strcmp(rest, "u") == 0 || strcmp(rest, "c") == 0;
+}
+
 /* Takes a name with or without its type's letter, or as a trace spells it. False if it is none of ours. */
 static bool disable(const char *name, const char *end) {
     drop_prefix(&name, end, "scipy_");
@@ -60,9 +65,8 @@ static bool disable(const char *name, const char *end) {
     const size_t length = (size_t)(end - name) - (end[-1] == '_');
     bool is_known = false;
     for (size_t i = 0; i < COUNT_OF(routines); i++)
-        for (int skipped = 0; skipped <= 1; skipped++)
-            if (strlen(routines[i] + skipped) == length &&
-                strncasecmp(routines[i] + skipped, name, length) == 0)
+        for (const char *routine = routines[i]; routine <= routines[i] + 1; routine++)
+            if (strncasecmp(routine, name, length) == 0 && is_whole_name_before(routine + length))
                 is_disabled[i] = is_known = true;
     return is_known;
 }
