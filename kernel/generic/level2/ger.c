@@ -1,7 +1,6 @@
 /* A += alpha x y'. A short x stays in registers, as a tile of units: vectors, or below one vector blocks or
    elements. The last unit moves up to end with the column. Unlike a masked store, that never reaches into the
-   next column, whose load would have to wait for it. Wider vectors would straddle more cache lines, and were
-   slower on long columns too. */
+   next column, whose load would have to wait for it. Wider vectors would straddle more cache lines. */
 /* Built for: vectors of up to 32 bytes. */
 #include "kernel/generic/level2/ger_tall.h"
 #include "kernel/generic/routines.h"
@@ -97,8 +96,15 @@ static NOINLINE void column_by_column(const ger_problem *p, const char *x) {
         tile_for(one.a.rows)(&one, x);
 }
 
+/* The widest vectors cost more at a column's ends, unless those are the ends of cache lines. */
 static NOINLINE void by_tall_columns(const ger_problem *p, const char *x) {
-    update_rows(false, p, x, 0, p->a.rows);
+    enum { LONG_BYTES = 1024 };
+    const ptrdiff_t bytes = p->a.rows * ELEMENT_BYTES;
+    const bool has_whole_lines = ((uintptr_t)p->a.data | p->a.across | bytes) % CACHE_LINE == 0;
+    if (VECTOR_BYTES == BRISK_WIDEST_BYTES || IS_COMPLEX || bytes >= LONG_BYTES || has_whole_lines)
+        KERNEL(ger_tall)(p, x);
+    else
+        update_rows(false, p, x, 0, p->a.rows);
 }
 
 INLINE void with_contiguous_x(const ger_problem *p, const char *x) {

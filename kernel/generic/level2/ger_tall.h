@@ -3,8 +3,11 @@
 #ifndef BRISK_GER_TALL_H
 #define BRISK_GER_TALL_H
 
-#include "kernel/kernel.h"
+#include "kernel/generic/routines.h"
 #include "kernel/simd/vector_ops.h"
+
+/* update_rows on whole columns, in the widest vectors. */
+INTERNAL void KERNEL(ger_tall)(const ger_problem *p, const char *x);
 
 /* The signs for vec_flip. */
 INLINE vec conjugating_if(bool conjugates) {
