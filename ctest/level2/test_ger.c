@@ -140,6 +140,21 @@ static void every_height_is_exact(void **state) {
     }
 }
 
+/* Long columns have the widest vectors, and so do those of whole cache lines. */
+static void wide_vectors_are_exact(void **state) {
+    char type;
+    restart_random(7);
+    FOR_EACH_TYPE (type) {
+        for (int m = 16; m < 350; m += m < 256 ? 16 : 1) {
+            call c = random_call(type, m, 2);
+            c.by_rows = false;
+            if (m < 256)
+                c.padding = c.offset = 0;
+            check(&c);
+        }
+    }
+}
+
 /* These are cut by rows, by columns and between threads. */
 static void large_shapes_are_exact(void **state) {
     static const int shapes[][2] = {{512, 40}, {4097, 3}, {2051, 2}, {3, 40000}, {110003, 1}, {401, 301}};
@@ -158,14 +173,15 @@ static void large_shapes_are_exact(void **state) {
     }
 }
 
-static void columns_whole_pages_apart_are_exact(void **state) {
+static void columns_a_power_of_two_apart_are_exact(void **state) {
     char type;
     restart_random(4);
     FOR_EACH_TYPE (type) {
         for (int m = 1; m < 40; m++) {
-            call c = random_call(type, m, 11);
+            const int apart = 1024 << m % 3; /* in bytes */
+            call c = random_call(type, m, (random_between(41, 44) << 12) / apart + m % 4);
             c.by_rows = false;
-            c.padding = 1024 - m;
+            c.padding = apart / (int)element_bytes(type) - m;
             check(&c);
         }
     }
@@ -271,8 +287,9 @@ int main(void) {
     require_requested_isa();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_height_is_exact),
+        cmocka_unit_test(wide_vectors_are_exact),
         cmocka_unit_test(large_shapes_are_exact),
-        cmocka_unit_test(columns_whole_pages_apart_are_exact),
+        cmocka_unit_test(columns_a_power_of_two_apart_are_exact),
         cmocka_unit_test(alpha_0_reads_nothing),
         cmocka_unit_test(an_infinity_raises_no_flag),
         cmocka_unit_test(bits_do_not_depend_on_alignment),

@@ -82,18 +82,34 @@ INLINE ger_tile *tile_for(ptrdiff_t rows) {
     return rows < LANES ? below_a_vector : tiles[(size_t)(rows - 1) / LANES];
 }
 
-/* Columns that are whole pages apart share a few places in the first cache. A tile's loads would run so far
-   ahead of its stores that each line is fetched twice. A call for each column holds them back. */
-INLINE bool is_crowded(matrix_view a) {
-    enum { PAGE = 4096, FEW_COLUMNS = 8, SHORT_BYTES = 128 };
-    return a.across % PAGE == 0 && a.cols > FEW_COLUMNS && a.rows * ELEMENT_BYTES <= SHORT_BYTES;
+/* The first cache repeats its sets every page, so columns that are a large power of two apart share a few. */
+enum { PAGE = 4096, CROWDED_STEP = 1024, WAYS = 8 };
+
+INLINE ptrdiff_t columns_per_way(matrix_view a) {
+    return a.across % PAGE == 0 ? 1 : a.across % (PAGE / 2) == 0 ? 2 : 4;
 }
 
-static NOINLINE void column_by_column(const ger_problem *p, const char *x) {
-    ger_problem one = *p;
-    one.a.cols = 1;
-    for (ptrdiff_t j = 0; j < p->a.cols; j++, one.a.data += one.a.across, one.y += one.y_step)
-        tile_for(one.a.rows)(&one, x);
+/* A longer column has more stores, and so needs less help. */
+INLINE bool is_crowded(matrix_view a) {
+    return a.across % CROWDED_STEP == 0 && a.cols > columns_per_way(a) * (WAYS + a.rows * ELEMENT_BYTES / 8);
+}
+
+/* A tile's loads would run so far ahead of its stores that each line is fetched twice. They stop when the
+   processor's queue of stores is full, so a call and some idle stores for each way hold them back. */
+static NOINLINE void way_by_way(const ger_problem *p, const char *x) {
+    enum { IDLE_STORES = 8 };
+    const ptrdiff_t step = columns_per_way(p->a);
+    ger_tile *const update = tile_for(p->a.rows);
+    ger_problem few = *p;
+    for (ptrdiff_t left = p->a.cols; left > 0;
+         left -= step, few.a.data += step * few.a.across, few.y += step * few.y_step) {
+        few.a.cols = smaller(step, left);
+        update(&few, x);
+        __attribute__((unused)) volatile int idle;
+        UNROLL
+        for (int i = 0; i < IDLE_STORES; i++)
+            idle = 0;
+    }
 }
 
 /* The widest vectors cost more at a column's ends, unless those are the ends of cache lines. */
@@ -102,7 +118,7 @@ static NOINLINE void by_tall_columns(const ger_problem *p, const char *x) {
     const ptrdiff_t bytes = p->a.rows * ELEMENT_BYTES;
     const bool has_whole_lines = ((uintptr_t)p->a.data | p->a.across | bytes) % CACHE_LINE == 0;
     if (VECTOR_BYTES == BRISK_WIDEST_BYTES || IS_COMPLEX || bytes >= LONG_BYTES || has_whole_lines)
-        KERNEL(ger_tall)(p, x);
+        KERNEL(ger_tall)(p, x, 0, p->a.rows);
     else
         update_rows(false, p, x, 0, p->a.rows);
 }
@@ -113,7 +129,7 @@ INLINE void with_contiguous_x(const ger_problem *p, const char *x) {
     else if (LIKELY(!is_crowded(p->a)))
         tile_for(p->a.rows)(p, x);
     else
-        column_by_column(p, x);
+        way_by_way(p, x);
 }
 
 INLINE void gather(char *to, const char *from, ptrdiff_t step, ptrdiff_t count) {
@@ -139,7 +155,7 @@ static NOINLINE void with_copied_x(const ger_problem *p) {
         if (rows == p->a.rows)
             with_contiguous_x(p, copy);
         else
-            update_rows(true, p, copy, i, rows);
+            KERNEL(ger_tall)(p, copy, i, rows);
     }
 }
 

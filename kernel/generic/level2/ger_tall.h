@@ -6,8 +6,8 @@
 #include "kernel/generic/routines.h"
 #include "kernel/simd/vector_ops.h"
 
-/* update_rows on whole columns, in the widest vectors. */
-INTERNAL void KERNEL(ger_tall)(const ger_problem *p, const char *x);
+/* update_rows in the widest vectors. */
+INTERNAL void KERNEL(ger_tall)(const ger_problem *p, const char *x, ptrdiff_t first, ptrdiff_t rows);
 
 /* The signs for vec_flip. */
 INLINE vec conjugating_if(bool conjugates) {
