@@ -31,10 +31,10 @@ static void update_block(const void *context, ptrdiff_t index) {
         d->kernel(&block);
 }
 
-/* OpenBLAS streams long complex columns from main memory at least as fast as we do. */
-static bool streams_complex_columns(element_type type, matrix_view a) {
+/* OpenBLAS streams long columns from main memory at least as fast as we do. */
+static bool streams_columns(matrix_view a) {
     enum { LONG_BYTES = 1024, CACHED_BYTES = 12 << 20 };
-    return type >= TYPE_C && a.rows * a.down > LONG_BYTES && a.rows * a.cols * a.down > CACHED_BYTES;
+    return a.rows * a.down > LONG_BYTES && a.rows * a.cols * a.down > CACHED_BYTES;
 }
 
 route_id brisk_ger(element_type type, const ger_problem *p, call_site *site) {
@@ -42,8 +42,8 @@ route_id brisk_ger(element_type type, const ger_problem *p, call_site *site) {
     const bool is_direct = is_direct_call(type, p->a.rows, p->a.cols);
     const int threads =
         is_direct ? 1 : brisk_threads_for(p->a.rows * p->a.cols * p->a.down, BYTES_PER_THREAD);
-    const bool is_timed = brisk_active_kernels->is_timed_large && threads <= TIMED_THREADS &&
-                          !streams_complex_columns(type, p->a);
+    const bool is_timed =
+        brisk_active_kernels->is_timed_large && threads <= TIMED_THREADS && !streams_columns(p->a);
     const unsigned standing = is_direct ? BEATS_ALL : is_timed ? BEATS_PLAIN | BEATS_OPENBLAS : BEATS_PLAIN;
     if (brisk_forwards(site, standing | (threads > 1 ? USES_THREADS : 0)))
         return ROUTE_FALLBACK;
