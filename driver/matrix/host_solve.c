@@ -20,16 +20,14 @@ static double real_in(const array *a, ptrdiff_t at) {
 
 static double diagonal_element(const array *a, ptrdiff_t i) { return real_in(a, i * (a->cols + 1)); }
 
-/* From 1, or 0 for none. Newer OpenBLAS also reports a pivot that is NaN or subnormal, so info will not do.
- */
-static ptrdiff_t first_zero_pivot(const array *factors) {
+/* Newer OpenBLAS does not divide by a pivot that is NaN, so a later one can be 0 in a matrix that is not
+   singular. */
+static bool has_nan_pivot(const array *factors, ptrdiff_t count) {
     const ptrdiff_t parts = is_complex(factors->type) ? 2 : 1;
-    for (ptrdiff_t i = 0; i < factors->rows; i++) {
-        const ptrdiff_t at = i * (factors->cols + 1) * parts;
-        if (real_in(factors, at) == 0 && real_in(factors, at + parts - 1) == 0)
-            return i + 1;
-    }
-    return 0;
+    for (ptrdiff_t i = 0; i < count * parts; i++)
+        if (isnan(real_in(factors, i / parts * (factors->cols + 1) * parts + i % parts)))
+            return true;
+    return false;
 }
 
 /* Square roots can leave a tiny pivot where elimination finds exactly 0. So a pivot that has lost half of
@@ -72,9 +70,10 @@ brisk_status brisk_host_solve(backend *self, const solve_job *job, ptrdiff_t *ze
         (void)LAPACK(type, potrs, 'L', n, count, a, n, b, n);
         return BRISK_OK;
     }
-    if (LAPACK(type, getrf, n, n, a, n, pivots) != 0)
-        *zero_pivot = first_zero_pivot(&job->factors);
-    if (*zero_pivot == 0)
+    const lapack_int info = LAPACK(type, getrf, n, n, a, n, pivots);
+    if (info > 0 && !has_nan_pivot(&job->factors, info))
+        *zero_pivot = info;
+    else
         (void)LAPACK(type, getrs, 'N', n, count, a, n, pivots, b, n);
     return BRISK_OK;
 }
