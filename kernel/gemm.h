@@ -79,12 +79,14 @@ enum {
     GEMM_MAX_COLS = 1 << 24,
 };
 
+enum { L1_WAYS = 8 };
+
 /* How many lines that are `step` apart L1 can hold a piece of. The caches that we know have a set for each 64
    bytes of a page, and at least eight ways, so a step with a large power of two in it reaches few sets. Any
    other step sets no limit here. */
 INLINE ptrdiff_t lines_that_stay(ptrdiff_t step) {
-    enum { PAGE = 4096, WAYS = 8, SPREAD = 256 };
-    return step % SPREAD ? PTRDIFF_MAX / PAGE : WAYS * PAGE >> __builtin_ctzl((unsigned long)step | PAGE);
+    enum { PAGE = 4096, SPREAD = 256 };
+    return step % SPREAD ? PTRDIFF_MAX / PAGE : L1_WAYS * PAGE >> __builtin_ctzl((unsigned long)step | PAGE);
 }
 
 /* Copies `count` lines of `depth` elements into panels. Element l of line i is at

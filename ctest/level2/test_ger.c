@@ -179,7 +179,7 @@ static void columns_a_power_of_two_apart_are_exact(void **state) {
     FOR_EACH_TYPE (type) {
         for (int m = 1; m < 40; m++) {
             const int apart = 1024 << m % 3; /* in bytes */
-            call c = random_call(type, m, (random_between(41, 44) << 12) / apart + m % 4);
+            call c = random_call(type, m, (random_between(49, 52) << 12) / apart + m % 4);
             c.by_rows = false;
             c.padding = apart / (int)element_bytes(type) - m;
             check(&c);

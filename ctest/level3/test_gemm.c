@@ -157,6 +157,22 @@ static void powers_of_two_as_leading_dimensions_are_exact(void **state) {
     }
 }
 
+/* They are written a few at a time. */
+static void short_crowded_columns_are_exact(void **state) {
+    char type;
+    const char *trans;
+    restart_random(12);
+    FOR_EACH_TYPE (type)
+        FOR_EACH_TRANS (trans) {
+            for (int m = 1; m <= 9; m++) {
+                product p = plain_product(type, trans, m, random_between(90, 140), random_between(1, 7));
+                p.ldc = (2048 << m % 2) / (int)element_bytes(type);
+                p.beta = (number){random_between(-1, 1), 0};
+                check_product(&p, getenv("BRISK_ROUTE"));
+            }
+        }
+}
+
 /* Long columns are walked down in pieces, and prefetched once C is large. */
 static void a_short_k_with_long_columns_is_exact(void **state) {
     char type;
@@ -386,6 +402,7 @@ int main(void) {
         cmocka_unit_test(shapes_that_span_several_blocks_are_exact),
         cmocka_unit_test(a_small_output_with_a_long_k_is_exact),
         cmocka_unit_test(powers_of_two_as_leading_dimensions_are_exact),
+        cmocka_unit_test(short_crowded_columns_are_exact),
         cmocka_unit_test(a_short_k_with_long_columns_is_exact),
         cmocka_unit_test(a_short_last_piece_of_k_is_exact),
         cmocka_unit_test(idle_lanes_raise_no_flag_on_infinity),

@@ -136,6 +136,22 @@ static void every_size_to_past_two_tiles_is_exact(void **state) {
     }
 }
 
+/* They are copied a few at a time. */
+static void short_crowded_lines_are_exact(void **state) {
+    char type;
+    restart_random(11);
+    FOR_EACH_TYPE (type) {
+        for (int round = 0; round < 36; round++) {
+            matcopy m = varied_matcopy(type, round % 2, 1 + round / 3, random_between(100, 107));
+            m.order = 'C';
+            m.trans = "NR"[random_between(0, 1)];
+            m.ldb = (1024 << round % 3) / (int)element_bytes(type);
+            m.lda = m.in_place ? m.ldb : m.rows + random_between(0, 2);
+            check_matcopy(&m);
+        }
+    }
+}
+
 static void larger_matrices_are_exact(void **state) {
     char type;
     restart_random(2);
@@ -340,6 +356,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_32_kib_stack_is_enough),
         cmocka_unit_test(every_size_to_past_two_tiles_is_exact),
+        cmocka_unit_test(short_crowded_lines_are_exact),
         cmocka_unit_test(larger_matrices_are_exact),
         cmocka_unit_test(steps_that_are_powers_of_two_are_exact),
         cmocka_unit_test(long_thin_matrices_with_gaps_are_exact),

@@ -1,4 +1,5 @@
 /* Covers a block of C with tiles, from operands as they lie. */
+#include "kernel/generic/crowding.h"
 #include "kernel/generic/gemm/tile.h"
 
 #define TALLEST_TILE ((ptrdiff_t)TILE_MAX_VECTORS * LANES)
@@ -8,6 +9,15 @@ INLINE const tile_family *family_for(ptrdiff_t rows) { return &TILE_FOR_ROWS(gem
 
 gemm_tile *KERNEL(gemm_tile_for)(ptrdiff_t m, ptrdiff_t n) {
     return m <= TALLEST_TILE && n <= family_for(m)->max_cols ? family_for(m)->by_cols[n] : NULL;
+}
+
+static NOINLINE void across_by_turns(const gemm_terms *t, const char *a, const char *b, char *c,
+                                     ptrdiff_t rows, ptrdiff_t n) {
+    const ptrdiff_t step = lines_per_turn(t->c_across);
+    for (; n > 0; n -= step, b += step * t->b_across, c += step * t->c_across) {
+        TILE_FOR_ROWS(gemm_across, rows)(t, a, b, c, rows, smaller(step, n));
+        hold_back();
+    }
 }
 
 /* A row of tiles. Their widths differ by one at most, since a thin last tile would wait on its own sums. */
@@ -28,7 +38,10 @@ INLINE void multiply_strip(const gemm_terms *t, const char *a, const char *b, ch
         }
     }
     if (!IS_COMPLEX && t->k <= SHALLOW_DEPTH) {
-        TILE_FOR_ROWS(gemm_across, rows)(t, a, b, c, rows, n);
+        if (product_outruns_its_stores(t, rows * ELEMENT_BYTES, n))
+            across_by_turns(t, a, b, c, rows, n);
+        else
+            TILE_FOR_ROWS(gemm_across, rows)(t, a, b, c, rows, n);
         return;
     }
     const ptrdiff_t tiles = (ptrdiff_t)((uint64_t)(n + cols - 1) * family->reciprocal >> 32);

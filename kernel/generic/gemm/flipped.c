@@ -1,6 +1,7 @@
 /* Products whose vectors run across C, for a B whose rows are contiguous. No lane idles however few the rows
    of C, and A is read as it lies. A piece of the transpose of C is computed on the stack, as B' A', and then
    turned into C. */
+#include "kernel/generic/crowding.h"
 #include "kernel/generic/gemm/kernels.h"
 #include "kernel/simd/vector_ops.h"
 
@@ -47,6 +48,15 @@ void KERNEL(gemm_merge)(const gemm_terms *t, const char *rows, ptrdiff_t row_ste
             FOR_USE_OF_C(t, merge_thin, count, t, rows, row_step, c, n);
 }
 
+static NOINLINE void merge_by_turns(const gemm_terms *t, const char *rows, ptrdiff_t row_step, char *c,
+                                    ptrdiff_t m, ptrdiff_t n) {
+    const ptrdiff_t step = lines_per_turn(t->c_across);
+    for (; n > 0; n -= step, rows += step * ELEMENT_BYTES, c += step * t->c_across) {
+        KERNEL(gemm_merge)(t, rows, row_step, c, m, smaller(step, n));
+        hold_back();
+    }
+}
+
 void KERNEL(gemm_flipped)(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
                           ptrdiff_t n) {
     _Alignas(CACHE_LINE) char sums[GEMM_STACK_BYTES];
@@ -78,8 +88,11 @@ void KERNEL(gemm_flipped)(const gemm_terms *t, const char *a, const char *b, cha
                     &flipped, b + j * ELEMENT_BYTES + l * t->b_down, a + i * t->a_down + l * t->a_across,
                     sums, cols, rows);
             } while ((l += depth) < t->k);
-            KERNEL(gemm_merge)
-            (t, sums, flipped.c_across, c + i * ELEMENT_BYTES + j * t->c_across, rows, cols);
+            char *const piece = c + i * ELEMENT_BYTES + j * t->c_across;
+            if (rows < larger(BLOCK_ELEMENTS, 2) && product_outruns_its_stores(t, rows * ELEMENT_BYTES, cols))
+                merge_by_turns(t, sums, flipped.c_across, piece, rows, cols);
+            else
+                KERNEL(gemm_merge)(t, sums, flipped.c_across, piece, rows, cols);
         }
     }
 }

@@ -2,6 +2,7 @@
    elements. The last unit moves up to end with the column. Unlike a masked store, that never reaches into the
    next column, whose load would have to wait for it. Wider vectors would straddle more cache lines. */
 /* Built for: vectors of up to 32 bytes. */
+#include "kernel/generic/crowding.h"
 #include "kernel/generic/level2/ger_tall.h"
 #include "kernel/generic/routines.h"
 
@@ -82,33 +83,15 @@ INLINE ger_tile *tile_for(ptrdiff_t rows) {
     return rows < LANES ? below_a_vector : tiles[(size_t)(rows - 1) / LANES];
 }
 
-/* The first cache repeats its sets every page, so columns that are a large power of two apart share a few. */
-enum { PAGE = 4096, CROWDED_STEP = 1024, WAYS = 8 };
-
-INLINE ptrdiff_t columns_per_way(matrix_view a) {
-    return a.across % PAGE == 0 ? 1 : a.across % (PAGE / 2) == 0 ? 2 : 4;
-}
-
-/* A longer column has more stores, and so needs less help. */
-INLINE bool is_crowded(matrix_view a) {
-    return a.across % CROWDED_STEP == 0 && a.cols > columns_per_way(a) * (WAYS + a.rows * ELEMENT_BYTES / 8);
-}
-
-/* A tile's loads would run so far ahead of its stores that each line is fetched twice. They stop when the
-   processor's queue of stores is full, so a call and some idle stores for each way hold them back. */
-static NOINLINE void way_by_way(const ger_problem *p, const char *x) {
-    enum { IDLE_STORES = 8 };
-    const ptrdiff_t step = columns_per_way(p->a);
+static NOINLINE void by_turns(const ger_problem *p, const char *x) {
+    const ptrdiff_t step = lines_per_turn(p->a.across);
     ger_tile *const update = tile_for(p->a.rows);
     ger_problem few = *p;
     for (ptrdiff_t left = p->a.cols; left > 0;
          left -= step, few.a.data += step * few.a.across, few.y += step * few.y_step) {
         few.a.cols = smaller(step, left);
         update(&few, x);
-        __attribute__((unused)) volatile int idle;
-        UNROLL
-        for (int i = 0; i < IDLE_STORES; i++)
-            idle = 0;
+        hold_back();
     }
 }
 
@@ -126,10 +109,10 @@ static NOINLINE void by_tall_columns(const ger_problem *p, const char *x) {
 INLINE void with_contiguous_x(const ger_problem *p, const char *x) {
     if (p->a.rows > MOST_UNITS * LANES)
         by_tall_columns(p, x);
-    else if (LIKELY(!is_crowded(p->a)))
+    else if (LIKELY(!outruns_its_stores(p->a.cols, p->a.across, p->a.rows * ELEMENT_BYTES)))
         tile_for(p->a.rows)(p, x);
     else
-        way_by_way(p, x);
+        by_turns(p, x);
 }
 
 INLINE void gather(char *to, const char *from, ptrdiff_t step, ptrdiff_t count) {

@@ -1,5 +1,5 @@
 /* Moves a matrix by the widest vectors that fit, or by shuffles for a short axis. */
-#include "kernel/generic/transpose/crowding.h"
+#include "kernel/generic/crowding.h"
 #include "kernel/generic/transpose/square.h"
 
 /* From this many lines on, it pays to look for a better way than one after the other. */
@@ -21,9 +21,20 @@ INLINE void copy_in_order(MOVER_PARAMETERS) {
         memmove(to, from, (size_t)bytes);
 }
 
+static NOINLINE void copy_by_turns(MOVER_PARAMETERS) {
+    const ptrdiff_t step = lines_per_turn(to_step);
+    for (; rows > 0; rows -= step, from += step * from_step, to += step * to_step) {
+        WIDEST(transpose_copy, cols * ELEMENT_BYTES)
+        (from, from_step, to, to_step, smaller(step, rows), cols, change);
+        hold_back();
+    }
+}
+
 static NOINLINE void copy_many_lines(MOVER_PARAMETERS) {
     const bool is_strip = BLOCK_ELEMENTS > 1 && cols == 1;
-    if (is_strip && to_step == ELEMENT_BYTES)
+    if (outruns_its_stores(rows, to_step, cols * ELEMENT_BYTES))
+        copy_by_turns(MOVER_ARGUMENTS);
+    else if (is_strip && to_step == ELEMENT_BYTES)
         KERNEL(transpose_thin)(MOVER_ARGUMENTS);
     else if (is_strip && from_step == ELEMENT_BYTES)
         KERNEL(transpose_thin)(from, 0, to, to_step, 1, rows, change);

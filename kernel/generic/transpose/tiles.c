@@ -1,7 +1,7 @@
 /* Transposes a matrix by register tiles of one vector width. At an edge the last tile moves back to fit, and
    copies some elements a second time. */
 /* Built for: every vector width. */
-#include "kernel/generic/transpose/crowding.h"
+#include "kernel/generic/crowding.h"
 #include "kernel/generic/transpose/square.h"
 
 /* Each character is a block of the source, with vectors of two blocks:
