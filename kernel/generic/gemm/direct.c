@@ -13,6 +13,8 @@ gemm_tile *KERNEL(gemm_tile_for)(ptrdiff_t m, ptrdiff_t n) {
 
 static NOINLINE void across_by_turns(const gemm_terms *t, const char *a, const char *b, char *c,
                                      ptrdiff_t rows, ptrdiff_t n) {
+    if (IS_COMPLEX) /* which has no such kernel to link to */
+        return;
     const ptrdiff_t step = lines_per_turn(t->c_across);
     for (; n > 0; n -= step, b += step * t->b_across, c += step * t->c_across) {
         TILE_FOR_ROWS(gemm_across, rows)(t, a, b, c, rows, smaller(step, n));
