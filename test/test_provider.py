@@ -15,6 +15,8 @@ LAPACKS = {
     "reference": ["lapack/liblapack.so.3", "blas/libblas.so.3"],
 }
 
+finds_jumps = pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86-64's code is read")
+
 # Python has no BLAS, and neither has the library through which ctypes calls. solve() says whether all is right.
 THROUGH_POINTERS = """
 import ctypes as c, sys
@@ -159,17 +161,15 @@ assert solve(c.CDLL(sys.argv[2]).solve, c.c_long)"""
 
 
 @pytest.mark.parametrize("flags", [[], ["-fno-plt"], ["-fcf-protection", "-Wl,-z,ibtplt"]])
+@finds_jumps
 def test_where_widths_differ_only_a_wrapper_that_jumps_can_have_called(tmp_path, flags):
-    if platform.machine() != "x86_64":
-        pytest.skip("only x86-64's code is read")
     code = "c.CDLL(sys.argv[1]); f = c.CDLL(sys.argv[2]).solve; assert solve(f, c.c_int) and solve(f, c.c_int, 40)"
     through_pointers(code, wrapper(tmp_path, "openblas64", "-O1", *flags), wrapper(tmp_path, "openblas", *flags))
 
 
+@finds_jumps
 def test_a_wrapper_keeps_its_lapack_when_one_of_the_other_width_becomes_global(tmp_path):
     """A plugin that is linked to none, and comes later, has the global one."""
-    if platform.machine() != "x86_64":
-        pytest.skip("only x86-64's code is read")
     code = """
 f = c.CDLL(sys.argv[1]).solve
 c.CDLL(sys.argv[2], c.RTLD_GLOBAL)
@@ -193,9 +193,8 @@ done.set()
 assert is_right"""
 
 
+@finds_jumps
 def test_a_wrapper_is_known_among_both_widths_during_a_walk_over_the_objects(tmp_path):
-    if platform.machine() != "x86_64":
-        pytest.skip("only x86-64's code is read")
     through_pointers(DURING_A_WALK, wrapper(tmp_path, "openblas"), wrapper(tmp_path, "openblas64", "-O1"), timeout=30)
 
 

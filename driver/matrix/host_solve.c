@@ -24,9 +24,11 @@ static double diagonal_element(const array *a, ptrdiff_t i) { return real_in(a, 
    singular. */
 static bool has_nan_pivot(const array *factors, ptrdiff_t count) {
     const ptrdiff_t parts = is_complex(factors->type) ? 2 : 1;
-    for (ptrdiff_t i = 0; i < count * parts; i++)
-        if (isnan(real_in(factors, i / parts * (factors->cols + 1) * parts + i % parts)))
+    for (ptrdiff_t i = 0; i < count; i++) {
+        const ptrdiff_t at = i * (factors->cols + 1) * parts;
+        if (isnan(real_in(factors, at)) || isnan(real_in(factors, at + parts - 1)))
             return true;
+    }
     return false;
 }
 

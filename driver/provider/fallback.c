@@ -15,9 +15,7 @@ typedef struct {
     bool is_lapack, may_load, has_library; /* the caller is linked to a BLAS or LAPACK */
     void *function;                        /* at first, the routine there */
     bool may_be_unloaded;                  /* that routine, while the caller stays */
-    bool imports_it;                       /* the caller names it, and does not just have a pointer */
     int open_flags;                        /* RTLD_NOLOAD where loading might wait for ever */
-    unsigned lifetime;                     /* of the width, after a survey */
 } request;
 
 static void *nth_loaded(finder *find, const char *name, int n) {
@@ -49,33 +47,37 @@ static void *bound_to(const void *slot, const char *name) {
     return own ? own : next_global(name);
 }
 
+typedef struct {
+    const exported_symbol *symbol;
+    bool imports_it; /* the caller names it, and does not just have a pointer */
+    answer width;
+} width_question;
+
 /* A global routine or BLAS decides, unless a wrapper that was bound before it came may have jumped to us.
    Else all libraries must agree whose users the loader may bind to us. */
 static void survey(void *data) {
-    request *r = data;
-    void *routine = next_global(r->name), *global = routine ? routine : next_global("dgemm_"), *found;
+    width_question *q = data;
+    const char *const name = q->symbol->name;
+    const bool is_lapack = q->symbol->is_lapack;
+    void *routine = next_global(name), *global = routine ? routine : next_global("dgemm_"), *found;
     const bool we_are_global = dlsym(dlopen(NULL, RTLD_LAZY), "brisk_version");
-    unsigned widths = hold(global, RTLD_NODELETE) ? width_if_loaded(global, routine && r->is_lapack) : 0;
+    unsigned widths = hold(global, RTLD_NODELETE) ? width_if_loaded(global, routine && is_lapack) : 0;
     const bool is_settled = widths != 0;
-    for (int i = 0; is_settled && !r->imports_it && (found = nth_loaded(brisk_object_jump, r->name, i)); i++)
-        widths |= width_if_loaded(bound_to(found, r->name), r->is_lapack);
-    for (int i = 0; !is_settled && (found = nth_loaded(brisk_any_library, r->name, i)); i++)
+    for (int i = 0; is_settled && !q->imports_it && (found = nth_loaded(brisk_object_jump, name, i)); i++)
+        widths |= width_if_loaded(bound_to(found, name), is_lapack);
+    for (int i = 0; !is_settled && (found = nth_loaded(brisk_any_library, name, i)); i++)
         if (we_are_global || find_library(found, ROOT_SCOPE).has_us)
-            widths |= width_if_loaded(found, r->is_lapack && find_symbol(found, OWN_SCOPE, r->name));
-    r->width = widths ? widths : WIDTH_32;
-    r->lifetime = !is_settled && (we_are_global || widths) ? UNTIL_ANY_LOAD : WHILE_LOADED;
+            widths |= width_if_loaded(found, is_lapack && find_symbol(found, OWN_SCOPE, name));
+    const bool may_change = !is_settled && (we_are_global || widths);
+    q->width = (answer){NULL, widths ? widths : WIDTH_32, may_change ? UNTIL_ANY_LOAD : WHILE_LOADED};
     (void)dlerror(); /* our failed look-ups are not the program's to hear of */
 }
 
 answer brisk_width_of_strangers(const exported_symbol *s, bool imports_it) {
-    request r = {.name = s->name,
-                 .width = WIDTH_UNKNOWN,
-                 .is_lapack = s->is_lapack,
-                 .imports_it = imports_it,
-                 .lifetime = ONLY_NOW};
-    if (!brisk_run_errand(survey, &r, sizeof r) && s->is_lapack) /* BLAS can be run without a width */
-        survey(&r);
-    return (answer){NULL, r.width, r.lifetime};
+    width_question q = {s, imports_it, {NULL, WIDTH_UNKNOWN, ONLY_NOW}};
+    if (!brisk_run_errand(survey, &q, sizeof q) && s->is_lapack) /* BLAS can be run without a width */
+        survey(&q);
+    return q.width;
 }
 
 /* Whether the routine's integers are the caller's. Its library then stays loaded for good. */
@@ -175,9 +177,10 @@ static answer work_out_counterpart(const void *caller, const void *subject) {
     const bool is_late =
         (r.may_be_unloaded || may_find_more || nth_loaded(brisk_object_symbol, s->name, own)) &&
         !brisk_run_errand(choose, &r, sizeof r);
-    r.open_flags = RTLD_NOLOAD;
-    if (is_late && s->is_lapack && !r.function) /* our kernels can stand in for BLAS, but seldom for this */
+    if (is_late && s->is_lapack && !r.function) { /* our kernels can stand in for BLAS, but seldom for this */
+        r.open_flags = RTLD_NOLOAD;
         choose(&r);
+    }
     return (answer){r.function, brisk_grade_of(r.function, s->family), is_late ? ONLY_NOW : WHILE_LOADED};
 }
 
