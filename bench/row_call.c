@@ -34,11 +34,11 @@ static argument pass(row_call *c, int i) {
     const ptrdiff_t integer = c->at[i].integer;
     if (is_array(kind))
         return (argument){.pointer = c->at[i].array};
-    if (kind == KIND_SCALAR || kind == KIND_BETA) {
-        if (c->is_fortran || c->row->type >= TYPE_C)
+    if (is_alpha(kind) || is_beta(kind)) {
+        const element_type type = type_of_argument(kind, c->row->type);
+        if (c->is_fortran || type >= TYPE_C)
             return (argument){.pointer = &c->at[i].factor};
-        return c->row->type == TYPE_S ? (argument){.s = c->at[i].factor.s[0]}
-                                      : (argument){.d = c->at[i].factor.d[0]};
+        return type == TYPE_S ? (argument){.s = c->at[i].factor.s[0]} : (argument){.d = c->at[i].factor.d[0]};
     }
     if (!c->is_fortran)
         return (argument){.word = integer + (is_flag(kind) ? spelling_of(kind).first : 0)};

@@ -34,8 +34,8 @@ static void set_arguments(bench_case *c, const routine_row *row) {
             *integer = flag_of_letter(kind, *letter++);
         else if (kind == KIND_SIZE)
             *integer = *size++;
-        else if (kind == KIND_SCALAR || kind == KIND_BETA)
-            store_number(row->type, &c->call.at[i].factor, kind == KIND_BETA ? c->beta : c->alpha, 0);
+        else if (is_alpha(kind) || is_beta(kind))
+            store_number(row->type, &c->call.at[i].factor, is_beta(kind) ? c->beta : c->alpha, 0);
     }
     for (int i = 0; i < row->count; i++)
         if (is_step(kind_at(row, i)))
@@ -170,14 +170,14 @@ static bench_signature signature_of(const registered_row *r) {
      * cannot. */
     bench_signature s = {.types = types[row->type],
                          .largest_size = index_of_kind(row, KIND_NEW_LEADING) >= 0 ? 4000 : 0,
-                         .has_alpha = index_of_kind(row, KIND_SCALAR) >= 0,
-                         .has_beta = index_of_kind(row, KIND_BETA) >= 0,
                          .has_increments = index_of_kind(row, KIND_INCREMENT) >= 0,
                          .has_diagonal = index_of_kind(row, KIND_DIAG) >= 0,
                          .is_only_by_name = !row->judge};
     for (int i = 0, flags = 0; i < row->count; i++) {
         const argument_kind kind = kind_at(row, i);
         s.size_count += kind == KIND_SIZE;
+        s.has_alpha |= is_alpha(kind);
+        s.has_beta |= is_beta(kind);
         if (kind == KIND_OP)
             s.flags[flags++] = r->flops ? "NNTC" : "TTCNR";
         else if (is_in_form(kind))

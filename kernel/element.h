@@ -64,6 +64,9 @@ INLINE void element_store(char *p, element x) {
 
 INLINE bool element_is_zero(element x) { return element_re(x) == 0 && element_im(x) == 0; }
 INLINE element element_conjugate(element x) { return element_of(element_re(x), -element_im(x)); }
+INLINE element element_conjugate_if(bool conjugates, element x) {
+    return conjugates ? element_conjugate(x) : x;
+}
 INLINE element element_negate(element x) { return element_of(-element_re(x), -element_im(x)); }
 
 /* |re| + |im|, by which LAPACK chooses its pivots. */
@@ -74,6 +77,10 @@ INLINE real element_size(element x) {
 
 INLINE element element_add(element x, element y) {
     return element_of(element_re(x) + element_re(y), element_im(x) + element_im(y));
+}
+
+INLINE element element_subtract(element x, element y) {
+    return element_of(element_re(x) - element_re(y), element_im(x) - element_im(y));
 }
 
 INLINE element element_scale(element x, real by) {

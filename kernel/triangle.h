@@ -5,12 +5,30 @@
 
 #include "kernel/gemm.h"
 
-#define TRIANGLE_KERNELS(X) X(syrk, REAL_TYPES) X(trsm, REAL_TYPES)
+#define TRIANGLE_KERNELS(X) X(syrk, ALL_TYPES) X(trsm, ALL_TYPES) X(trmm, ALL_TYPES)
+
+/* alpha A B, where A has n rows and B has n columns. */
+typedef struct {
+    gemm_terms terms;
+    const char *a, *b;
+} update_product;
+
+/* One triangle of C = beta C + one product or two, whose sum is symmetric or Hermitian. They have the same k
+   and transpositions, and the second has a beta of 1. A Hermitian diagonal's imaginary parts are not read,
+   and become 0. */
+typedef struct {
+    update_product products[2];
+    char *c;
+    ptrdiff_t n;
+    int count;
+    bool is_lower, is_hermitian;
+} rank_update;
+
+/* Computes some strips of rows, at any size. A strip has gemm's panel_rows, and the first has the longest
+   rows. Strips beyond the triangle are ignored. */
+typedef void syrk_kernel(const rank_update *p, ptrdiff_t first_strip, ptrdiff_t end_strip);
 
 enum { TRIANGLE_MOST_SIZE = 128 };
-
-/* One triangle of C = alpha A A' + beta C, for n up to TRIANGLE_MOST_SIZE. In the terms, B is A'. */
-typedef void syrk_kernel(const gemm_terms *t, const char *a, char *c, ptrdiff_t n, bool is_lower);
 
 /* A lower triangle, with T(i, l) at first + i * down + l * across. An upper one is walked from its far end,
    by negative steps. */
@@ -19,13 +37,17 @@ typedef struct {
     ptrdiff_t down, across;
     ptrdiff_t size;
     bool has_unit_diagonal; /* which is then not read */
+    bool conjugates;        /* the memory holds the conjugate of T. Read for complex types only */
     scalar alpha;
 } triangle;
 
-/* Replaces each right-hand side b with the x for which T x = alpha b, for a size up to TRIANGLE_MOST_SIZE.
-   Unknown i of system j is at x + i * step + j * next_system. Either next_system is one element, or step is
-   plus or minus one. */
-typedef void trsm_kernel(const triangle *t, char *x, ptrdiff_t step, ptrdiff_t next_system,
-                         ptrdiff_t systems);
+/* trsm replaces each vector b with the x for which T x = alpha b, and trmm with alpha T b, for a size up to
+   TRIANGLE_MOST_SIZE. Element i of vector j is at x + i * step + j * next_vector. Either next_vector is one
+   element, or step is plus or minus one. Among at least TRIANGLE_MANY_VECTORS, a vector gets the same bits
+   wherever it stands. */
+typedef void triangle_kernel(const triangle *t, char *x, ptrdiff_t step, ptrdiff_t next_vector,
+                             ptrdiff_t vectors);
+enum { TRIANGLE_MANY_VECTORS = 32 };
+typedef triangle_kernel trsm_kernel, trmm_kernel;
 
 #endif

@@ -20,8 +20,13 @@ INLINE ptrdiff_t bytes_of(element_type type) { return type == TYPE_S ? 4 : type 
 
 INLINE char letter_of_type(element_type type) { return "sdcz"[type]; }
 
-INLINE scalar one_of(element_type type) {
-    return type == TYPE_S || type == TYPE_C ? (scalar){.s = {1, 0}} : (scalar){.d = {1, 0}};
+INLINE scalar real_scalar(element_type type, float x) {
+    return type == TYPE_S || type == TYPE_C ? (scalar){.s = {x, 0}} : (scalar){.d = {x, 0}};
 }
+
+INLINE scalar one_of(element_type type) { return real_scalar(type, 1); }
+
+/* The type of an element's parts. */
+INLINE element_type real_type_of(element_type type) { return (element_type)(type % REAL_TYPE_COUNT); }
 
 #endif

@@ -1,6 +1,6 @@
 /* briskblas info */
+#include "driver/forwarding/tuned.h"
 #include "driver/gemm/shortcuts.h"
-#include "driver/gemm/tuned.h"
 #include "driver/threads/threads.h"
 #include "driver/wisdom/wisdom.h"
 #include "tools/command.h"
@@ -55,9 +55,9 @@ static void print_wisdom(counterpart fallback) {
         printf("           %s\n", brisk_last_error());
     printf("           %zu records for this machine", brisk_wisdom_count());
     if (fallback.function && fallback.grade != GRADE_PLAIN) {
-        tuned_case c = {TYPE_S, ROUTE_SKINNY, fallback.grade, brisk_thread_limit()};
+        tuned_case c = {TYPE_S, TUNED_SKINNY, fallback.grade, brisk_thread_limit()};
         const bool has_first = brisk_recall_tuning(c).known;
-        c.type = TYPE_Z, c.route = ROUTE_PACKED;
+        c.type = TYPE_Z, c.route = TUNED_PACKED;
         printf("; %s for these threads", brisk_recall_tuning(c).known ? "the routes are tuned"
                                          : has_first                  ? "`briskblas tune` has not finished"
                                                                       : "`briskblas tune` has not run");

@@ -1,6 +1,6 @@
 /* briskblas tune: times our skinny and packed routes against the fallback, in each type and class of size. */
+#include "driver/forwarding/tuned.h"
 #include "driver/gemm/own_product.h"
-#include "driver/gemm/tuned.h"
 #include "driver/runtime/scratch.h"
 #include "driver/threads/threads.h"
 #include "driver/wisdom/wisdom.h"

@@ -41,20 +41,20 @@ static void draw_arguments(row_call *c, size_range sizes) {
             c->at[i].integer = random_between(sizes.longest * 3 / 4, sizes.longest);
         else if (kind == KIND_SIZE)
             c->at[i].integer = random_between(sizes.least, sizes.most);
-        else if (kind == KIND_SCALAR || kind == KIND_BETA)
-            draw_factor(c->row->type, &c->at[i].factor);
+        else if (is_alpha(kind) || is_beta(kind))
+            draw_factor(type_of_argument(kind, c->row->type), &c->at[i].factor);
     }
     for (int i = 0; i < c->row->count; i++)
         if (is_step(kind_at(c->row, i)))
             c->at[i].integer = draw_step(c, i);
 }
 
-/* A triangle gets a dominant, positive diagonal, so that solving with it cannot overflow. */
+/* A triangle gets a dominant diagonal, so that solving with it cannot overflow. */
 static void draw_elements(element_type type, operand x) {
     const double scale = x.part ? 0.5 / (double)larger(x.view.rows, 1) : 1;
     FOR_EACH_ELEMENT (x, i, j) {
         if (x.part && i == j)
-            store_number(type, address_in(x.view, i, j), 2 + random_real(), 0);
+            store_number(type, address_in(x.view, i, j), 2 + random_real(), random_real());
         else
             store_number(type, address_in(x.view, i, j), scale * random_real(), scale * random_real());
     }
@@ -84,9 +84,9 @@ static void draw_array(trial *t, int i) {
     const int gap = is_written(kind) ? MARKER : NOT_A_NUMBER;
     const operand before = place_array(&t->before, i, &memory[i][0], gap),
                   ours = place_array(&t->ours, i, &memory[i][1], gap);
-    /* Some libraries read past an operand's end. */
-    arena_reserve(&memory[i][2], (size_t)span_of(before) + 256);
-    t->theirs.at[i].array = memory[i][2].writable;
+    /* Some libraries read past an operand's ends. */
+    arena_reserve(&memory[i][2], (size_t)span_of(before) + 512);
+    t->theirs.at[i].array = memory[i][2].writable + 256;
     if (kind == KIND_INPUT || kind == KIND_UPDATED)
         draw_elements(t->ours.row->type, before);
     memcpy(ours.view.data, before.view.data, (size_t)span_of(before));

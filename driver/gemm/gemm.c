@@ -1,8 +1,8 @@
 /* Which route a product takes. */
 #include "driver/gemm/gemm.h"
+#include "driver/forwarding/tuned.h"
 #include "driver/gemm/method.h"
 #include "driver/gemm/routes.h"
-#include "driver/gemm/tuned.h"
 #include "driver/threads/threads.h"
 
 enum {
@@ -44,21 +44,14 @@ route_id brisk_gemm_own_route(const gemm_kernels *kernels, const gemm_problem *p
     return is_skinny(kernels, p) ? ROUTE_SKINNY : ROUTE_PACKED;
 }
 
-static bool is_timed_faster(element_type type, const gemm_problem *p, route_id route, int threads) {
-    const kernel_table *table = brisk_machine()->kernels;
-    if (route == ROUTE_DIRECT)
-        return table->is_vector || gemm_is_small(type, p->m, p->n, p->terms.k);
-    return table->is_timed_large && threads <= TIMED_THREADS;
-}
-
-/* The grades of library that a route beats: as `briskblas tune` found, or else as we expect. */
 static unsigned standing_of(element_type type, const gemm_problem *p, route_id route, int threads) {
-    const bool is_faster = is_timed_faster(type, p, route, threads);
-    const int over_openblas = brisk_tuned_verdict(type, route, GRADE_OPENBLAS, p);
-    const int over_other = brisk_tuned_verdict(type, route, GRADE_OTHER, p);
-    return BEATS_PLAIN | ((over_openblas < 0 ? is_faster : over_openblas) ? BEATS_OPENBLAS : 0) |
-           ((over_other < 0 ? is_faster && route != ROUTE_PACKED : over_other) ? BEATS_OTHER : 0) |
-           (threads > 1 ? USES_THREADS : 0);
+    if (route == ROUTE_DIRECT)
+        return brisk_active_kernels->is_vector || gemm_is_small(type, p->m, p->n, p->terms.k) ? BEATS_ALL
+                                                                                              : BEATS_PLAIN;
+    const ptrdiff_t work = capped_product(capped_product(p->m, p->n), p->terms.k);
+    return brisk_standing(route == ROUTE_PACKED
+                              ? &(large_call){TUNED_PACKED, type, work, threads, BEATS_OPENBLAS}
+                              : &(large_call){TUNED_SKINNY, type, work, threads, BEATS_ALL});
 }
 
 void brisk_gemm_run(route_id route, const gemm_kernels *kernels, const gemm_problem *p, int threads) {

@@ -1,14 +1,103 @@
+/* A large gemv is cut into blocks of rows, and into shares of its terms whose results are added up
+   afterwards. The cuts depend on the problem alone, so any number of threads gives the same bits. */
 #include "driver/level2/level2.h"
+#include "driver/runtime/scratch.h"
+#include "driver/threads/threads.h"
 
-void brisk_gemv_by_blocks(element_type type, const gemv_problem *p) {
-    /* The processor's prefetcher follows about so many columns at once. */
-    enum { STREAMS = 16 };
-    const bool streams = p->a.down == bytes_of(type) && p->a.rows > TRIANGLE_MOST_SIZE;
-    const ptrdiff_t width = streams ? STREAMS : GEMV_LONGEST_SUM;
-    gemv_problem block = *p;
-    for (ptrdiff_t j = 0; j < p->a.cols; j += width, block.beta = one_of(type)) {
-        block.a = submatrix_of(p->a, 0, j, p->a.rows, smaller(width, p->a.cols - j));
-        block.x = p->x + j * p->x_step;
-        brisk_active_kernels->of[type].gemv(&block);
+typedef struct {
+    element_type type;
+    const gemv_problem *whole;
+    ptrdiff_t rows, terms; /* of a task */
+    ptrdiff_t blocks, shares;
+    char *results; /* a column for each share, if there are several */
+    ptrdiff_t result_bytes;
+} gemv_plan;
+
+void brisk_add_shares(element_type type, gemv_problem p) {
+    const scalar one = one_of(type);
+    p.x = (const char *)&one;
+    p.x_step = 0;
+    p.conjugates_a = false;
+    brisk_active_kernels->of[type].gemv(&p);
+}
+
+static bool has_contiguous_columns(element_type type, matrix_view a) {
+    return a.down == bytes_of(type) && a.rows > 1;
+}
+
+/* The terms that one call of the kernel takes. It goes across them for a few rows at a time, and the
+   processor's prefetcher follows only so many long columns at once. */
+static ptrdiff_t terms_at_once(element_type type, matrix_view a) {
+    enum { STREAMS = 16, SHORT_COLUMN_BYTES = 256 };
+    return has_contiguous_columns(type, a) && a.rows * a.down > SHORT_COLUMN_BYTES ? STREAMS
+                                                                                   : GEMV_LONGEST_SUM;
+}
+
+static void run_task(const void *context, ptrdiff_t index) {
+    const gemv_plan *plan = context;
+    const gemv_problem *p = plan->whole;
+    const ptrdiff_t share = index / plan->blocks, top = index % plan->blocks * plan->rows,
+                    first = share * plan->terms;
+    const ptrdiff_t end = smaller(first + plan->terms, p->a.cols),
+                    rows = smaller(plan->rows, p->a.rows - top);
+    const ptrdiff_t width =
+        even_piece(end - first, terms_at_once(plan->type, submatrix_of(p->a, 0, 0, rows, 1)), 1);
+    gemv_problem part = *p;
+    if (plan->results) {
+        part.y = plan->results + share * plan->result_bytes;
+        part.y_step = bytes_of(plan->type);
+        part.alpha = one_of(plan->type);
+        part.beta = real_scalar(plan->type, 0);
     }
+    part.y += top * part.y_step;
+    for (ptrdiff_t j = first; j < end; j += width, part.beta = one_of(plan->type)) {
+        part.a = submatrix_of(p->a, top, j, rows, smaller(width, end - j));
+        part.x = p->x + j * p->x_step;
+        brisk_active_kernels->of[plan->type].gemv(&part);
+    }
+}
+
+/* Shares serve where the rows are too few to go round, where the sums are so long that adding each piece to y
+   would round too much, and to spare a y with gaps from being passed over many times. */
+static gemv_plan plan_of(element_type type, const gemv_problem *p, ptrdiff_t tasks) {
+    enum { LEAST_COLUMN_BYTES = 4096, LEAST_ROWS = 8, ROW_STEP = 4, MOST_SHARES = 256, LONGEST_CHAIN = 256 };
+    const ptrdiff_t element = bytes_of(type), rows = p->a.rows, terms = p->a.cols,
+                    piece = terms_at_once(type, p->a);
+    const bool by_columns = has_contiguous_columns(type, p->a);
+    const bool cuts_rows =
+        rows >= tasks * (by_columns ? LEAST_COLUMN_BYTES / element : LEAST_ROWS) || rows > terms * LEAST_ROWS;
+    gemv_plan plan = {type, p, .result_bytes = round_up(rows * element, CACHE_LINE)};
+    const ptrdiff_t for_rounding = smaller(terms / (piece * LONGEST_CHAIN), MOST_SHARES);
+    const ptrdiff_t shares =
+        smaller(round_up(larger(for_rounding, 1), cuts_rows ? 1 : tasks), SCRATCH_LIMIT / plan.result_bytes);
+    if (shares > 1 || (p->y_step != element && terms > piece))
+        plan.results = brisk_modest_scratch(larger(shares, 1) * plan.result_bytes);
+    plan.terms = plan.results ? divide_up(terms, shares) : terms;
+    plan.shares = divide_up(terms, plan.terms);
+    plan.rows =
+        cuts_rows ? round_up(divide_up(rows, tasks), by_columns ? CACHE_LINE / element : ROW_STEP) : rows;
+    plan.blocks = divide_up(rows, plan.rows);
+    return plan;
+}
+
+route_id brisk_gemv(element_type type, const gemv_problem *p, call_site *site) {
+    const ptrdiff_t elements = capped_product(p->a.rows, p->a.cols);
+    const bool is_direct = is_direct_call(type, p->a.rows, p->a.cols);
+    const ptrdiff_t bytes = capped_product(elements, bytes_of(type));
+    const int threads = is_direct ? 1 : brisk_threads_for(bytes, BYTES_PER_THREAD);
+    if (is_direct ? brisk_forwards(site, BEATS_ALL)
+                  : forwards_large(site, &(large_call){TUNED_GEMV, type, elements, threads, BEATS_OPENBLAS}))
+        return ROUTE_FALLBACK;
+    if (is_direct) {
+        brisk_active_kernels->of[type].gemv(p);
+        return ROUTE_DIRECT;
+    }
+    const gemv_plan plan = plan_of(type, p, shares_of_bytes(bytes));
+    brisk_parallel_for(plan.blocks * plan.shares, threads, run_task, &plan);
+    if (plan.results) {
+        gemv_problem sum = *p;
+        sum.a = (matrix_view){plan.results, p->a.rows, plan.shares, bytes_of(type), plan.result_bytes};
+        brisk_add_shares(type, sum);
+    }
+    return ROUTE_BLOCKED;
 }

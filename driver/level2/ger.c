@@ -2,9 +2,6 @@
 #include "driver/level2/level2.h"
 #include "driver/threads/threads.h"
 
-/* Of A. A thread repays waking it once its share takes a few microseconds. */
-enum { BYTES_PER_THREAD = 192 * 1024 };
-
 typedef struct {
     ger_kernel *kernel;
     const ger_problem *whole;
@@ -42,10 +39,9 @@ route_id brisk_ger(element_type type, const ger_problem *p, call_site *site) {
     const bool is_direct = is_direct_call(type, p->a.rows, p->a.cols);
     const int threads =
         is_direct ? 1 : brisk_threads_for(p->a.rows * p->a.cols * p->a.down, BYTES_PER_THREAD);
-    const bool is_timed =
-        brisk_active_kernels->is_timed_large && threads <= TIMED_THREADS && !streams_columns(p->a);
-    const unsigned standing = is_direct ? BEATS_ALL : is_timed ? BEATS_PLAIN | BEATS_OPENBLAS : BEATS_PLAIN;
-    if (brisk_forwards(site, standing | (threads > 1 ? USES_THREADS : 0)))
+    const large_call call = {TUNED_GER, type, p->a.rows * p->a.cols, threads,
+                             streams_columns(p->a) ? BEATS_NONE : BEATS_OPENBLAS};
+    if (is_direct ? brisk_forwards(site, BEATS_ALL) : forwards_large(site, &call))
         return ROUTE_FALLBACK;
     if (threads > 1)
         brisk_parallel_for(threads, threads, update_block, &(division){kernel, p, threads});

@@ -4,6 +4,7 @@
 #ifndef BRISK_DRIVER_LEVEL2_H
 #define BRISK_DRIVER_LEVEL2_H
 
+#include "driver/forwarding/tuned.h"
 #include "driver/gemm/gemm.h"
 
 /* With no size above this, a call is direct. */
@@ -14,15 +15,42 @@ INLINE bool is_small_call(element_type type, ptrdiff_t m, ptrdiff_t n) {
 /* A larger call stays direct while its matrix is about as small as that of the largest small one. False for a
  * size below 1. */
 INLINE bool is_direct_call(element_type type, ptrdiff_t m, ptrdiff_t n) {
-    enum { DIRECT_ELEMENTS = TRIANGLE_MOST_SIZE * TRIANGLE_MOST_SIZE };
+    enum { DIRECT_ELEMENTS = 128 * 128 };
     return LIKELY(is_small_call(type, m, n)) ||
            (((size_t)(m - 1) | (size_t)(n - 1)) < DIRECT_ELEMENTS && m * n <= DIRECT_ELEMENTS &&
             brisk_active_kernels->is_timed_large);
 }
 
-/* Cuts a gemv that is not direct into blocks of columns. */
-void brisk_gemv_by_blocks(element_type type, const gemv_problem *p);
+/* Of the matrix. A thread repays waking it once its share takes a few microseconds. */
+enum { BYTES_PER_THREAD = 192 * 1024 };
 
+/* Into how many shares to cut a matrix where the cut changes the sums, and so must not follow the threads. It
+   is a power of two, so that the usual numbers of threads divide it. */
+INLINE ptrdiff_t shares_of_bytes(ptrdiff_t bytes) {
+    enum { MOST_SHARES = 8 };
+    ptrdiff_t shares = MOST_SHARES;
+    while (shares > 1 && shares * BYTES_PER_THREAD > bytes)
+        shares /= 2;
+    return shares;
+}
+
+/* Runs p, whose x is ignored, with an x of ones. That adds up the results of shares, which are A's columns.
+ */
+void brisk_add_shares(element_type type, gemv_problem p);
+
+route_id brisk_gemv(element_type type, const gemv_problem *p, call_site *site);
 route_id brisk_ger(element_type type, const ger_problem *p, call_site *site);
+
+/* `routine` is TUNED_SYMV or a later one. */
+route_id brisk_half(tuned_route routine, element_type type, const half_problem *p, call_site *site);
+
+INLINE half_kernel *half_kernel_of(tuned_route routine, element_type type) {
+    const routine_kernels *const all = &brisk_active_kernels->of[type];
+    return routine == TUNED_SYMV   ? all->symv
+           : routine == TUNED_SYR  ? all->syr
+           : routine == TUNED_SYR2 ? all->syr2
+           : routine == TUNED_TRMV ? all->trmv
+                                   : all->trsv;
+}
 
 #endif

@@ -1,26 +1,43 @@
-/* syrk and trsm, for one column-major problem of a real type, on the terms of level2.h. A small call goes to
-   one kernel. A larger one is the fallback's if that is optimised, and else is cut into small ones and
-   products. */
+/* The routines of a triangle and matrices, for one column-major problem, on the terms of level2.h. A small
+   call goes to one kernel. A larger one is halved into such calls and products. */
 #ifndef BRISK_DRIVER_LEVEL3_H
 #define BRISK_DRIVER_LEVEL3_H
 
 #include "driver/level2/level2.h"
 
-/* For a triangle of that size, and so many terms or systems. */
+/* For a triangle of that size, and so many terms or vectors. */
 INLINE bool is_direct_triangle(element_type type, ptrdiff_t size, ptrdiff_t other) {
     return size <= TRIANGLE_MOST_SIZE && is_direct_call(type, size, other);
 }
 
-/* B is the transpose of A, and n equals m. */
-route_id brisk_syrk(element_type type, const gemm_problem *p, bool is_lower, call_site *site);
+/* The threads that repay so many multiply-adds. */
+int brisk_threads_for_work(element_type type, ptrdiff_t multiply_adds);
 
-/* The arguments of the trsm kernel, for a triangle of any size. */
+route_id brisk_rank_update(element_type type, const rank_update *p, call_site *site);
+
+/* The kernels would take a real beta for a complex one. */
+INLINE bool needs_scaling_first(element_type type, const rank_update *p) {
+    const scalar *const beta = &p->products->terms.beta;
+    return p->is_hermitian &&
+           (type == TYPE_C ? beta->s[0] != 0 && beta->s[0] != 1 : beta->d[0] != 0 && beta->d[0] != 1);
+}
+
+/* Multiplies the triangle of C by its beta, and does no more. */
+void brisk_scale_triangle(element_type type, const rank_update *p);
+
+/* The arguments of the kernels of trsm and trmm, for a triangle of any size. */
 typedef struct {
     triangle t;
     char *x;
-    ptrdiff_t step, next_system, systems;
-} trsm_problem;
+    ptrdiff_t step, next_vector, vectors;
+    bool solves;
+} triangle_problem;
 
-route_id brisk_trsm(element_type type, const trsm_problem *p, call_site *site);
+INLINE void run_triangle_kernel(element_type type, const triangle_problem *p) {
+    const routine_kernels *const kernels = &brisk_active_kernels->of[type];
+    (p->solves ? kernels->trsm : kernels->trmm)(&p->t, p->x, p->step, p->next_vector, p->vectors);
+}
+
+route_id brisk_apply_triangle(element_type type, const triangle_problem *p, call_site *site);
 
 #endif

@@ -7,8 +7,14 @@
 #include "kernel/types.h"
 #include "kernel/view.h"
 
-/* Which elements of a matrix a routine may touch. 0 is all of them. */
-enum { PART_UPPER = 1, PART_LOWER = 2, PART_WITHOUT_DIAGONAL = 4 };
+/* Which elements of a matrix a routine may touch, and what the others are. 0 is all of them. */
+enum {
+    PART_UPPER = 1,
+    PART_LOWER = 2,
+    PART_WITHOUT_DIAGONAL = 4, /* which is 1 */
+    PART_MIRRORED = 8,       /* the other triangle has the same elements, or their conjugates. Else it is 0 */
+    PART_REAL_DIAGONAL = 16, /* its imaginary parts are not read */
+};
 
 /* The rows of column j that belong to that part. */
 INLINE ptrdiff_t first_row_in(unsigned part, ptrdiff_t j) {
@@ -42,8 +48,11 @@ INLINE evidence transposed_if(bool turns, evidence e) {
 
 bool brisk_is_zero(element_type type, const void *address);
 
-/* C = alpha A B + beta C, where either factor may be conjugated. A NULL beta is 1. */
+/* C = alpha A B + beta C, where either factor may be conjugated, and B may be C itself. A NULL beta is 1. */
 verdict brisk_judge_product(const void *alpha, evidence a, evidence b, const void *beta, evidence c);
+
+/* The same, but the product's transpose is added too. */
+verdict brisk_judge_two_products(const void *alpha, evidence a, evidence b, const void *beta, evidence c);
 
 /* Each element of B is a multiple of one element of the input. */
 verdict brisk_judge_copy(evidence b);

@@ -13,7 +13,8 @@ bool brisk_is_zero(element_type type, const void *address) {
 
 typedef struct {
     number alpha, beta;
-    matrix_view a, b; /* with no columns and no rows, for a copy */
+    evidence a, b; /* with no columns and no rows, for a copy */
+    int count;     /* 2 if the transpose is added too */
 } product;
 
 typedef struct {
@@ -21,14 +22,33 @@ typedef struct {
     bool are_finite;
 } terms;
 
+/* The value that element (i, j) had before the call, or its conjugate. False where a triangle has none. */
+static bool find_element(const evidence *e, ptrdiff_t i, ptrdiff_t j, number *found) {
+    const bool is_stored = i >= first_row_in(e->part, j) && i < end_row_in(e->part, j, e->before.rows);
+    if (!is_stored && i != j && !(e->part & PART_MIRRORED))
+        return false;
+    *found = is_stored ? number_in(e->type, e->before, i, j)
+             : i == j  ? (number){1, 0}
+                       : number_in(e->type, e->before, j, i);
+    if (i == j && e->part & PART_REAL_DIAGONAL)
+        found->im = 0;
+    return true;
+}
+
+static ptrdiff_t count_terms(const product *p) { return p->count * p->a.before.cols; }
+
 static terms terms_of(const product *p, const evidence *c, ptrdiff_t i, ptrdiff_t j) {
-    const number old = number_in(c->type, c->before, i, j);
+    number old = {0, 0}, a, b;
+    find_element(c, i, j, &old);
     const double alpha = size_of(p->alpha);
     terms t = {0, is_finite(old) && is_finite(p->alpha) && is_finite(p->beta)};
-    for (ptrdiff_t l = 0; l < p->a.cols; l++) {
-        const number a = number_in(c->type, p->a, i, l), b = number_in(c->type, p->b, l, j);
-        t.size += size_of(a) * size_of(b);
-        t.are_finite &= is_finite(a) && is_finite(b);
+    for (int turned = 0; turned < p->count; turned++) {
+        for (ptrdiff_t l = 0; l < p->a.before.cols; l++) {
+            if (find_element(&p->a, turned ? j : i, l, &a) && find_element(&p->b, l, turned ? i : j, &b)) {
+                t.size += size_of(a) * size_of(b);
+                t.are_finite &= is_finite(a) && is_finite(b);
+            }
+        }
     }
     /* A small alpha does not undo an overflow in the sum. */
     t.size =
@@ -42,13 +62,13 @@ static bool element_agrees(const product *p, const evidence *c, ptrdiff_t i, ptr
     const double distance = size_of(minus(ours, theirs));
     if (!is_finite(ours) && !is_finite(theirs))
         return true;
-    if (is_finite(theirs) && distance <= allowance(c->type, p->a.cols, size_of(theirs)))
+    if (is_finite(theirs) && distance <= allowance(c->type, count_terms(p), size_of(theirs)))
         return true;
     const terms t = terms_of(p, c, i, j);
     /* An input that is not finite must show in our result. Some libraries skip it where it meets a zero. */
     if (!t.are_finite)
         return !is_finite(ours);
-    return is_huge(c->type, t.size) || distance <= allowance(c->type, p->a.cols, t.size);
+    return is_huge(c->type, t.size) || distance <= allowance(c->type, count_terms(p), t.size);
 }
 
 static verdict judge_elements(const product *p, const evidence *c) {
@@ -59,10 +79,19 @@ static verdict judge_elements(const product *p, const evidence *c) {
     return (verdict){.kind = AGREES};
 }
 
-verdict brisk_judge_product(const void *alpha, evidence a, evidence b, const void *beta, evidence c) {
+static verdict judge_products(int count, const void *alpha, evidence a, evidence b, const void *beta,
+                              evidence c) {
     return judge_elements(
-        &(product){number_at(c.type, alpha), beta ? number_at(c.type, beta) : (number){1, 0}, a.ours, b.ours},
+        &(product){number_at(c.type, alpha), beta ? number_at(c.type, beta) : (number){1, 0}, a, b, count},
         &c);
+}
+
+verdict brisk_judge_product(const void *alpha, evidence a, evidence b, const void *beta, evidence c) {
+    return judge_products(1, alpha, a, b, beta, c);
+}
+
+verdict brisk_judge_two_products(const void *alpha, evidence a, evidence b, const void *beta, evidence c) {
+    return judge_products(2, alpha, a, b, beta, c);
 }
 
 verdict brisk_judge_copy(evidence b) { return judge_elements(&(product){.alpha = {1, 0}}, &b); }

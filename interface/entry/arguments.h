@@ -19,7 +19,9 @@ typedef enum {
     KIND_NEW_LEADING,   /* array, least: what the array has after the call */
     KIND_INCREMENT,     /* array */
     KIND_SCALAR,
-    KIND_BETA,    /* a scalar which, if 0, says that the updated array is not read */
+    KIND_REAL_SCALAR,
+    KIND_BETA, /* a scalar which, if 0, says that the updated array is not read */
+    KIND_REAL_BETA,
     KIND_INPUT,   /* rows, cols, and optionally the part of them: see part_of_flags */
     KIND_OUTPUT,  /* likewise; written and not read */
     KIND_UPDATED, /* likewise; read and written */
@@ -29,7 +31,14 @@ typedef enum {
 
 INLINE bool is_flag(argument_kind kind) { return kind <= KIND_DIAG; }
 INLINE bool is_step(argument_kind kind) { return kind >= KIND_LEADING && kind <= KIND_INCREMENT; }
+INLINE bool is_alpha(argument_kind kind) { return kind == KIND_SCALAR || kind == KIND_REAL_SCALAR; }
+INLINE bool is_beta(argument_kind kind) { return kind == KIND_BETA || kind == KIND_REAL_BETA; }
 INLINE bool is_written(argument_kind kind) { return kind >= KIND_OUTPUT; }
+
+/* Of such an argument, in a routine of that type. */
+INLINE element_type type_of_argument(argument_kind kind, element_type type) {
+    return kind == KIND_REAL_SCALAR || kind == KIND_REAL_BETA ? real_type_of(type) : type;
+}
 
 /* A flag's value counts from 0, in the order of CBLAS's enumeration. */
 enum { ROW_MAJOR, COLUMN_MAJOR };

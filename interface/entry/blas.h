@@ -15,16 +15,17 @@
  */
 #define RETURN_ADDRESS __builtin_return_address(0)
 
-/* CBLAS passes a real scalar by value, and a complex one by address. SCALAR_MEMBER is the member of an
-   `argument` that holds it. */
+/* CBLAS passes a real scalar by value, and a complex one by address. REAL_MEMBER and SCALAR_MEMBER are the
+   members of an `argument` that hold them. */
+#if BRISK_REAL_BYTES == 4
+#define REAL_MEMBER s
+#else
+#define REAL_MEMBER d
+#endif
 #if BRISK_PARTS == 1
 typedef real cblas_scalar;
 #define ADDRESS_OF(cblas_value) (&(cblas_value))
-#if BRISK_REAL_BYTES == 4
-#define SCALAR_MEMBER s
-#else
-#define SCALAR_MEMBER d
-#endif
+#define SCALAR_MEMBER REAL_MEMBER
 #else
 typedef const void *cblas_scalar;
 #define ADDRESS_OF(cblas_value) (cblas_value)
@@ -33,11 +34,14 @@ typedef const void *cblas_scalar;
 
 INLINE void read_scalar(scalar *to, const void *from) { memcpy(to, from, ELEMENT_BYTES); }
 
-INLINE bool is_zero_at(const void *address) {
-    scalar x;
-    read_scalar(&x, address);
-    return equals(&x, 0);
+/* Of a scalar that may be real although the elements are not. */
+INLINE scalar scalar_at(const void *address, bool is_real) {
+    scalar x = {.d = {0, 0}};
+    memcpy(&x, address, is_real ? REAL_BYTES : ELEMENT_BYTES);
+    return x;
 }
+
+INLINE bool is_zero_at(const void *address) { return element_is_zero(element_at(address)); }
 
 /* Where the first element of a vector is. With a negative increment, that is its highest address. */
 INLINE char *start_of_vector(const char *lowest, ptrdiff_t length, ptrdiff_t increment) {

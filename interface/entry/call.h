@@ -27,6 +27,8 @@
 #define CLASS_OF_INCREMENT     STEP
 #define CLASS_OF_SCALAR        SCALAR
 #define CLASS_OF_BETA          SCALAR
+#define CLASS_OF_REAL_SCALAR   REAL
+#define CLASS_OF_REAL_BETA     REAL
 #define CLASS_OF_INPUT         ARRAY
 #define CLASS_OF_OUTPUT        ARRAY
 #define CLASS_OF_UPDATED       ARRAY
@@ -39,6 +41,7 @@
 #define FIELD_SIZE       ptrdiff_t
 #define FIELD_STEP       ptrdiff_t
 #define FIELD_SCALAR     const void *
+#define FIELD_REAL       const void *
 #define FIELD_ARRAY      char *
 #define FIELD_INFO       char *
 
@@ -49,6 +52,7 @@
     (in.is_fortran ? integer_at((x).pointer, 0, in.is_wide) : word_value((x).word, in.is_wide))
 #define READ_STEP              READ_SIZE
 #define READ_SCALAR(kind, x)   (in.is_fortran || IS_COMPLEX ? (x).pointer : &(x))
+#define READ_REAL(kind, x)     (in.is_fortran ? (x).pointer : &(x))
 #define READ_ARRAY(kind, x)    (char *)(x).pointer
 #define READ_INFO              READ_ARRAY
 
@@ -58,6 +62,7 @@
 #define EXTENTS_SIZE(...)
 #define EXTENTS_STEP(...)
 #define EXTENTS_SCALAR(name, ...) EXTENTS_ARRAY(name, 1, 1)
+#define EXTENTS_REAL              EXTENTS_SCALAR
 #define EXTENTS_INFO(name, ...)   EXTENTS_ARRAY(name, 1, 1)
 #define EXTENTS_ARRAY(name, ...)  __attribute__((unused)) const extents name##_extents = {.rows = __VA_ARGS__};
 
@@ -70,6 +75,7 @@
 #define IS_BAD_NEW_LEADING                      IS_BAD_LOOSE_LEADING
 #define IS_BAD_INCREMENT(name, array)           (name) == 0
 #define IS_BAD_SCALAR(...)                      false
+#define IS_BAD_REAL(...)                        false
 #define IS_BAD_ARRAY(...)                       false
 #define IS_BAD_INFO(...)                        false
 
@@ -80,6 +86,7 @@
 #define DESCRIBE_STEP(kind, name, array, ...) give_step(&operands[AT_##array].view, KIND_##kind, name);
 #define DESCRIBE_ARRAY(kind, name, ...) operands[AT_##name] = operand_of(KIND_##kind, name, name##_extents, g);
 #define DESCRIBE_SCALAR DESCRIBE_ARRAY
+#define DESCRIBE_REAL   DESCRIBE_ARRAY
 #define DESCRIBE_INFO   DESCRIBE_ARRAY
 
 #define AS_INDEX(kind, name, ...)       AT_##name,
@@ -121,7 +128,9 @@ INLINE int first_bad_argument(const call *g) {
 }
 
 INLINE operand operand_of(argument_kind kind, const void *data, extents e, const call *g) {
-    const ptrdiff_t bytes = kind < KIND_PIVOTS ? ELEMENT_BYTES : g->is_wide ? 8 : 4;
+    const ptrdiff_t bytes = kind < KIND_PIVOTS ? bytes_of(type_of_argument(kind, ELEMENT_TYPE))
+                            : g->is_wide       ? 8
+                                               : 4;
     return (operand){{(char *)data, e.rows, e.cols, bytes, 0}, e.part, bytes};
 }
 

@@ -33,12 +33,14 @@
 #define CBLAS_TYPE_SIZE       blas_word
 #define CBLAS_TYPE_STEP       blas_word
 #define CBLAS_TYPE_SCALAR     cblas_scalar
+#define CBLAS_TYPE_REAL       real
 #define CBLAS_TYPE_ARRAY      const void *
 #define MEMBER_CBLAS_FLAG     word
 #define MEMBER_FLAG           word
 #define MEMBER_SIZE           word
 #define MEMBER_STEP           word
 #define MEMBER_SCALAR         SCALAR_MEMBER
+#define MEMBER_REAL           REAL_MEMBER
 #define MEMBER_ARRAY          pointer
 
 /* Keeps its text only if Fortran has such an argument. */
@@ -47,6 +49,7 @@
 #define IN_FORTRAN_SIZE(...)   __VA_ARGS__
 #define IN_FORTRAN_STEP(...)   __VA_ARGS__
 #define IN_FORTRAN_SCALAR(...) __VA_ARGS__
+#define IN_FORTRAN_REAL(...)   __VA_ARGS__
 #define IN_FORTRAN_ARRAY(...)  __VA_ARGS__
 #define IN_FORTRAN_INFO(...)   __VA_ARGS__
 
@@ -57,6 +60,7 @@
 #define IF_STRING_SIZE(...)
 #define IF_STRING_STEP(...)
 #define IF_STRING_SCALAR(...)
+#define IF_STRING_REAL(...)
 #define IF_STRING_ARRAY(...)
 #define IF_STRING_INFO(...)
 
@@ -65,6 +69,7 @@
 #define ARRAY_OF_SIZE(...)        0
 #define ARRAY_OF_STEP(array, ...) AT_##array
 #define ARRAY_OF_SCALAR(...)      0
+#define ARRAY_OF_REAL(...)        0
 #define ARRAY_OF_ARRAY(...)       0
 #define ARRAY_OF_INFO(...)        0
 
@@ -85,6 +90,7 @@
 #define AS_EMPTINESS(kind, name, ...) \
     if (KIND_##kind == KIND_SIZE && !g->name) return true; \
     if (KIND_##kind == KIND_SCALAR && is_zero_at((const void *)(uintptr_t)g->name)) return true; \
+    if (KIND_##kind == KIND_REAL_SCALAR && real_at((const void *)(uintptr_t)g->name) == 0) return true; \
     __asm__ volatile("");
 #define AS_SHAPE_FLAG(kind, name, ...) if (is_flag(KIND_##kind)) integers[count++] = (ptrdiff_t)g.name;
 #define AS_SHAPE_SIZE(kind, name, ...) if (KIND_##kind == KIND_SIZE) integers[count++] = (ptrdiff_t)g.name;

@@ -56,6 +56,11 @@ INLINE unsigned part_of_flags(unsigned uplo, unsigned diag) {
     return (uplo == UPLO_LOWER ? PART_LOWER : PART_UPPER) | (diag == DIAG_UNIT ? PART_WITHOUT_DIAGONAL : 0);
 }
 
+/* For one that holds half of a symmetric or a Hermitian matrix. */
+INLINE unsigned half_of_flags(unsigned uplo, bool is_hermitian) {
+    return part_of_flags(uplo, DIAG_STORED) | PART_MIRRORED | (is_hermitian ? PART_REAL_DIAGONAL : 0);
+}
+
 /* With BRISK_ROW_ONLY, a routine's file exports nothing, and passes this to brisk_register_row at start-up.
    The program defines that function. */
 typedef struct registered_row {

@@ -34,8 +34,8 @@ bool brisk_prepare_opinion(second_opinion *o, const routine_row *row, const arri
         const argument_kind kind = row->arguments[i].kind;
         if (kind >= KIND_INPUT && (operands[i].view.rows == 0 || operands[i].view.cols == 0))
             return false;
-        if (kind == KIND_BETA)
-            are_outputs_read = !brisk_is_zero(row->type, operands[i].view.data);
+        if (is_beta(kind))
+            are_outputs_read = !brisk_is_zero(type_of_argument(kind, row->type), operands[i].view.data);
         bytes += is_written(kind) ? 2 * bytes_of_copy(&operands[i]) : 0;
     }
     const int saved_errno = errno;

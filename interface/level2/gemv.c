@@ -1,9 +1,7 @@
 /* y = alpha op(A) x + beta y */
-/* Built for: real types. */
 #include "driver/level2/level2.h"
 
 #define ROUTINE gemv
-#define IS_LARGE(g) (!is_direct_call(ELEMENT_TYPE, (g)->m, (g)->n))
 #define NAMES (BLAS_NAMES | WITH_WHEELS_CBLAS)
 #define FLOPS (2 * m * n)
 // clang-format off
@@ -32,6 +30,8 @@ INLINE void describe_problem(gemv_problem *p, const call *g) {
     p->y_step = g->incy * ELEMENT_BYTES;
     read_scalar(&p->alpha, g->alpha);
     read_scalar(&p->beta, g->beta);
+    if (IS_COMPLEX)
+        p->conjugates_a = conjugates(g->trans);
 }
 
 INLINE bool ran_small(const call *g) {
@@ -48,17 +48,11 @@ INLINE route_id run(const call *g, call_site *site) {
     gemv_problem p;
     if (g->m == 0 || g->n == 0)
         return ROUTE_TRIVIAL;
-    const bool has_product = !is_zero_at(g->alpha), is_direct = is_direct_call(ELEMENT_TYPE, g->m, g->n);
-    if (has_product && brisk_forwards(site, is_direct ? BEATS_ALL : BEATS_PLAIN))
-        return ROUTE_FALLBACK;
     describe_problem(&p, g);
-    if (!has_product)
-        scale_columns(ELEMENT_TYPE, g->beta, p.y, 1, p.a.rows, p.y_step);
-    else if (is_direct)
-        brisk_active_kernels->of[ELEMENT_TYPE].gemv(&p);
-    else
-        brisk_gemv_by_blocks(ELEMENT_TYPE, &p);
-    return !has_product ? ROUTE_TRIVIAL : is_direct ? ROUTE_DIRECT : ROUTE_BLOCKED;
+    if (!is_zero_at(g->alpha))
+        return brisk_gemv(ELEMENT_TYPE, &p, site);
+    scale_columns(ELEMENT_TYPE, g->beta, p.y, 1, p.a.rows, p.y_step);
+    return ROUTE_TRIVIAL;
 }
 
 INLINE verdict judge(const call *g, const evidence *all) {

@@ -1,12 +1,16 @@
-/* A load that keeps some lanes, for instruction sets without masked loads. Each instruction set's
-   masked_load.h gives:
+/* Loads and stores of some lanes, for instruction sets without masks. Each instruction set's masked.h gives:
 
      vec_load_kept(v, p, keep, is_readable)   v, with the reals at p in the lanes where `keep` is negative.
-                                              There v must be 0. Unless `is_readable`, it reads no others */
+                                              There v must be 0. Unless `is_readable`, it reads no others
+     vec_load_lanes(p, set, idle)             reads only that lane_set. The other lanes come from `idle`
+     vec_store_lanes(p, set, v)               writes only that lane_set
+     vec_keep_lanes(set, v)                   v in that lane_set, and else 0
+
+   Bits of a set beyond the last lane are ignored. */
 #ifndef BRISK_KEPT_LANES_H
 #define BRISK_KEPT_LANES_H
 
-#include "simd.h"
+#include "kernel/simd/lanes.h"
 
 INLINE vec vec_load_kept(vec v, const char *p, vec_bits keep, bool is_readable) {
     if (is_readable)
@@ -18,5 +22,22 @@ INLINE vec vec_load_kept(vec v, const char *p, vec_bits keep, bool is_readable) 
         kept[i] = real_at(keep[i] < 0 ? p + i * REAL_BYTES : (const char *)&zero);
     return (vec)((vec_bits)v | (vec_bits)kept);
 }
+
+INLINE vec vec_load_lanes(const char *p, lane_set set, vec idle) {
+    UNROLL
+    for (int i = 0; i < VECTOR_REALS; i++)
+        if (set >> i & 1)
+            idle[i] = real_at(p + i * REAL_BYTES);
+    return idle;
+}
+
+INLINE void vec_store_lanes(char *p, lane_set set, vec v) {
+    UNROLL
+    for (int i = 0; i < VECTOR_REALS; i++)
+        if (set >> i & 1)
+            *(unaligned_real *)(p + i * REAL_BYTES) = v[i];
+}
+
+INLINE vec vec_keep_lanes(lane_set set, vec v) { return vec_keep(mask_of(set), v); }
 
 #endif

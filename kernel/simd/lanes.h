@@ -35,8 +35,19 @@ INLINE vec_words word_numbers(void) {
 INLINE vec_bits mask_first(ptrdiff_t reals) { return LANE_NUMBERS < (real_bits)reals; }
 INLINE vec_bits mask_last(ptrdiff_t reals) { return LANE_NUMBERS >= (real_bits)(VECTOR_REALS - reals); }
 
+#define ALL_LANES ((lane_set)(1U << VECTOR_REALS) - 1)
+
+/* The lanes of the elements before element i, for i from 0 to LANES. */
+INLINE lane_set lanes_before(ptrdiff_t i) { return (1U << i * PARTS) - 1; }
+
+/* The inverse of lanes_of. */
+INLINE vec_bits mask_of(lane_set set) {
+    const vec_bits own_bit = ((vec_bits){0} + 1) << LANE_NUMBERS;
+    return (own_bit & (real_bits)set) == own_bit;
+}
+
 INLINE bool mask_any(vec_bits mask) { return lanes_of(mask) != 0; }
-INLINE bool mask_all(vec_bits mask) { return lanes_of(mask) == (1U << VECTOR_REALS) - 1; }
+INLINE bool mask_all(vec_bits mask) { return lanes_of(mask) == ALL_LANES; }
 
 /* ---- Moves ---- */
 
@@ -88,6 +99,37 @@ INLINE element vec_sum(vec v) {
     const real even = BLOCK_REALS == 2 ? b[0] : b[0] + b[BLOCK_REALS - 2],
                odd = BLOCK_REALS == 2 ? b[1] : b[1] + b[BLOCK_REALS - 1];
     return IS_COMPLEX ? element_of(even, odd) : element_of(even + odd, 0);
+}
+
+/* Lanes whose number has the bit `distance` clear come from a, and the others from b. With `crosses`, each
+   comes from the lane that differs from its own in that bit. */
+INLINE vec vec_mix(vec a, vec b, int distance, bool crosses) {
+#ifdef __clang__
+    vec result = a;
+    UNROLL
+    for (int i = 0; i < VECTOR_REALS; i++)
+        result[i] = (i & distance ? b : a)[crosses ? i ^ distance : i];
+    return result;
+#else
+    return __builtin_shuffle(
+        a, b, (LANE_NUMBERS ^ (crosses ? distance : 0)) + (((LANE_NUMBERS & distance) != 0) & VECTOR_REALS));
+#endif
+}
+
+/* Element i gets the sum of the elements of v[i % count]. `count` is a constant power of two, up to LANES.
+   Spoils v. */
+INLINE vec vec_fold(vec *v, int count) {
+    UNROLL
+    for (int level = 0; level < __builtin_ctz(LANES); level++) {
+        const int distance = PARTS << level, pairs = count >> level >> 1;
+        UNROLL
+        for (int i = 0; i < pairs; i++)
+            v[i] = vec_mix(v[2 * i], v[2 * i + 1], distance, false) +
+                   vec_mix(v[2 * i], v[2 * i + 1], distance, true);
+        if (pairs == 0)
+            v[0] += vec_exchange(v[0], distance);
+    }
+    return v[0];
 }
 
 /* The totals of the lanes of BLOCK_REALS vectors. Each is summed in the same order. */

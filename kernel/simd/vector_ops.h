@@ -8,6 +8,9 @@
 /* `even` in the lanes of real parts, `odd` in those of imaginary parts. */
 INLINE vec vec_alternate(real even, real odd) { return vec_zip_low(vec_splat(even), vec_splat(odd)); }
 
+/* For idle lanes, where a quiet NaN raises no flag whatever it meets. */
+INLINE vec vec_nan(void) { return vec_splat((real)__builtin_nanf("")); }
+
 /* Negates the lanes in which `signs` is -0. */
 INLINE vec vec_flip(vec v, vec signs) { return (vec)((vec_bits)v ^ (vec_bits)signs); }
 
@@ -18,6 +21,11 @@ INLINE vec vec_abs(vec v) { return vec_keep(~(vec_bits)vec_splat(-0.0F), v); }
 INLINE vec vec_sizes(vec v) { return IS_COMPLEX ? vec_abs(v) + vec_swap_pairs(vec_abs(v)) : vec_abs(v); }
 
 INLINE vec vec_conjugate(vec v) { return IS_COMPLEX ? vec_flip(v, vec_alternate(0, -0.0F)) : v; }
+
+/* The signs for vec_flip. */
+INLINE vec conjugating_if(bool conjugates) {
+    return IS_COMPLEX && conjugates ? vec_conjugate(vec_zero()) : vec_zero();
+}
 
 /* For complex elements. The second puts each one's real (0) or imaginary (1) part in both of its lanes. */
 INLINE vec vec_times_i(vec v) { return vec_flip(vec_swap_pairs(v), vec_alternate(-0.0F, 0)); }
@@ -93,6 +101,19 @@ INLINE vec vec_scale(vec v, vec_factor x) {
 INLINE vec vec_scale_add(vec v, vec_factor x, vec sum) {
     sum = vec_fma(v, x.re, sum);
     return IS_COMPLEX ? vec_fma(vec_swap_pairs(v), x.im, sum) : sum;
+}
+
+/* Each element of a block times x. */
+INLINE block block_times(block v, element x) {
+    if (!IS_COMPLEX)
+        return v * element_re(x);
+    block swapped, signed_im;
+    UNROLL
+    for (int i = 0; i < BLOCK_REALS; i++) {
+        swapped[i] = v[i ^ 1];
+        signed_im[i] = i % 2 ? element_im(x) : -element_im(x);
+    }
+    return v * element_re(x) + swapped * signed_im;
 }
 
 /* Transposes the size x size square in each block of v[0 .. size - 1]. size is 1, 2 or 4. */

@@ -10,7 +10,7 @@
                       . 4 . 6           lanes  0 4 2 6 */
 /* Built for: real types, every vector width. */
 #include "kernel/generic/conv/kernels.h"
-#include "masked_load.h"
+#include "masked.h"
 
 enum { ROWS = PLANES_TILE_ROWS, MOST_TAPS = 7, WORDS = REAL_BYTES / 4 };
 

@@ -1,5 +1,4 @@
 /* Covers a matrix-vector product with tiles. A vector that they need contiguous, and is not, is copied. */
-/* Built for: real types. */
 #include "kernel/generic/level2/gemv_tiles.h"
 #include "kernel/generic/routines.h"
 
@@ -18,6 +17,8 @@ INLINE void copy_shared(gemv_problem *to, const gemv_problem *from) {
     to->y_step = from->y_step;
     copy_scalar(&to->alpha, &from->alpha);
     copy_scalar(&to->beta, &from->beta);
+    if (IS_COMPLEX)
+        to->conjugates_a = from->conjugates_a;
 }
 
 static NOINLINE void as_product(const gemv_problem *p, const char *a, const char *x, char *y, ptrdiff_t m,
@@ -30,7 +31,7 @@ static NOINLINE void as_product(const gemv_problem *p, const char *a, const char
 INLINE void with_plain_vectors(const gemv_problem *p, const char *a, const char *x, char *y, ptrdiff_t m,
                                bool by_columns) {
     if (!by_columns) {
-        if (m > LANES && p->a.cols <= GEMV_SHORT_ROW) {
+        if (!IS_COMPLEX && m > LANES && p->a.cols <= GEMV_SHORT_ROW) {
             const ptrdiff_t done = KERNEL(gemv_short_rows)(p, a, x, y, m);
             a += done * p->a.down;
             y += done * ELEMENT_BYTES;
@@ -125,9 +126,11 @@ INLINE void by_elements(ptrdiff_t depth, const gemv_problem *p, const char *a, c
     gemv_problem own; /* which the stores to y cannot alias */
     copy_shared(&own, p);
     for (; m > 0; m--, a += own.a.down, y += own.y_step) {
-        element sum = element_multiply(element_at(a), element_at(x));
+        const bool conjugates = IS_COMPLEX && own.conjugates_a;
+        element sum = element_multiply(element_conjugate_if(conjugates, element_at(a)), element_at(x));
         for (ptrdiff_t l = 1; l < depth; l++)
-            sum = element_multiply_add(element_at(a + l * own.a.across), element_at(x + l * own.x_step), sum);
+            sum = element_multiply_add(element_conjugate_if(conjugates, element_at(a + l * own.a.across)),
+                                       element_at(x + l * own.x_step), sum);
         update_y(y, element_multiply(element_of_scalar(&own.alpha), sum), element_of_scalar(&own.beta));
     }
 }
@@ -155,6 +158,7 @@ static NOINLINE void multiply(const gemv_problem *p, const char *a, const char *
 
 void KERNEL(gemv)(const gemv_problem *p) { multiply(p, p->a.data, p->x, p->y, p->a.rows); }
 
+#if BRISK_PARTS == 1
 /* A row of C is a column of its transpose, B' A'. */
 void KERNEL(gemm_vector)(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m,
                          ptrdiff_t n) {
@@ -176,3 +180,4 @@ void KERNEL(gemm_vector)(const gemm_terms *t, const char *a, const char *b, char
     p.y_step = t->c_across;
     multiply(&p, b, a, c, n);
 }
+#endif

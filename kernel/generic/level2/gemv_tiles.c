@@ -1,6 +1,6 @@
 /* Matrix-vector products for one vector width. A single column of sums would wait on its own multiply-adds,
    so each kernel keeps several. */
-/* Built for: real types, every vector width. */
+/* Built for: every vector width. */
 #include "kernel/generic/level2/gemv_tiles.h"
 #include "kernel/generic/gemm/tile.h"
 #include "kernel/generic/gemm/turn.h"
@@ -8,30 +8,39 @@
 /* ---- A's columns are contiguous: a tile of one column, whose terms take turns among a few copies ---- */
 
 INLINE void add_column(tile_shape s, vec *sums, const char **a, const char **x, const gemv_problem *p) {
-    const vec factor = vec_splat_element(*x);
+    vec column[TILE_MAX_VECTORS];
     UNROLL
     for (int v = 0; v < s.vectors; v++)
-        sums[v] = vec_fma(tile_load(s, *a, v), factor, sums[v]);
-    keep_until_here(factor);
+        column[v] = IS_COMPLEX ? in_register(tile_load(s, *a, v)) : tile_load(s, *a, v);
+    UNROLL
+    for (int part = 0; part < PARTS; part++) {
+        const vec factor = vec_splat(real_at(*x + part * REAL_BYTES));
+        UNROLL
+        for (int v = 0; v < s.vectors; v++) {
+            const int i = sum_index(s, 0, part, v);
+            sums[i] = vec_fma(column[v], factor, sums[i]);
+        }
+        keep_until_here(factor);
+    }
     *a = opaque(*a + p->a.across);
     *x = opaque(*x + p->x_step);
 }
 
 INLINE void by_columns(tile_shape s, const gemv_problem *p, const char *a, const char *x, char *y) {
-    const int copies = s.vectors <= 2 ? 4 : 2;
-    vec sums[4][TILE_MAX_VECTORS];
+    const int copies = (s.vectors <= 2 ? 4 : 2) / PARTS;
+    vec sums[4][TILE_MAX_VECTORS * PARTS];
     ptrdiff_t left = p->a.cols;
     UNROLL
     for (int i = 0; i < copies; i++)
         tile_clear(s, sums[i]);
-    if (left >= 2 * copies) {
+    if (copies > 1 && left >= 2 * copies) {
         for (; left >= copies; left -= copies) {
             UNROLL
             for (int i = 0; i < copies; i++)
                 add_column(s, sums[i], &a, &x, p);
         }
         UNROLL
-        for (int v = 0; v < s.vectors; v++)
+        for (int v = 0; v < s.vectors * PARTS; v++)
             sums[0][v] =
                 copies == 2 ? sums[0][v] + sums[1][v] : (sums[0][v] + sums[1][v]) + (sums[2][v] + sums[3][v]);
     }
@@ -45,7 +54,7 @@ INLINE void by_columns(tile_shape s, const gemv_problem *p, const char *a, const
 #define DEFINE_BY_COLUMNS(vectors)                                                                           \
     static void by_columns_##vectors(const gemv_problem *p, const char *a, const char *x, char *y,           \
                                      ptrdiff_t m) {                                                          \
-        if (HAS_HEIGHT(vectors))                                                                             \
+        if (HAS_HEIGHT(vectors) && ((vectors) > 0 || LANES > 1))                                             \
             by_columns(tile_shape_of(vectors, 1, m), p, a, x, y);                                            \
     }
 DEFINE_BY_COLUMNS(0)
@@ -59,119 +68,141 @@ gemv_strip *const KERNEL_OF_WIDTH(gemv_by_columns)[] = {by_columns_0, by_columns
 
 /* ---- A's rows are contiguous: dot products, a few at a time ---- */
 
-enum { DOTS = 4 };
+/* A complex row has two sums, whose totals are the two parts of its product. */
+enum { DOTS = 4, ROW_SUMS = DOTS * PARTS };
 
-/* The terms beyond whole vectors. Their idle lanes are 0 in both factors. */
+/* What the rows share. The terms beyond whole vectors are the tail, whose idle lanes are 0 in both factors.
+ */
 typedef struct {
-    ptrdiff_t at, count;
+    const char *x;
+    ptrdiff_t tail_at, tail_reals;
     vec_bits keeps;
-} row_tail;
-
-INLINE row_tail tail_of(ptrdiff_t k) {
-    return (row_tail){larger(k - LANES, 0) * ELEMENT_BYTES, k, mask_last(LANES - (-k & (LANES - 1)))};
-}
-
-/* A short row has only a tail. A longer one's is its last vector, without what the others have. */
-INLINE vec load_tail(const char *row, row_tail tail, bool is_short) {
-    return is_short ? vec_load_first(row, tail.count) : vec_keep(tail.keeps, vec_load(row + tail.at));
-}
-
-INLINE void add_vectors(vec sums[DOTS], const char *const rows[DOTS], const char *x, ptrdiff_t bytes,
-                        bool prefetches) {
-    for (ptrdiff_t at = 0; at < bytes; at += VECTOR_BYTES) {
-        const vec factor = in_register(vec_load(x + at));
-        UNROLL
-        for (int i = 0; i < DOTS; i++) {
-            if (prefetches)
-                prefetch_to_l1(rows[i] + at + SPLIT_AHEAD_BYTES);
-            sums[i] = vec_fma(vec_load(rows[i] + at), factor, sums[i]);
-        }
-        keep_until_here(factor);
-    }
-}
+    vec last;         /* the tail of x */
+    vec signs[PARTS]; /* with which x meets a row in each sum */
+} row_terms;
 
 typedef enum { SHORT_ROWS, NEAR_ROWS, FAR_ROWS } row_kind;
 
-INLINE void add_rows(vec sums[DOTS], const char *const rows[DOTS], const char *x, row_tail tail, vec last,
-                     row_kind kind) {
-    UNROLL
-    for (int i = 0; i < DOTS; i++)
-        sums[i] = vec_zero();
-    if (kind != SHORT_ROWS)
-        add_vectors(sums, rows, x, tail.at, kind == FAR_ROWS);
-    UNROLL
-    for (int i = 0; i < DOTS; i++)
-        sums[i] = vec_fma(load_tail(rows[i], tail, kind == SHORT_ROWS), last, sums[i]);
+/* A short row has only a tail. A longer one's is its last vector, without what the others have. */
+INLINE vec load_tail(const char *row, const row_terms *t, row_kind kind) {
+    return kind == SHORT_ROWS ? vec_load_first(row, t->tail_reals)
+                              : vec_keep(t->keeps, vec_load(row + t->tail_at));
 }
 
-/* One row or two, whose vectors take turns among the sums. Row i's total is that of sums[i]. */
-INLINE void add_few_rows(int count, vec sums[DOTS], const char *a, ptrdiff_t down, const char *x,
-                         row_tail tail, vec last, row_kind kind) {
+INLINE row_terms terms_of(const gemv_problem *p, const char *x, row_kind kind) {
+    const ptrdiff_t k = p->a.cols;
+    row_terms t = {.x = x,
+                   .tail_at = larger(k - LANES, 0) * ELEMENT_BYTES,
+                   .tail_reals = k * PARTS,
+                   .keeps = mask_last((LANES - (-k & (LANES - 1))) * PARTS)};
+    t.last = load_tail(x, &t, kind);
+    t.signs[0] = conjugating_if(IS_COMPLEX && !p->conjugates_a);
+    t.signs[PARTS - 1] = conjugating_if(IS_COMPLEX && p->conjugates_a);
+    return t;
+}
+
+INLINE void add_terms(vec sums[PARTS], vec row, vec x, const row_terms *t) {
+    if (IS_COMPLEX) {
+        row = in_register(row);
+        sums[PARTS - 1] = vec_fma(row, vec_flip(vec_swap_pairs(x), t->signs[PARTS - 1]), sums[PARTS - 1]);
+    }
+    sums[0] = vec_fma(row, IS_COMPLEX ? vec_flip(x, t->signs[0]) : x, sums[0]);
+}
+
+INLINE void add_rows(vec sums[ROW_SUMS], const char *const rows[DOTS], const row_terms *t, row_kind kind) {
+    UNROLL
+    for (int i = 0; i < ROW_SUMS; i++)
+        sums[i] = vec_zero();
+    for (ptrdiff_t at = 0; kind != SHORT_ROWS && at < t->tail_at; at += VECTOR_BYTES) {
+        const vec factor = in_register(vec_load(t->x + at));
+        UNROLL
+        for (int i = 0; i < DOTS; i++) {
+            if (kind == FAR_ROWS)
+                prefetch_to_l1(rows[i] + at + SPLIT_AHEAD_BYTES);
+            add_terms(sums + i * PARTS, vec_load(rows[i] + at), factor, t);
+        }
+        keep_until_here(factor);
+    }
+    UNROLL
+    for (int i = 0; i < DOTS; i++)
+        add_terms(sums + i * PARTS, load_tail(rows[i], t, kind), t->last, t);
+}
+
+/* One row or two, whose vectors take turns among the sums, which end as add_rows leaves them. */
+INLINE void add_few_rows(int count, vec sums[ROW_SUMS], const char *a, ptrdiff_t down, const row_terms *t,
+                         row_kind kind) {
     const ptrdiff_t turn = DOTS / count * VECTOR_BYTES;
     ptrdiff_t at = 0;
     UNROLL
-    for (int i = 0; i < DOTS; i++)
-        sums[i] = i < count ? load_tail(a + i * down, tail, false) * last : vec_zero();
-    for (; at + turn - VECTOR_BYTES < tail.at; at += turn) {
+    for (int i = 0; i < ROW_SUMS; i++)
+        sums[i] = vec_zero();
+    UNROLL
+    for (int i = 0; i < count; i++)
+        add_terms(sums + i * PARTS, load_tail(a + i * down, t, kind), t->last, t);
+    for (; at + turn - VECTOR_BYTES < t->tail_at; at += turn) {
         UNROLL
         for (int i = 0; i < DOTS; i++) {
             const ptrdiff_t along = at + i / count * VECTOR_BYTES;
             if (kind == FAR_ROWS)
                 prefetch_to_l1(a + i % count * down + along + SPLIT_AHEAD_BYTES);
-            sums[i] =
-                vec_fma(vec_load(a + i % count * down + along), in_register(vec_load(x + along)), sums[i]);
+            add_terms(sums + i * PARTS, vec_load(a + i % count * down + along),
+                      in_register(vec_load(t->x + along)), t);
         }
     }
-    for (; at < tail.at; at += VECTOR_BYTES) {
+    for (; at < t->tail_at; at += VECTOR_BYTES) {
         UNROLL
         for (int i = 0; i < count; i++)
-            sums[i] = vec_fma(vec_load(a + i * down + at), vec_load(x + at), sums[i]);
+            add_terms(sums + i * PARTS, vec_load(a + i * down + at), vec_load(t->x + at), t);
     }
-    const vec even = sums[0] + sums[2], odd = sums[1] + sums[3];
     UNROLL
-    for (int i = 0; i < DOTS; i++)
-        sums[i] = count == 1 ? even + odd : i % 2 ? odd : even;
+    for (int part = 0; part < PARTS; part++) {
+        vec *const own = sums + part;
+        const vec even = own[0] + own[2 * PARTS], odd = own[PARTS] + own[3 * PARTS];
+        UNROLL
+        for (int i = 0; i < DOTS; i++)
+            own[i * PARTS] = count == 1 ? even + odd : i % 2 ? odd : even;
+    }
 }
+
+INLINE element element_in(block b, int i) { return element_of(b[i * PARTS], b[i * PARTS + PARTS - 1]); }
 
 INLINE void by_rows(const gemv_problem *p, const char *a, const char *x, char *y, ptrdiff_t m,
                     row_kind kind) {
-    const bool is_short = kind == SHORT_ROWS;
     const ptrdiff_t down = p->a.down;
     const element alpha = element_of_scalar(&p->alpha), beta = element_of_scalar(&p->beta);
-    const row_tail tail = tail_of(p->a.cols);
-    const vec last = load_tail(x, tail, is_short);
-    vec sums[DOTS];
+    const row_terms t = terms_of(p, x, kind);
+    vec sums[ROW_SUMS];
     for (; m >= DOTS; m -= DOTS, a = opaque(a + DOTS * down)) {
-        add_rows(sums, (const char *[]){a, a + down, a + 2 * down, a + 3 * down}, x, tail, last, kind);
+        add_rows(sums, (const char *[]){a, a + down, a + 2 * down, a + 3 * down}, &t, kind);
         UNROLL
         for (int i = 0; i < DOTS; i += BLOCK_ELEMENTS, y += BLOCK_BYTES)
-            update_block_of_y(y, vec_totals(sums + i) * alpha, beta);
+            update_block_of_y(y, block_times(vec_totals(sums + i * PARTS), alpha), beta);
     }
     if (m == 0)
         return;
-    if (m == 1 && !is_short) {
-        add_few_rows(1, sums, a, down, x, tail, last, kind);
-        update_y(y, vec_totals(sums)[0] * alpha, beta);
+    if (m == 1 && kind != SHORT_ROWS) {
+        add_few_rows(1, sums, a, down, &t, kind);
+        update_y(y, element_in(block_times(vec_totals(sums), alpha), 0), beta);
         return;
     }
     const char *const final = a + (m - 1) * down; /* spare sums repeat it */
-    if (m == 2 && !is_short)
-        add_few_rows(2, sums, a, down, x, tail, last, kind);
+    if (m == 2 && kind != SHORT_ROWS)
+        add_few_rows(2, sums, a, down, &t, kind);
     else
-        add_rows(sums, (const char *[]){a, m > 1 ? a + down : a, final, final}, x, tail, last, kind);
+        add_rows(sums, (const char *[]){a, m > 1 ? a + down : a, final, final}, &t, kind);
     UNROLL
-    for (int i = 0; i < DOTS; i += BLOCK_ELEMENTS) {
-        const block product = vec_totals(sums + i) * alpha;
+    for (int i = 0; i < DOTS - 1; i += BLOCK_ELEMENTS) {
+        const block product = block_times(vec_totals(sums + i * PARTS), alpha);
         UNROLL
         for (int j = 0; j < BLOCK_ELEMENTS; j++)
             if (i + j < m)
-                update_y(y + (i + j) * ELEMENT_BYTES, product[j], beta);
+                update_y(y + (i + j) * ELEMENT_BYTES, element_in(product, j), beta);
     }
 }
 
 void KERNEL_OF_WIDTH(gemv_by_rows)(const gemv_problem *p, const char *a, const char *x, char *y,
                                    ptrdiff_t m) {
-    if (p->a.cols < LANES)
+    if (LANES > 1 && p->a.cols < LANES)
         by_rows(p, a, x, y, m, SHORT_ROWS);
     else if (p->a.cols >= DOTS * LANES && m * p->a.cols * ELEMENT_BYTES > GEMM_NEAR_BYTES &&
              splits_lines(a, p->a.down))

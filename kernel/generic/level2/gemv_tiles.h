@@ -5,8 +5,6 @@
 #include "kernel/generic/gemm/kernels.h"
 #include "kernel/level2.h"
 
-_Static_assert(!IS_COMPLEX, "gemv neither conjugates nor multiplies complex numbers");
-
 /* A strip of m rows of the problem, whose operands start at a, x and y instead. So strips share one
    description, and what differs stays in registers. */
 typedef void gemv_strip(const gemv_problem *p, const char *a, const char *x, char *y, ptrdiff_t m);
@@ -31,16 +29,26 @@ INLINE void describe_as_product(gemm_terms *t, const gemv_problem *p) {
     t->b_across = t->c_across = 0;
     copy_scalar(&t->alpha, &p->alpha);
     copy_scalar(&t->beta, &p->beta);
-    t->conjugate = 0;
+    t->conjugate = IS_COMPLEX && p->conjugates_a ? CONJUGATE_A : 0;
 }
 
-/* y = product + beta y, for one element and for a block. */
+/* y = product + beta y, for one element and for a block. A complex 1 is no factor: it would turn Inf to NaN.
+ */
+INLINE bool is_complex_one(element x) { return IS_COMPLEX && element_re(x) == 1 && element_im(x) == 0; }
+
 INLINE void update_y(char *y, element product, element beta) {
-    element_store(y, beta == 0 ? product : element_multiply_add(beta, element_at(y), product));
+    element_store(y, element_is_zero(beta)  ? product
+                     : is_complex_one(beta) ? element_add(element_at(y), product)
+                                            : element_multiply_add(beta, element_at(y), product));
 }
 
 INLINE void update_block_of_y(char *y, block product, element beta) {
-    *(unaligned_block *)y = beta == 0 ? product : product + *(unaligned_block *)y * beta;
+    unaligned_block *const out = (unaligned_block *)y;
+    if (!element_is_zero(beta)) {
+        const block old = *out;
+        product += is_complex_one(beta) ? old : block_times(old, beta);
+    }
+    *out = product;
 }
 
 #endif

@@ -9,11 +9,6 @@
 /* update_rows in the widest vectors. */
 INTERNAL void KERNEL(ger_tall)(const ger_problem *p, const char *x, ptrdiff_t first, ptrdiff_t rows);
 
-/* The signs for vec_flip. */
-INLINE vec conjugating_if(bool conjugates) {
-    return IS_COMPLEX && conjugates ? vec_conjugate(vec_zero()) : vec_zero();
-}
-
 INLINE vec updated(const char *a, const char *x, ptrdiff_t at, vec_factor factor) {
     return vec_scale_add(in_register(vec_load(x + at)), factor, vec_load(a + at));
 }

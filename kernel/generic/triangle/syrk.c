@@ -1,106 +1,142 @@
-/* One triangle of A A', a strip of columns at a time. The tile that holds the strip's part of the diagonal is
-   computed on the stack, so that the other triangle is never touched.
+/* One triangle of C, a strip of rows at a time. Beside the diagonal a strip is a rectangle, for the GEMM
+   tiles. The rest is a staircase, with a step for each vector of rows. A step is computed on the stack, so
+   that the other triangle is never touched.
 
-       lower   | d . . |        upper   | d x x |        d: through the stack
-               | x d . |                | . d x |        x: by the GEMM tiles, in place
-               | x x d |                | . . d | */
-/* Built for: real types. */
+       lower   | x x x 2 . . |       upper   | 1 2 3 x x x |       x: the rectangle
+               | x x x 2 1 . |               | . 2 3 x x x |       1, 2, 3: the steps
+                                             | . . 3 x x x |
+
+   Odd rows go to the tip of the triangle, where the rectangles have them as columns and so leave no lane
+   idle. */
 #include "kernel/generic/gemm/tile.h"
 #include "kernel/generic/routines.h"
+#include "masked.h"
 
-_Static_assert(!IS_COMPLEX, "syrk takes beta to be real");
+#define STRIP_BYTES (PANEL_VECTORS * VECTOR_BYTES)
 
 enum {
-    /* A diagonal tile. More rows than the strip's columns make it an efficient one. */
-    STRIP_COLS = PANEL_COLS,
-    HEAD_ROWS = PANEL_ROWS >= STRIP_COLS ? PANEL_ROWS : STRIP_COLS,
-    /* Up to here, computing the whole square costs less than cutting it. */
-    WHOLE_SIZE = 16,
-    /* Up to here, long contiguous rows are multiplied as they lie. */
-    DOTS_SIZE = LANES,
-    TILE_ELEMENTS = HEAD_ROWS * STRIP_COLS,
-    WHOLE_ELEMENTS = WHOLE_SIZE * WHOLE_SIZE,
-    HEAD_BYTES = ELEMENT_BYTES * (TILE_ELEMENTS > WHOLE_ELEMENTS ? TILE_ELEMENTS : WHOLE_ELEMENTS),
+    /* Up to this order, and for a k that is no longer, the whole square costs less than cutting it. */
+    WHOLE_SIZE = 12 / PARTS < (int)PANEL_ROWS ? 12 / PARTS : (int)PANEL_ROWS,
+    MOST_STEP_COLS = (int)WHOLE_SIZE > LANES ? (int)WHOLE_SIZE : LANES,
 };
 
-/* c = from + beta * c */
-INLINE void merge_line(char *c, const char *from, ptrdiff_t count, element beta) {
-    if (count >= LANES) { /* the last vector moves up to end with the line, so it is read first */
-        const use_of_c use = element_is_zero(beta) ? C_UNREAD : C_SCALED;
-        const vec_factor factor = {vec_splat(beta), vec_zero()};
-        const ptrdiff_t last = count * ELEMENT_BYTES - VECTOR_BYTES;
-        const vec tail = with_c(use, vec_load(from + last), c + last, factor);
-        for (ptrdiff_t at = 0; at < last; at += VECTOR_BYTES)
-            vec_store(c + at, with_c(use, vec_load(from + at), c + at, factor));
-        vec_store(c + last, tail);
-        return;
-    }
-    vec sum = vec_load_first(from, count);
-    if (!element_is_zero(beta)) /* idle lanes get a factor of 0 too, in case beta is infinite */
-        sum = vec_fma(vec_load_first(c, count),
-                      vec_load_first((const char *)&(vec[]){vec_splat(beta)}, count), sum);
-    vec_store_first(c, count, sum);
-}
+/* A strip's products. Each A starts with the strip's first row, and each B with C's first column. */
+typedef struct {
+    const rank_update *whole;
+    const update_product *products;
+    ptrdiff_t a_offset; /* from the products' A to that row */
+    ptrdiff_t top, rows;
+} strip;
 
-/* Rows from `top` by columns from `left`, of which only the triangle's part is kept. */
-INLINE void on_diagonal(const gemm_terms *t, const char *a, char *c, bool is_lower, ptrdiff_t top,
-                        ptrdiff_t rows, ptrdiff_t left, ptrdiff_t cols) {
-    _Alignas(CACHE_LINE) char head[HEAD_BYTES];
-    gemm_terms own;
-    copy_terms(&own, t);
-    own.beta = scalar_of(0);
-    own.c_across = rows * ELEMENT_BYTES;
-    (t->a_across != ELEMENT_BYTES || t->k < LANES ? KERNEL(gemm_tiles_in_place) : KERNEL(gemm_dots))(
-        &own, a + top * t->a_down, a + left * t->a_down, head, rows, cols);
-    const element beta = element_of_scalar(&t->beta);
-    for (ptrdiff_t j = 0; j < cols; j++) {
-        const ptrdiff_t diagonal = left + j - top, first = is_lower ? diagonal : 0;
-        merge_line(c + (top + first) * ELEMENT_BYTES + (left + j) * t->c_across,
-                   head + (j * rows + first) * ELEMENT_BYTES, is_lower ? rows - diagonal : diagonal + 1,
-                   beta);
-    }
-}
+/* The rows from `top` and the columns from `left`, counted within the strip. */
+typedef struct {
+    ptrdiff_t top, rows, left, cols;
+} stair;
 
-static void by_strips(const gemm_terms *t, const char *a, char *c, ptrdiff_t n, bool is_lower) {
-    if (n <= WHOLE_SIZE) {
-        on_diagonal(t, a, c, is_lower, 0, n, 0, n);
-        return;
-    }
-    /* Going away from the corner where the strips are longest, so that an odd strip is a short one. */
-    for (ptrdiff_t length = n; length > 0; length -= STRIP_COLS) {
-        const ptrdiff_t cols = smaller(STRIP_COLS, length), left = is_lower ? n - length : length - cols;
-        const ptrdiff_t head =
-            length > HEAD_ROWS && length <= HEAD_ROWS + LANES && HEAD_ROWS - LANES >= STRIP_COLS
-                ? HEAD_ROWS - LANES
-                : smaller(HEAD_ROWS, length);
-        const ptrdiff_t rest = is_lower ? left + head : 0;
-        on_diagonal(t, a, c, is_lower, is_lower ? left : length - head, head, left, cols);
-        if (length > head) {
-            char *const part = c + rest * ELEMENT_BYTES + left * t->c_across;
-            KERNEL(gemm_tiles_in_place)
-            (t, a + rest * ELEMENT_BYTES, a + left * ELEMENT_BYTES, part, length - head, cols);
+/* Copies the triangle's part of a step between C and the stack. The other elements come in as NaN. */
+INLINE void move_stair(bool goes_in, const strip *s, stair at, char *copy) {
+    const bool is_lower = s->whole->is_lower, is_hermitian = IS_COMPLEX && s->whole->is_hermitian;
+    const ptrdiff_t across = s->products->terms.c_across;
+    char *c = s->whole->c + (s->top + at.top) * ELEMENT_BYTES + (s->top + at.left) * across;
+    const uint64_t rows = ((uint64_t)1 << at.rows * PARTS) - 1;
+    uint64_t diagonal = (uint64_t)1 << (at.left - at.top) * PARTS;
+    for (ptrdiff_t j = at.cols; j > 0; j--, c += across, copy += STRIP_BYTES, diagonal <<= PARTS) {
+        const uint64_t own = is_lower ? rows & -diagonal : (diagonal << PARTS) - 1,
+                       unread = is_hermitian ? diagonal << 1 : 0;
+        UNROLL
+        for (int v = 0; v < PANEL_VECTORS; v++) {
+            if (v > 0 && v * LANES >= at.rows)
+                break;
+            const lane_set set = (lane_set)(own >> v * VECTOR_REALS) & ALL_LANES,
+                           zeroed = (lane_set)(unread >> v * VECTOR_REALS);
+            char *const here = c + v * VECTOR_BYTES, *const there = copy + v * VECTOR_BYTES;
+            if (BRISK_WIDEST_BYTES < 64 && (set & ~zeroed) == ALL_LANES)
+                vec_store(goes_in ? there : here, vec_load(goes_in ? here : there));
+            else if (goes_in)
+                vec_store(there, vec_load_lanes(here, set & ~zeroed, vec_nan()));
+            else
+                vec_store_lanes(here, set,
+                                IS_COMPLEX ? vec_keep_lanes(~zeroed, vec_load(there)) : vec_load(there));
         }
     }
 }
 
-static NOINLINE void with_copied_a(const gemm_terms *t, const char *a, char *c, ptrdiff_t n, bool is_lower) {
-    _Alignas(CACHE_LINE) char copy[GEMM_STACK_BYTES];
-    gemm_terms piece;
-    copy_terms(&piece, t);
-    piece.a_down = piece.b_across = ELEMENT_BYTES;
-    piece.a_across = piece.b_down = round_up(n * ELEMENT_BYTES, VECTOR_BYTES);
-    const ptrdiff_t depth = t->k * piece.a_across <= GEMM_STACK_BYTES
-                                ? t->k
-                                : even_piece(t->k, GEMM_STACK_BYTES / piece.a_across, 1);
-    for (ptrdiff_t l = 0; l < t->k; l += depth) {
-        piece.k = smaller(depth, t->k - l);
-        KERNEL(gemm_transpose)(copy, piece.a_across, a + l * ELEMENT_BYTES, t->a_down, n, piece.k);
-        by_strips(&piece, copy, c, n, is_lower);
-        piece.beta = scalar_of(1);
+/* `method` is gemm_tiles_in_place or gemm_dots. */
+static void compute_stair(const strip *s, stair at, gemm_block *method) {
+    _Alignas(CACHE_LINE) char copy[MOST_STEP_COLS * STRIP_BYTES];
+    if (!equals(&s->products->terms.beta, 0))
+        move_stair(true, s, at, copy);
+    for (const update_product *p = s->products; p < s->products + s->whole->count; p++) {
+        gemm_terms t;
+        copy_terms(&t, &p->terms);
+        t.c_across = STRIP_BYTES;
+        method(&t, p->a + s->a_offset + at.top * t.a_down, p->b + (s->top + at.left) * t.b_across, copy,
+               at.rows, at.cols);
+    }
+    move_stair(false, s, at, copy);
+}
+
+static void compute_strip(const strip *s) {
+    const rank_update *const whole = s->whole;
+    const ptrdiff_t left = whole->is_lower ? 0 : s->top + s->rows,
+                    cols = whole->is_lower ? s->top : whole->n - left;
+    for (const update_product *p = s->products; cols > 0 && p < s->products + whole->count; p++)
+        KERNEL(gemm_tiles_in_place)
+        (&p->terms, p->a + s->a_offset, p->b + left * p->terms.b_across,
+         whole->c + s->top * ELEMENT_BYTES + left * p->terms.c_across, s->rows, cols);
+    const ptrdiff_t rise = s->rows <= WHOLE_SIZE && s->products->terms.k <= WHOLE_SIZE ? s->rows : LANES;
+    for (ptrdiff_t done = 0, rows; done < s->rows; done = rows) {
+        rows = smaller(done + rise, s->rows);
+        compute_stair(s,
+                      whole->is_lower ? (stair){s->rows - rows, rows, s->rows - rows, rows - done}
+                                      : (stair){0, rows, done, rows - done},
+                      KERNEL(gemm_tiles_in_place));
     }
 }
 
-void KERNEL(syrk)(const gemm_terms *t, const char *a, char *c, ptrdiff_t n, bool is_lower) {
-    const bool takes_dots = n <= DOTS_SIZE && t->k >= n * LANES;
-    (t->a_down == ELEMENT_BYTES || takes_dots ? by_strips : with_copied_a)(t, a, c, n, is_lower);
+/* Tiles need A's columns contiguous. */
+static NOINLINE void compute_from_copies(const strip *s) {
+    _Alignas(CACHE_LINE) char copy[GEMM_STACK_BYTES];
+    const int count = s->whole->count;
+    const ptrdiff_t k = s->products->terms.k, line = round_up(s->rows * ELEMENT_BYTES, VECTOR_BYTES),
+                    room = GEMM_STACK_BYTES >> (count - 1);
+    const ptrdiff_t depth = k * line <= room ? k : even_piece(k, room / line, 1);
+    update_product pieces[2];
+    for (ptrdiff_t l = 0; l < k; l += depth) {
+        for (int i = 0; i < count; i++) {
+            const update_product *const p = &s->products[i];
+            gemm_terms *const t = &pieces[i].terms;
+            copy_terms(t, &p->terms);
+            t->k = smaller(depth, k - l);
+            t->a_down = ELEMENT_BYTES;
+            t->a_across = line;
+            if (l > 0)
+                t->beta = scalar_of(1);
+            pieces[i].a = copy + i * room;
+            pieces[i].b = p->b + l * t->b_down;
+            KERNEL(gemm_transpose)
+            (copy + i * room, line, p->a + s->top * p->terms.a_down + l * ELEMENT_BYTES, p->terms.a_down,
+             s->rows, t->k);
+        }
+        compute_strip(&(strip){s->whole, pieces, 0, s->top, s->rows});
+    }
+}
+
+void KERNEL(syrk)(const rank_update *p, ptrdiff_t first_strip, ptrdiff_t end_strip) {
+    /* Where a factor has a single row or column, both of its steps may be one element. */
+    const gemm_terms *const t = &p->products[0].terms, *const last = &p->products[p->count - 1].terms;
+    const bool by_columns = t->a_down == ELEMENT_BYTES && last->a_down == ELEMENT_BYTES,
+               by_rows = t->a_across == ELEMENT_BYTES && last->a_across == ELEMENT_BYTES;
+    /* A few long contiguous rows are multiplied as they lie. */
+    if (by_rows && p->n <= LANES && t->k >= p->n * LANES) {
+        if (first_strip == 0)
+            compute_stair(&(strip){p, p->products, 0, 0, p->n}, (stair){0, p->n, 0, p->n}, KERNEL(gemm_dots));
+        return;
+    }
+    for (ptrdiff_t length = p->n - first_strip * PANEL_ROWS; length > 0 && first_strip++ < end_strip;
+         length -= PANEL_ROWS) {
+        const ptrdiff_t rows = smaller(length, PANEL_ROWS), top = p->is_lower ? length - rows : p->n - length;
+        (by_columns ? compute_strip
+                    : compute_from_copies)(&(strip){p, p->products, top * ELEMENT_BYTES, top, rows});
+    }
 }

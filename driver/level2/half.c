@@ -1,0 +1,89 @@
+/* The routines of a triangle and vectors. A large one is cut into shares of its columns, which depend on the
+   problem alone, so any number of threads gives the same bits. Each share of a product has a result of its
+   own. */
+#include "driver/level2/level2.h"
+#include "driver/runtime/scratch.h"
+#include "driver/threads/threads.h"
+
+typedef struct {
+    element_type type;
+    half_kernel *kernel;
+    const half_problem *whole;
+    ptrdiff_t shares;
+    /* Each share's scratch is the kernel's room, and then its result if it has one. */
+    char *scratch;
+    ptrdiff_t room_bytes, share_bytes;
+} half_plan;
+
+/* How many of the shortest columns hold so many shares of the triangle. */
+static ptrdiff_t columns_holding(const half_plan *plan, ptrdiff_t shares) {
+    enum { STEP = 4 }; /* the kernels take so many columns together */
+    const ptrdiff_t n = plan->whole->n, square = n * n / plan->shares * shares;
+    ptrdiff_t root = n;
+    while (shares > 0 && root > square / root)
+        root = (root + square / root) / 2;
+    return shares == plan->shares ? n : shares == 0 ? 0 : root / STEP * STEP;
+}
+
+static void run_share(const void *context, ptrdiff_t index) {
+    const half_plan *plan = context;
+    half_problem p = *plan->whole;
+    const ptrdiff_t shortest = columns_holding(plan, index), longest = columns_holding(plan, index + 1);
+    char *const room = plan->scratch + index * plan->share_bytes;
+    if (plan->share_bytes > plan->room_bytes) {
+        p.y = room + plan->room_bytes;
+        p.y_step = bytes_of(plan->type);
+        p.beta = real_scalar(plan->type, 0);
+    }
+    plan->kernel(&p, p.is_lower ? &(half_share){p.n - longest, p.n - shortest, room}
+                                : &(half_share){shortest, longest, room});
+}
+
+static void run_large(tuned_route routine, element_type type, const half_problem *p, ptrdiff_t shares,
+                      int threads) {
+    const ptrdiff_t vector_bytes = p->n * bytes_of(type), room_bytes = half_room_bytes(vector_bytes);
+    const ptrdiff_t result_bytes = round_up(vector_bytes, CACHE_LINE);
+    while (shares > 1 && shares * (room_bytes + result_bytes) > SCRATCH_LIMIT)
+        shares /= 2;
+    const bool has_results = shares > 1 && (routine == TUNED_SYMV || routine == TUNED_TRMV),
+               fits_stack = vector_bytes <= HALF_STACK_BYTES;
+    half_plan plan = {type,
+                      half_kernel_of(routine, type),
+                      p,
+                      shares,
+                      NULL,
+                      room_bytes,
+                      room_bytes + (has_results ? result_bytes : 0)};
+    if (shares > 1 || !fits_stack)
+        plan.scratch = brisk_modest_scratch(shares * plan.share_bytes);
+    if (!plan.scratch) {
+        plan.kernel(p, fits_stack ? NULL : &(half_share){0, p->n, NULL});
+        return;
+    }
+    brisk_parallel_for(shares, threads, run_share, &plan);
+    if (has_results)
+        brisk_add_shares(
+            type,
+            (gemv_problem){.a = {plan.scratch + room_bytes, p->n, shares, bytes_of(type), plan.share_bytes},
+                           .y = p->y,
+                           .y_step = p->y_step,
+                           .alpha = one_of(type),
+                           .beta = routine == TUNED_SYMV ? p->beta : real_scalar(type, 0)});
+}
+
+route_id brisk_half(tuned_route routine, element_type type, const half_problem *p, call_site *site) {
+    if (is_small_call(type, p->n, p->n)) {
+        if (brisk_forwards(site, BEATS_ALL))
+            return ROUTE_FALLBACK;
+        half_kernel_of(routine, type)(p, NULL);
+        return ROUTE_DIRECT;
+    }
+    const ptrdiff_t elements = capped_product(p->n, p->n) / 2,
+                    bytes = capped_product(elements, bytes_of(type));
+    const bool is_serial = routine == TUNED_TRSV;
+    const int threads = is_serial ? 1 : brisk_threads_for(bytes, BYTES_PER_THREAD);
+    if (forwards_large(site, &(large_call){routine, type, elements, threads, BEATS_OPENBLAS}))
+        return ROUTE_FALLBACK;
+    run_large(routine, type, p, is_serial ? 1 : shares_of_bytes(bytes), threads);
+    return ROUTE_BLOCKED;
+}

@@ -1,0 +1,133 @@
+/* symv and trmv. A column of the triangle adds a multiple of itself to the result, or its dot product with x
+   to one element of that. A symmetric matrix needs both, and gets them from one pass. */
+#include "kernel/generic/level2/gemv_tiles.h"
+#include "kernel/generic/level2/half.h"
+
+typedef struct {
+    bool adds, dots; /* constants. The dot products conjugate A */
+    bool has_unit_diagonal;
+    const char *x;
+    char *sums;
+} product_pass;
+
+INLINE void multiply_group(int count, ptrdiff_t place, const grid *g, const product_pass *w) {
+    const column_parts rows = parts_of_column(g, place);
+    const group_columns columns = columns_from(count, g, place, 1);
+    const ptrdiff_t lane = place & (LANES - 1);
+    const lane_set diagonal = w->adds && w->dots ? 1 : w->has_unit_diagonal ? 0 : lanes_before(1);
+    const vec x_head = vec_load(w->x + rows.head);
+    by_parts factors[GROUP], dots[GROUP], added = {0};
+    UNROLL
+    for (int c = 0; c < count; c++) {
+        const lane_set beside = lanes_beside(g, lane + c), read = beside | diagonal << (lane + c) * PARTS;
+        const vec a = vec_load_lanes(columns.at[c] + rows.head, read, vec_zero());
+        factors[c] = splat_parts(w->x + (place + c) * ELEMENT_BYTES);
+        if (w->adds)
+            added = plus_product(added, a, keep_parts(read, factors[c]));
+        if (w->dots)
+            dots[c] = product_of(w->adds ? vec_keep_lanes(beside, a) : a,
+                                 keep_parts(w->adds ? beside : read, parts_by_lane(x_head)));
+    }
+    for (ptrdiff_t at = rows.body; at < rows.body_end; at += VECTOR_BYTES) {
+        const by_parts x = parts_by_lane(w->dots ? in_register(vec_load(w->x + at)) : vec_zero());
+        by_parts sum = {0};
+        UNROLL
+        for (int c = 0; c < count; c++) {
+            const vec a = in_register(vec_load(columns.at[c] + at));
+            if (w->adds)
+                sum = c == 0 ? product_of(a, factors[c]) : plus_product(sum, a, factors[c]);
+            if (w->dots)
+                dots[c] = plus_product(dots[c], a, x);
+        }
+        if (w->adds)
+            vec_store(w->sums + at, vec_load(w->sums + at) + joined(sum));
+    }
+    vec head = vec_load(w->sums + rows.head);
+    if (w->adds)
+        head += joined(added);
+    if (w->dots) {
+        vec totals[GROUP];
+        UNROLL
+        for (int c = 0; c < count; c++)
+            totals[c] = joined_conjugating(dots[c]);
+        head += vec_keep_lanes(lanes_of_elements(lane, count), vec_fold(totals, count));
+    }
+    vec_store(w->sums + rows.head, head);
+}
+
+/* The sums start as 0, or as the terms of the share's unit diagonal. */
+INLINE void start_sums(const grid *g, const half_share *share, const product_pass *w) {
+    const vec_bits keeps = (vec_bits){0} - (w->has_unit_diagonal && !share);
+    for (ptrdiff_t at = 0; at < g->bytes; at += VECTOR_BYTES)
+        vec_store(w->sums + at, vec_keep(keeps, in_register(vec_load(w->x + at))));
+    if (share && w->has_unit_diagonal) {
+        const ptrdiff_t at = (g->first + share->first) * ELEMENT_BYTES;
+        memcpy(w->sums + at, w->x + at, (size_t)((share->end - share->first) * ELEMENT_BYTES));
+    }
+}
+
+/* y = alpha sums + beta y, or without `scales` the sums themselves. The sums have those signs flipped first.
+ */
+INLINE void finish(bool scales, const grid *g, const half_problem *p, const char *sums, vec signs) {
+    char *y = p->y;
+    const ptrdiff_t step = p->y_step;
+    const vec_factor alpha = scales ? vec_factor_of(&p->alpha) : (vec_factor){0};
+    const element beta = scales ? element_of_scalar(&p->beta) : element_of(0, 0);
+    if (!LIKELY(step == ELEMENT_BYTES)) {
+        for (ptrdiff_t place = g->first; place < g->end; place++, y += step) {
+            const vec sum = vec_flip(vec_splat_element(sums + place * ELEMENT_BYTES), signs);
+            update_y(y, vec_element(scales ? vec_scale(sum, alpha) : sum, 0), beta);
+        }
+        return;
+    }
+    const vector_parts v = parts_of_vector(g);
+    const use_of_c use = element_is_zero(beta) ? C_UNREAD : is_complex_one(beta) ? C_ADDED : C_SCALED;
+    const vec_factor by_beta = scales ? vec_factor_of(&p->beta) : (vec_factor){0};
+    y -= g->first * ELEMENT_BYTES;
+    vec ragged = vec_flip(
+        scales ? vec_load_lanes(sums + v.ragged, v.rows, vec_nan()) : vec_load(sums + v.ragged), signs);
+    if (scales)
+        ragged = vec_scale(ragged, alpha);
+    if (use != C_UNREAD)
+        ragged = with_c(use, ragged, (const char *)(vec[]){vec_load_lanes(y + v.ragged, v.rows, vec_nan())},
+                        by_beta);
+    for (ptrdiff_t at = v.whole; at < v.whole_end; at += VECTOR_BYTES) {
+        const vec sum = vec_flip(in_register(vec_load(sums + at)), signs);
+        vec_store(y + at, scales ? with_c(use, vec_scale(sum, alpha), y + at, by_beta) : sum);
+    }
+    vec_store_lanes(y + v.ragged, v.rows, ragged);
+}
+
+/* conj(A) x is the conjugate of A conj(x). */
+INLINE void multiply(bool adds, bool dots, const half_problem *p, const half_share *share) {
+    _Alignas(CACHE_LINE) char stack[GEMM_STACK_BYTES];
+    const grid g = grid_of(p);
+    const vec signs = conjugating_if(p->conjugates_a == adds);
+    char *const room = share ? share->room : stack;
+    const product_pass w = {adds, dots, adds != dots && p->has_unit_diagonal, room, room + g.bytes};
+    copy_to_grid(&g, room, p->x, p->x_step, signs);
+    start_sums(&g, share, &w);
+    FOR_EACH_GROUP(&g, share, multiply_group, &g, &w)
+    finish(adds && dots, &g, p, w.sums, signs);
+}
+
+void KERNEL(symv)(const half_problem *p, const half_share *share) {
+    if (share && !share->room)
+        KERNEL(symv_plainly)(p);
+    else
+        multiply(true, true, p, share);
+}
+
+static NOINLINE void by_dots(const half_problem *p, const half_share *share) {
+    multiply(false, true, p, share);
+}
+static NOINLINE void by_multiples(const half_problem *p, const half_share *share) {
+    multiply(true, false, p, share);
+}
+
+void KERNEL(trmv)(const half_problem *p, const half_share *share) {
+    if (share && !share->room)
+        KERNEL(trmv_plainly)(p);
+    else
+        (p->transposes ? by_dots : by_multiples)(p, share);
+}

@@ -1,0 +1,95 @@
+/* syr and syr2. With u = alpha x, they add u conj(v)' to the triangle, where v is x or y. syr2 also adds the
+   conjugate transpose of that, v conj(u)'. */
+#include "kernel/generic/level2/half.h"
+
+typedef struct {
+    int terms;             /* a constant: 1 or 2 */
+    const char *copies[2]; /* of u and v */
+} update_pass;
+
+/* What the real and the imaginary part of a conjugated factor multiply. */
+INLINE by_parts rows_at(const char *p) {
+    const vec v = in_register(vec_load(p));
+    return (by_parts){v, IS_COMPLEX ? vec_conjugate(vec_swap_pairs(v)) : vec_zero()};
+}
+
+INLINE vec updated(int terms, vec a, const by_parts *rows, const by_parts *factors) {
+    UNROLL
+    for (int t = 0; t < terms; t++) {
+        a = vec_fma(rows[t].re, factors[t].re, a);
+        if (IS_COMPLEX)
+            a = vec_fma(rows[t].im, factors[t].im, a);
+    }
+    return a;
+}
+
+/* All heads are loaded before any is stored. A head may reach into another column, whose load would wait for
+ * it. */
+INLINE void update_group(int count, ptrdiff_t place, const grid *g, const update_pass *w) {
+    const column_parts parts = parts_of_column(g, place);
+    const group_columns columns = columns_from(count, g, place, 1);
+    const ptrdiff_t lane = place & (LANES - 1);
+    by_parts factors[GROUP][2], rows[2];
+    vec results[GROUP];
+    UNROLL
+    for (int t = 0; t < w->terms; t++)
+        rows[t] = rows_at(w->copies[t] + parts.head);
+    UNROLL
+    for (int c = 0; c < count; c++) {
+        const lane_set read = lanes_beside(g, lane + c) | real_lane_of(lane + c);
+        UNROLL
+        for (int t = 0; t < w->terms; t++)
+            factors[c][t] = splat_parts(w->copies[1 - t] + (place + c) * ELEMENT_BYTES);
+        results[c] =
+            updated(w->terms, vec_load_lanes(columns.at[c] + parts.head, read, vec_zero()), rows, factors[c]);
+        if (IS_COMPLEX)
+            results[c] = vec_keep_lanes(read, results[c]);
+    }
+    UNROLL
+    for (int c = 0; c < count; c++)
+        vec_store_lanes(columns.at[c] + parts.head,
+                        lanes_beside(g, lane + c) | lanes_of_elements(lane + c, 1), results[c]);
+    for (ptrdiff_t at = parts.body; at < parts.body_end; at += VECTOR_BYTES) {
+        UNROLL
+        for (int t = 0; t < w->terms; t++)
+            rows[t] = rows_at(w->copies[t] + at);
+        UNROLL
+        for (int c = 0; c < count; c++)
+            results[c] = updated(w->terms, vec_load(columns.at[c] + at), rows, factors[c]);
+        UNROLL
+        for (int c = 0; c < count; c++)
+            vec_store(columns.at[c] + at, results[c]);
+    }
+}
+
+/* The conjugate of A gets the update of the conjugates. */
+INLINE void update(int terms, const half_problem *p, const half_share *share) {
+    _Alignas(CACHE_LINE) char stack[GEMM_STACK_BYTES];
+    const grid g = grid_of(p);
+    const vec signs = conjugating_if(p->conjugates_a);
+    char *const u = share ? share->room : stack, *const v = u + g.bytes;
+    vec_factor alpha = vec_factor_of(&p->alpha);
+    if (IS_COMPLEX && p->conjugates_a)
+        alpha.im = -alpha.im;
+    copy_to_grid(&g, terms == 1 ? v : u, p->x, p->x_step, signs);
+    if (terms == 2)
+        copy_to_grid(&g, v, p->y, p->y_step, signs);
+    for (ptrdiff_t at = 0; at < g.bytes; at += VECTOR_BYTES)
+        vec_store(u + at, terms == 1 ? vec_load(v + at) * alpha.re : vec_scale(vec_load(u + at), alpha));
+    const update_pass w = {terms, {u, v}};
+    FOR_EACH_GROUP(&g, share, update_group, &g, &w)
+}
+
+void KERNEL(syr)(const half_problem *p, const half_share *share) {
+    if (share && !share->room)
+        KERNEL(syr_plainly)(p, false);
+    else
+        update(1, p, share);
+}
+
+void KERNEL(syr2)(const half_problem *p, const half_share *share) {
+    if (share && !share->room)
+        KERNEL(syr_plainly)(p, true);
+    else
+        update(2, p, share);
+}

@@ -1,0 +1,164 @@
+/* trsm and trmm: applies a triangle, or its inverse, to vectors. Most go through tiles, whose lanes are
+ * vectors. */
+#include "kernel/generic/routines.h"
+#include "kernel/generic/transpose/kernels.h"
+#include "kernel/generic/triangle/diagonal.h"
+#include "kernel/generic/triangle/tiles.h"
+
+_Static_assert(TRIANGLE_MOST_SIZE * 2 * VECTOR_BYTES <= GEMM_STACK_BYTES,
+               "a tile of height 2 fits the stack");
+
+typedef struct {
+    bool solves;
+    const triangle *t;
+    const char *reciprocals; /* of the diagonal, or NULL */
+    char *x;
+    ptrdiff_t step, next_vector, vectors;
+} application;
+
+INLINE triangle_tile *tile_for(bool solves, ptrdiff_t vectors) {
+    const triangle_tiles *const tiles = &TILE_FOR_ROWS(triangle_tiles, vectors);
+    return solves ? tiles->solve : tiles->multiply;
+}
+
+/* Each vector is contiguous, so a strip of them is transposed to the stack and back. */
+static NOINLINE void through_copy(const application *p) {
+    _Alignas(CACHE_LINE) char copy[GEMM_STACK_BYTES];
+    const ptrdiff_t size = p->t->size, last = p->step < 0 ? size - 1 : 0;
+    const ptrdiff_t height = size * SOLVE_VECTORS * VECTOR_BYTES <= GEMM_STACK_BYTES ? SOLVE_VECTORS : 2;
+    char *x = p->x - last * ELEMENT_BYTES;
+    for (ptrdiff_t left = p->vectors, count; left > 0; left -= count, x += count * p->next_vector) {
+        count = next_strip(left, height);
+        const ptrdiff_t line = round_up(count * ELEMENT_BYTES, VECTOR_BYTES);
+        KERNEL(gemm_transpose)(copy, line, x, p->next_vector, count, size);
+        tile_for(p->solves, count)(p->t, p->reciprocals, copy + last * line, p->step < 0 ? -line : line,
+                                   count);
+        KERNEL(transpose_matrix)(copy, line, x, p->next_vector, size, count);
+    }
+}
+
+/* A triangle of up to this size may be applied to one vector at a time, in scalars. */
+enum { TINY_SIZE = 4 };
+
+/* conj(T) x is the conjugate of T conj(x). */
+INLINE void in_scalars(bool solves, int size, const application *p) {
+    const triangle *const t = p->t;
+    const bool conjugates = IS_COMPLEX && t->conjugates, scales = !equals(&t->alpha, 1),
+               is_unit = t->has_unit_diagonal;
+    const element alpha = element_of_scalar(&t->alpha);
+    element entries[TINY_SIZE][TINY_SIZE];
+    UNROLL
+    for (int i = 0; i < size; i++) {
+        UNROLL
+        for (int l = 0; l <= i; l++)
+            entries[i][l] =
+                l == i && is_unit ? element_of(1, 0)
+                : l == i && IS_COMPLEX && solves
+                    ? element_at(p->reciprocals + i * ELEMENT_BYTES)
+                    : element_conjugate_if(conjugates, element_at(t->first + i * t->down + l * t->across));
+    }
+    char *x = p->x;
+    for (ptrdiff_t left = p->vectors, step = p->step, next = p->next_vector; left > 0; left--, x += next) {
+        element known[TINY_SIZE];
+        UNROLL
+        for (int i = 0; i < size; i++) {
+            const element given = element_at(x + i * step);
+            element sum = known[i] = scales ? element_multiply(alpha, given) : given;
+            if (!solves && !is_unit)
+                sum = element_multiply(entries[i][i], sum);
+            UNROLL
+            for (int l = 0; l < i; l++)
+                sum =
+                    (solves ? element_subtract : element_add)(sum, element_multiply(entries[i][l], known[l]));
+            if (solves && !is_unit)
+                sum = (IS_COMPLEX ? element_multiply : element_divide)(sum, entries[i][i]);
+            if (solves)
+                known[i] = sum;
+            element_store(x + i * step, sum);
+        }
+    }
+}
+
+INLINE bool is_tiny(const application *p) {
+    enum { FEW_VECTORS = 8 };
+    return p->t->size <= TINY_SIZE && p->vectors <= FEW_VECTORS;
+}
+
+/* By the kernels of trsv and trmv, which take the triangle as it is stored. */
+static NOINLINE void one_by_one(const application *p) {
+    const triangle *const t = p->t;
+    const bool is_backwards = t->down < 0,
+               is_turned = t->down != (is_backwards ? -ELEMENT_BYTES : ELEMENT_BYTES);
+    const ptrdiff_t sign = is_backwards ? -1 : 1, start = is_backwards ? t->size - 1 : 0;
+    half_problem one = {.a = (char *)t->first + start * (t->down + t->across),
+                        .n = t->size,
+                        .across = sign * (is_turned ? t->down : t->across),
+                        .x = p->x + start * p->step,
+                        .x_step = sign * p->step,
+                        .y_step = sign * p->step,
+                        .is_lower = is_backwards == is_turned,
+                        .conjugates_a = IS_COMPLEX && t->conjugates,
+                        .transposes = is_turned,
+                        .has_unit_diagonal = t->has_unit_diagonal};
+    const element alpha = element_of_scalar(&t->alpha);
+    for (ptrdiff_t left = p->vectors; left > 0; left--, one.x += p->next_vector) {
+        for (ptrdiff_t i = 0; i < one.n && !equals(&t->alpha, 1); i++)
+            element_store(one.x + i * one.x_step,
+                          element_multiply(alpha, element_at(one.x + i * one.x_step)));
+        one.y = one.x;
+        (p->solves ? KERNEL(trsv) : KERNEL(trmv))(&one, NULL);
+    }
+}
+
+/* A tile would leave most of its lanes idle. */
+INLINE bool has_few_vectors(const application *p) {
+    enum { SIZE_PER_VECTOR = 12 };
+    return p->vectors <= larger(LANES / 4, 1) &&
+           p->t->size >= SIZE_PER_VECTOR * p->vectors * (p->solves ? 2 : 1);
+}
+
+INLINE void apply(bool solves, const application *p) {
+    if (p->next_vector == ELEMENT_BYTES || p->vectors == 1) {
+        char *x = p->x;
+        for (ptrdiff_t left = p->vectors, count; left > 0; left -= count, x += count * ELEMENT_BYTES) {
+            count = next_strip(left, SOLVE_VECTORS);
+            tile_for(solves, count)(p->t, p->reciprocals, x, p->step, count);
+        }
+    } else if (is_tiny(p)) {
+        UNROLL
+        for (int size = 1; size <= TINY_SIZE; size++)
+            if (size == p->t->size)
+                in_scalars(solves, size, p);
+    } else {
+        through_copy(p);
+    }
+}
+
+void KERNEL(trmm)(const triangle *t, char *x, ptrdiff_t step, ptrdiff_t next_vector, ptrdiff_t vectors) {
+    const application p = {false, t, NULL, x, step, next_vector, vectors};
+    if (has_few_vectors(&p))
+        one_by_one(&p);
+    else
+        apply(false, &p);
+}
+
+/* Dividing takes several times as long as multiplying, and rounds once instead of twice. So real reciprocals
+   are used only where long sums hide their rounding and many vectors share them. */
+INLINE bool wants_reciprocals(const triangle *t, ptrdiff_t vectors) {
+    enum { LEAST_SIZE = 24 };
+    return !t->has_unit_diagonal && (IS_COMPLEX || (t->size >= LEAST_SIZE && vectors > LANES));
+}
+
+void KERNEL(trsm)(const triangle *t, char *x, ptrdiff_t step, ptrdiff_t next_vector, ptrdiff_t vectors) {
+    _Alignas(CACHE_LINE) char room[TRIANGLE_MOST_SIZE * ELEMENT_BYTES];
+    application p = {true, t, NULL, x, step, next_vector, vectors};
+    const bool are_few = has_few_vectors(&p);
+    if (!are_few && wants_reciprocals(t, vectors) &&
+        invert_diagonal(room, t->first, t->down + t->across, 0, t->size,
+                        conjugating_if(IS_COMPLEX && t->conjugates)))
+        p.reciprocals = room;
+    if (are_few || (IS_COMPLEX && !t->has_unit_diagonal && !p.reciprocals))
+        one_by_one(&p);
+    else
+        apply(true, &p);
+}

@@ -1,0 +1,23 @@
+/* The tiles with which trsm and trmm cover their vectors. */
+#ifndef BRISK_TRIANGLE_TILES_H
+#define BRISK_TRIANGLE_TILES_H
+
+#include "kernel/generic/gemm/kernels.h"
+#include "kernel/triangle.h"
+
+/* The tallest tile, and the elements of each vector that it holds. */
+enum { SOLVE_VECTORS = PANEL_SUMS >= 12 ? 3 : 2, SOLVE_COLS = PANEL_SUMS / SOLVE_VECTORS / PARTS };
+
+/* Element i of vector j is at x + i * step + j * (one element). `reciprocals` are those of the diagonal, for
+   trsm. A real one may be NULL, and then the tile divides. */
+typedef void triangle_tile(const triangle *t, const char *reciprocals, char *x, ptrdiff_t step,
+                           ptrdiff_t vectors);
+
+/* By vector width, and then by height, as the GEMM tiles are. */
+typedef struct {
+    triangle_tile *solve, *multiply;
+} triangle_tiles;
+extern INTERNAL const triangle_tiles KERNEL(triangle_tiles_16)[], KERNEL(triangle_tiles_32)[],
+    KERNEL(triangle_tiles_64)[];
+
+#endif
