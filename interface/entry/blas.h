@@ -35,10 +35,10 @@ typedef const void *cblas_scalar;
 INLINE void read_scalar(scalar *to, const void *from) { memcpy(to, from, ELEMENT_BYTES); }
 
 /* Of a scalar that may be real although the elements are not. */
-INLINE scalar scalar_at(const void *address, bool is_real) {
-    scalar x = {.d = {0, 0}};
-    memcpy(&x, address, is_real ? REAL_BYTES : ELEMENT_BYTES);
-    return x;
+INLINE void read_scalar_as(bool is_real, scalar *to, const void *from) {
+    memcpy(to, from, is_real ? REAL_BYTES : ELEMENT_BYTES);
+    if (IS_COMPLEX && is_real)
+        REALS_OF(*to)[1] = 0;
 }
 
 INLINE bool is_zero_at(const void *address) { return element_is_zero(element_at(address)); }

@@ -20,12 +20,12 @@ INLINE call as_column_major(call g) {
 INLINE bool has_product(const call *g) { return real_at(g->alpha) != 0; }
 
 INLINE void describe_rest(half_problem *p, const call *g) {
-    p->alpha = scalar_at(g->alpha, true);
+    read_scalar_as(true, &p->alpha, g->alpha);
     p->conjugates_a = IS_COMPLEX && g->layout == ROW_MAJOR;
 }
 
 INLINE verdict judge(const call *g, const evidence *all) {
-    const scalar alpha = scalar_at(g->alpha, true);
+    const scalar alpha = scalar_of(real_at(g->alpha));
     return brisk_judge_product(&alpha, all[AT_x], transposed_if(true, all[AT_x]), NULL, all[AT_a]);
 }
 

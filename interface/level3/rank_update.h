@@ -55,8 +55,8 @@ INLINE void describe_product(update_product *p, const call *g, const char *a, pt
     p->terms.b_down = (turns ? 1 : ldb) * ELEMENT_BYTES;
     p->terms.b_across = (turns ? ldb : 1) * ELEMENT_BYTES;
     p->terms.c_across = g->ldc * ELEMENT_BYTES;
-    p->terms.alpha = scalar_at(g->alpha, HAS_REAL_ALPHA);
-    p->terms.beta = scalar_at(g->beta, IS_HERMITIAN);
+    read_scalar_as(HAS_REAL_ALPHA, &p->terms.alpha, g->alpha);
+    read_scalar_as(IS_HERMITIAN, &p->terms.beta, g->beta);
     p->terms.conjugate = !IS_HERMITIAN ? 0 : turns ? CONJUGATE_A : CONJUGATE_B;
 }
 
@@ -105,7 +105,9 @@ INLINE route_id run(const call *g, call_site *site) {
 }
 
 INLINE verdict judge(const call *g, const evidence *all) {
-    const scalar alpha = scalar_at(g->alpha, HAS_REAL_ALPHA), beta = scalar_at(g->beta, IS_HERMITIAN);
+    scalar alpha, beta;
+    read_scalar_as(HAS_REAL_ALPHA, &alpha, g->alpha);
+    read_scalar_as(IS_HERMITIAN, &beta, g->beta);
     return (PRODUCTS == 2 ? brisk_judge_two_products : brisk_judge_product)(
         &alpha, transposed_if(transposes(g->trans), all[AT_a]),
         transposed_if(!transposes(g->trans), all[SECOND(AT_a, AT_b)]), &beta, all[AT_c]);

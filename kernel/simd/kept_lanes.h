@@ -24,6 +24,8 @@ INLINE vec vec_load_kept(vec v, const char *p, vec_bits keep, bool is_readable) 
 }
 
 INLINE vec vec_load_lanes(const char *p, lane_set set, vec idle) {
+    if ((set & ALL_LANES) == ALL_LANES)
+        return vec_load(p);
     UNROLL
     for (int i = 0; i < VECTOR_REALS; i++)
         if (set >> i & 1)
