@@ -7,8 +7,8 @@
 
 #define LEVEL2_KERNELS(X)                                                                                    \
     X(gemv, ALL_TYPES)                                                                                       \
-    X(ger, ALL_TYPES) X(symv, ALL_TYPES) X(trmv, ALL_TYPES) X(trsv, ALL_TYPES) X(syr, ALL_TYPES)             \
-        X(syr2, ALL_TYPES)
+    X(ger, ALL_TYPES)                                                                                        \
+    X(symv, ALL_TYPES) X(trmv, ALL_TYPES) X(trsv, ALL_TYPES) X(syr, ALL_TYPES) X(syr2, ALL_TYPES)
 
 /* y = alpha A x + beta y. One step of A is a single element. With beta = 0, y is not read. */
 typedef struct {
@@ -41,8 +41,8 @@ enum { GER_TALL_ROWS = 128 };
      symv   y = alpha A x + beta y                          A is Hermitian, and so symmetric if it is real
      syr    A += alpha x conj(x)'                           likewise; alpha is real
      syr2   A += alpha x conj(y)' + conj(alpha) y conj(x)'  likewise
-     trmv   y = op(A) x                                     A is 0 outside its triangle; y may be x
-     trsv   x becomes the y for which op(A) y = x           likewise
+     trmv   y = op(A) x                                     A is 0 outside its triangle; y is x, unless there
+   is a share trsv   x becomes the y for which op(A) y = x           likewise
 
    A Hermitian diagonal's imaginary parts are not read, and an update leaves them 0. */
 typedef struct {

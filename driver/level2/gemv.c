@@ -21,18 +21,6 @@ void brisk_add_shares(element_type type, gemv_problem p) {
     brisk_active_kernels->of[type].gemv(&p);
 }
 
-static bool has_contiguous_columns(element_type type, matrix_view a) {
-    return a.down == bytes_of(type) && a.rows > 1;
-}
-
-/* The terms that one call of the kernel takes. It goes across them for a few rows at a time, and the
-   processor's prefetcher follows only so many long columns at once. */
-static ptrdiff_t terms_at_once(element_type type, matrix_view a) {
-    enum { STREAMS = 16, SHORT_COLUMN_BYTES = 256 };
-    return has_contiguous_columns(type, a) && a.rows * a.down > SHORT_COLUMN_BYTES ? STREAMS
-                                                                                   : GEMV_LONGEST_SUM;
-}
-
 static void run_task(const void *context, ptrdiff_t index) {
     const gemv_plan *plan = context;
     const gemv_problem *p = plan->whole;
@@ -40,8 +28,7 @@ static void run_task(const void *context, ptrdiff_t index) {
                     first = share * plan->terms;
     const ptrdiff_t end = smaller(first + plan->terms, p->a.cols),
                     rows = smaller(plan->rows, p->a.rows - top);
-    const ptrdiff_t width =
-        even_piece(end - first, terms_at_once(plan->type, submatrix_of(p->a, 0, 0, rows, 1)), 1);
+    const ptrdiff_t width = even_piece(end - first, GEMV_LONGEST_SUM, CACHE_LINE / bytes_of(plan->type));
     gemv_problem part = *p;
     if (plan->results) {
         part.y = plan->results + share * plan->result_bytes;
@@ -57,22 +44,23 @@ static void run_task(const void *context, ptrdiff_t index) {
     }
 }
 
-/* Shares serve where the rows are too few to go round, where the sums are so long that adding each piece to y
-   would round too much, and to spare a y with gaps from being passed over many times. */
+/* Shares serve where the rows are too few to go round, and where y would get so many additions that it rounds
+ * too much. */
 static gemv_plan plan_of(element_type type, const gemv_problem *p, ptrdiff_t tasks) {
-    enum { LEAST_COLUMN_BYTES = 4096, LEAST_ROWS = 8, ROW_STEP = 4, MOST_SHARES = 256, LONGEST_CHAIN = 256 };
-    const ptrdiff_t element = bytes_of(type), rows = p->a.rows, terms = p->a.cols,
-                    piece = terms_at_once(type, p->a);
-    const bool by_columns = has_contiguous_columns(type, p->a);
+    enum { LEAST_COLUMN_BYTES = 4096, LEAST_ROWS = 8, ROW_STEP = 4, MOST_SHARES = 256, MOST_ADDITIONS = 256 };
+    const ptrdiff_t element = bytes_of(type), rows = p->a.rows, terms = p->a.cols;
+    const bool by_columns = p->a.down == element && rows > 1;
     const bool cuts_rows =
         rows >= tasks * (by_columns ? LEAST_COLUMN_BYTES / element : LEAST_ROWS) || rows > terms * LEAST_ROWS;
+    const ptrdiff_t additions =
+        terms / (by_columns && rows * element > GEMV_TALL_BYTES ? GEMV_TALL_GROUP : GEMV_LONGEST_SUM);
     gemv_plan plan = {type, p, .result_bytes = round_up(rows * element, CACHE_LINE)};
-    const ptrdiff_t for_rounding = smaller(terms / (piece * LONGEST_CHAIN), MOST_SHARES);
+    const ptrdiff_t for_rounding = smaller(additions / MOST_ADDITIONS, MOST_SHARES);
     const ptrdiff_t shares =
         smaller(round_up(larger(for_rounding, 1), cuts_rows ? 1 : tasks), SCRATCH_LIMIT / plan.result_bytes);
-    if (shares > 1 || (p->y_step != element && terms > piece))
-        plan.results = brisk_modest_scratch(larger(shares, 1) * plan.result_bytes);
-    plan.terms = plan.results ? divide_up(terms, shares) : terms;
+    if (shares > 1)
+        plan.results = brisk_modest_scratch(shares * plan.result_bytes);
+    plan.terms = plan.results ? round_up(divide_up(terms, shares), by_columns ? GEMV_TALL_GROUP : 1) : terms;
     plan.shares = divide_up(terms, plan.terms);
     plan.rows =
         cuts_rows ? round_up(divide_up(rows, tasks), by_columns ? CACHE_LINE / element : ROW_STEP) : rows;

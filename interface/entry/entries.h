@@ -126,11 +126,9 @@ static int shape(const arrival *in, ptrdiff_t *integers) {
     return count;
 }
 
-static NOINLINE __attribute__((cold)) call column_major_call(const arrival *in) {
-    return as_column_major(decode(*in));
-}
+static NOINLINE COLD call column_major_call(const arrival *in) { return as_column_major(decode(*in)); }
 
-static __attribute__((cold)) int describe(const arrival *in, operand *operands) {
+static COLD int describe(const arrival *in, operand *operands) {
     const call g = column_major_call(in);
     describe_operands(&g, operands);
     return first_bad_argument(&g);
@@ -139,7 +137,7 @@ static __attribute__((cold)) int describe(const arrival *in, operand *operands) 
 #ifdef NEVER_FORWARDED
 #define judge_arrival NULL
 #else
-static __attribute__((cold)) verdict judge_arrival(const arrival *in, const evidence *all) {
+static COLD verdict judge_arrival(const arrival *in, const evidence *all) {
     const call g = column_major_call(in);
     return judge(&g, all);
 }

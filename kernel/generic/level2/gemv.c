@@ -1,11 +1,11 @@
 /* Covers a matrix-vector product with tiles. A vector that they need contiguous, and is not, is copied. */
+#include "kernel/generic/level2/by_parts.h"
 #include "kernel/generic/level2/gemv_tiles.h"
 #include "kernel/generic/routines.h"
 
 enum { PIECE = 512 }; /* elements of a vector that are copied at a time */
-/* A tall matrix beyond L1 is streamed, which aligns and prefetches, if it has few enough columns to follow.
- */
-enum { STREAMED_ROWS = 6 * PANEL_ROWS, STREAMED_COLUMNS = 64 };
+/* A tall matrix beyond L1 whose columns are too few for gemv_tall is streamed, which also prefetches. */
+enum { STREAMED_ROWS = 6 * PANEL_ROWS };
 
 /* What a gemv_strip reads. Field by field: the problem was just written so, and a wider load would wait for
    those stores to retire. */
@@ -28,7 +28,7 @@ static NOINLINE void as_product(const gemv_problem *p, const char *a, const char
     method(&t, a, x, y, m, 1);
 }
 
-INLINE void with_plain_vectors(const gemv_problem *p, const char *a, const char *x, char *y, ptrdiff_t m,
+static void with_plain_vectors(const gemv_problem *p, const char *a, const char *x, char *y, ptrdiff_t m,
                                bool by_columns) {
     if (!by_columns) {
         if (!IS_COMPLEX && m > LANES && p->a.cols <= GEMV_SHORT_ROW) {
@@ -46,8 +46,7 @@ INLINE void with_plain_vectors(const gemv_problem *p, const char *a, const char 
         as_product(p, a, x, y, m, KERNEL(gemm_shallow));
         return;
     }
-    if (p->a.cols <= STREAMED_COLUMNS && m >= STREAMED_ROWS &&
-        m * p->a.cols * ELEMENT_BYTES > GEMM_NEAR_BYTES) {
+    if (m >= STREAMED_ROWS && m * p->a.cols * ELEMENT_BYTES > GEMM_NEAR_BYTES) {
         as_product(p, a, x, y, m, KERNEL(gemm_stream_in_place));
         return;
     }
@@ -92,11 +91,30 @@ static NOINLINE void with_crowded_columns(const gemv_problem *p, const char *a, 
     }
 }
 
+/* For a matrix beyond L1, unless a tile covers its columns and so goes straight through it. */
+INLINE bool is_tall(const gemv_problem *p, ptrdiff_t m) {
+    return m > GEMV_TALL_BYTES / ELEMENT_BYTES && p->a.cols >= GEMV_TALL_GROUP &&
+           m * p->a.cols * ELEMENT_BYTES > GEMM_NEAR_BYTES;
+}
+
+static NOINLINE void with_tall_columns(const gemv_problem *p, const char *a, const char *x, char *y,
+                                       ptrdiff_t m) {
+    const ptrdiff_t done = KERNEL(gemv_tall)(p, a, x, y, m);
+    gemv_problem rest;
+    copy_shared(&rest, p);
+    rest.a.cols -= done;
+    rest.beta = scalar_of(1);
+    if (rest.a.cols > 0)
+        with_plain_vectors(&rest, a + done * p->a.across, x + done * p->x_step, y, m, true);
+}
+
 INLINE void with_plain_y(const gemv_problem *p, const char *a, const char *x, char *y, ptrdiff_t m) {
     /* A single dense row is contiguous both ways. */
     const bool by_columns = p->a.down == ELEMENT_BYTES &&
                             (p->a.across != ELEMENT_BYTES || p->a.cols < LANES || p->x_step != ELEMENT_BYTES);
-    if (by_columns && are_crowded(p, m))
+    if (by_columns && is_tall(p, m))
+        with_tall_columns(p, a, x, y, m);
+    else if (by_columns && are_crowded(p, m))
         with_crowded_columns(p, a, x, y, m);
     else if (by_columns || p->x_step == ELEMENT_BYTES)
         with_plain_vectors(p, a, x, y, m, by_columns);
@@ -125,13 +143,24 @@ INLINE void by_elements(ptrdiff_t depth, const gemv_problem *p, const char *a, c
                         ptrdiff_t m) {
     gemv_problem own; /* which the stores to y cannot alias */
     copy_shared(&own, p);
-    for (; m > 0; m--, a += own.a.down, y += own.y_step) {
-        const bool conjugates = IS_COMPLEX && own.conjugates_a;
-        element sum = element_multiply(element_conjugate_if(conjugates, element_at(a)), element_at(x));
+    const element alpha = element_of_scalar(&own.alpha), beta = element_of_scalar(&own.beta);
+    for (; !IS_COMPLEX && m > 0; m--, a += own.a.down, y += own.y_step) {
+        element sum = element_multiply(element_at(a), element_at(x));
         for (ptrdiff_t l = 1; l < depth; l++)
-            sum = element_multiply_add(element_conjugate_if(conjugates, element_at(a + l * own.a.across)),
-                                       element_at(x + l * own.x_step), sum);
-        update_y(y, element_multiply(element_of_scalar(&own.alpha), sum), element_of_scalar(&own.beta));
+            sum = element_multiply_add(element_at(a + l * own.a.across), element_at(x + l * own.x_step), sum);
+        update_y(y, element_multiply(alpha, sum), beta);
+    }
+    /* A complex element fills a vector, whose multiply-adds are fused. */
+    const vec signs = conjugating_if(IS_COMPLEX && own.conjugates_a);
+    const vec_factor by_alpha = vec_factor_of(&own.alpha), by_beta = vec_factor_of(&own.beta);
+    const use_of_c use = element_is_zero(beta) ? C_UNREAD : is_complex_one(beta) ? C_ADDED : C_SCALED;
+    for (; IS_COMPLEX && m > 0; m--, a += own.a.down, y += own.y_step) {
+        by_parts sum = product_of(vec_flip(vec_splat_element(a), signs), splat_parts(x));
+        for (ptrdiff_t l = 1; l < depth; l++)
+            sum = plus_product(sum, vec_flip(vec_splat_element(a + l * own.a.across), signs),
+                               splat_parts(x + l * own.x_step));
+        const vec old = use == C_UNREAD ? vec_zero() : vec_splat_element(y);
+        vec_store_lane(y, with_c(use, vec_scale(joined(sum), by_alpha), (const char *)&old, by_beta), 0);
     }
 }
 

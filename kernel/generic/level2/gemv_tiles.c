@@ -4,6 +4,7 @@
 #include "kernel/generic/level2/gemv_tiles.h"
 #include "kernel/generic/gemm/tile.h"
 #include "kernel/generic/gemm/turn.h"
+#include "kernel/generic/level2/horizon.h"
 
 /* ---- A's columns are contiguous: a tile of one column, whose terms take turns among a few copies ---- */
 
@@ -79,6 +80,7 @@ typedef struct {
     vec_bits keeps;
     vec last;         /* the tail of x */
     vec signs[PARTS]; /* with which x meets a row in each sum */
+    horizon ahead;
 } row_terms;
 
 typedef enum { SHORT_ROWS, NEAR_ROWS, FAR_ROWS } row_kind;
@@ -95,6 +97,7 @@ INLINE row_terms terms_of(const gemv_problem *p, const char *x, row_kind kind) {
                    .tail_at = larger(k - LANES, 0) * ELEMENT_BYTES,
                    .tail_reals = k * PARTS,
                    .keeps = mask_last((LANES - (-k & (LANES - 1))) * PARTS)};
+    t.ahead = horizon_of(0, k * ELEMENT_BYTES, DOTS * p->a.down, 1);
     t.last = load_tail(x, &t, kind);
     t.signs[0] = conjugating_if(IS_COMPLEX && !p->conjugates_a);
     t.signs[PARTS - 1] = conjugating_if(IS_COMPLEX && p->conjugates_a);
@@ -115,14 +118,15 @@ INLINE void add_rows(vec sums[ROW_SUMS], const char *const rows[DOTS], const row
         sums[i] = vec_zero();
     for (ptrdiff_t at = 0; kind != SHORT_ROWS && at < t->tail_at; at += VECTOR_BYTES) {
         const vec factor = in_register(vec_load(t->x + at));
+        if (kind == FAR_ROWS)
+            look_ahead(DOTS, (char *const *)rows, at, &t->ahead, 1);
         UNROLL
-        for (int i = 0; i < DOTS; i++) {
-            if (kind == FAR_ROWS)
-                prefetch_to_l1(rows[i] + at + SPLIT_AHEAD_BYTES);
+        for (int i = 0; i < DOTS; i++)
             add_terms(sums + i * PARTS, vec_load(rows[i] + at), factor, t);
-        }
         keep_until_here(factor);
     }
+    if (kind == FAR_ROWS)
+        look_ahead(DOTS, (char *const *)rows, round_up(t->tail_at, CACHE_LINE), &t->ahead, 1);
     UNROLL
     for (int i = 0; i < DOTS; i++)
         add_terms(sums + i * PARTS, load_tail(rows[i], t, kind), t->last, t);
@@ -202,10 +206,10 @@ INLINE void by_rows(const gemv_problem *p, const char *a, const char *x, char *y
 
 void KERNEL_OF_WIDTH(gemv_by_rows)(const gemv_problem *p, const char *a, const char *x, char *y,
                                    ptrdiff_t m) {
-    if (LANES > 1 && p->a.cols < LANES)
+    if (VECTOR_BYTES == BLOCK_BYTES && LANES > 1 && p->a.cols < LANES)
         by_rows(p, a, x, y, m, SHORT_ROWS);
-    else if (p->a.cols >= DOTS * LANES && m * p->a.cols * ELEMENT_BYTES > GEMM_NEAR_BYTES &&
-             splits_lines(a, p->a.down))
+    else if (VECTOR_BYTES == BRISK_WIDEST_BYTES && p->a.cols >= 2 * LANES &&
+             m * p->a.cols * ELEMENT_BYTES > GEMM_NEAR_BYTES)
         by_rows(p, a, x, y, m, FAR_ROWS);
     else
         by_rows(p, a, x, y, m, NEAR_ROWS);

@@ -20,6 +20,11 @@ INTERNAL gemv_strip KERNEL(gemv_by_rows_16), KERNEL(gemv_by_rows_32), KERNEL(gem
 INTERNAL ptrdiff_t KERNEL(gemv_short_rows)(const gemv_problem *p, const char *a, const char *x, char *y,
                                            ptrdiff_t m);
 
+/* Computes all the rows, which must fill a vector, with most of the columns. Returns the columns done. y is
+ * contiguous. */
+INTERNAL ptrdiff_t KERNEL(gemv_tall)(const gemv_problem *p, const char *a, const char *x, char *y,
+                                     ptrdiff_t m);
+
 /* The problem as a product of one column, for what gemv borrows from GEMM. */
 INLINE void describe_as_product(gemm_terms *t, const gemv_problem *p) {
     t->k = p->a.cols;

@@ -17,8 +17,10 @@
 #define BRISK_LEVEL2_HALF_H
 
 #include "kernel/generic/gemm/kernels.h"
+#include "kernel/generic/level2/by_parts.h"
+#include "kernel/generic/level2/horizon.h"
 #include "kernel/generic/routines.h"
-#include "masked.h"
+#include "kernel/generic/triangle/tiny.h"
 
 enum {
     /* More columns pass over the vectors less often. Each may need two factors and two sums in registers. */
@@ -32,6 +34,7 @@ typedef struct {
     ptrdiff_t first, end; /* the places of the rows */
     ptrdiff_t bytes;      /* of a vector's copy */
     bool is_lower;
+    bool is_far; /* too large for L1 */
 } grid;
 
 INLINE grid grid_of(const half_problem *p) {
@@ -41,7 +44,8 @@ INLINE grid grid_of(const half_problem *p) {
                   first,
                   first + p->n,
                   (p->n + spare) * ELEMENT_BYTES,
-                  p->is_lower};
+                  p->is_lower,
+                  p->n * p->n > 2 * GEMM_NEAR_BYTES / ELEMENT_BYTES};
 }
 
 /* In bytes down a column. */
@@ -52,6 +56,11 @@ typedef struct {
 INLINE column_parts parts_of_column(const grid *g, ptrdiff_t place) {
     const ptrdiff_t head = (place & -LANES) * ELEMENT_BYTES;
     return (column_parts){head, g->is_lower ? head + VECTOR_BYTES : 0, g->is_lower ? g->bytes : head};
+}
+
+/* The next group's head is about a vector from where this one's body starts or ends. */
+INLINE horizon horizon_for(int count, const grid *g, column_parts rows) {
+    return horizon_of(rows.body, rows.body_end, count * g->across + (g->is_lower ? rows.head : 0), 1);
 }
 
 /* The lanes of a head, whose diagonal is element i, that belong to the triangle: beside the diagonal, and
@@ -105,41 +114,6 @@ INLINE void copy_to_grid(const grid *g, char *to, const char *from, ptrdiff_t st
         vec_store_lane(to + place * ELEMENT_BYTES, vec_flip(vec_splat_element(from), signs), 0);
 }
 
-/* ---- Products. A complex one is kept as the sums with each part of its second factor ---- */
-
-typedef struct {
-    vec re, im;
-} by_parts;
-
-INLINE by_parts splat_parts(const char *p) {
-    return (by_parts){vec_splat(real_at(p)), IS_COMPLEX ? vec_splat(real_at(p + REAL_BYTES)) : vec_zero()};
-}
-
-INLINE by_parts parts_by_lane(vec v) {
-    return IS_COMPLEX ? (by_parts){vec_dup(v, 0), vec_dup(v, 1)} : (by_parts){v, vec_zero()};
-}
-
-INLINE by_parts keep_parts(lane_set set, by_parts x) {
-    return (by_parts){vec_keep_lanes(set, x.re), vec_keep_lanes(set, x.im)};
-}
-
-INLINE by_parts product_of(vec a, by_parts x) {
-    return (by_parts){a * x.re, IS_COMPLEX ? a * x.im : vec_zero()};
-}
-
-INLINE by_parts plus_product(by_parts sum, vec a, by_parts x) {
-    return (by_parts){vec_fma(a, x.re, sum.re), IS_COMPLEX ? vec_fma(a, x.im, sum.im) : vec_zero()};
-}
-
-/* The sum of the products a x, and of conj(a) x. */
-INLINE vec joined(by_parts sum) {
-    return IS_COMPLEX ? vec_fma(vec_swap_pairs(sum.im), vec_alternate(-1, 1), sum.re) : sum.re;
-}
-
-INLINE vec joined_conjugating(by_parts sum) {
-    return IS_COMPLEX ? vec_fma(sum.re, vec_alternate(1, -1), vec_swap_pairs(sum.im)) : sum.re;
-}
-
 /* Place 0 of each column of a group. */
 typedef struct {
     char *at[GROUP];
@@ -151,6 +125,27 @@ INLINE group_columns columns_from(int count, const grid *g, ptrdiff_t place, ptr
     for (int c = 1; c < count; c++)
         columns.at[c] = columns.at[c - 1] + direction * g->across;
     return columns;
+}
+
+/* op(A) as a lower triangle, which is walked backwards if it is an upper one. */
+INLINE ptrdiff_t direction_of(const half_problem *p, bool transposes) {
+    return p->is_lower != transposes ? 1 : -1;
+}
+
+INLINE char *start_of_walk(const half_problem *p, char *first, ptrdiff_t step, ptrdiff_t direction) {
+    return direction > 0 ? first : first + (p->n - 1) * step;
+}
+
+INLINE triangle as_triangle(const half_problem *p, bool transposes, bool has_unit_diagonal) {
+    const ptrdiff_t direction = direction_of(p, transposes), along = direction * ELEMENT_BYTES,
+                    across = direction * p->across;
+    return (triangle){start_of_walk(p, p->a, p->across + ELEMENT_BYTES, direction),
+                      transposes ? across : along,
+                      transposes ? along : across,
+                      p->n,
+                      has_unit_diagonal,
+                      IS_COMPLEX && p->conjugates_a,
+                      scalar_of(1)};
 }
 
 /* For a share without room. */

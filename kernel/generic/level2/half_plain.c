@@ -25,7 +25,7 @@ static element dot_beside(const half_problem *p, bool transposes, bool conjugate
     return sum;
 }
 
-void KERNEL(symv_plainly)(const half_problem *p) {
+COLD void KERNEL(symv_plainly)(const half_problem *p) {
     for (ptrdiff_t i = 0; i < p->n; i++) {
         const element beside = element_add(dot_beside(p, false, false, i), dot_beside(p, true, true, i)),
                       sum = element_add(beside, element_scale(x_at(p, i), real_at(address_of(p, i, i))));
@@ -34,7 +34,7 @@ void KERNEL(symv_plainly)(const half_problem *p) {
     }
 }
 
-void KERNEL(trmv_plainly)(const half_problem *p) {
+COLD void KERNEL(trmv_plainly)(const half_problem *p) {
     for (ptrdiff_t done = 0; done < p->n; done++) {
         const ptrdiff_t i = p->is_lower != p->transposes ? p->n - 1 - done : done;
         const element own =
@@ -43,7 +43,7 @@ void KERNEL(trmv_plainly)(const half_problem *p) {
     }
 }
 
-void KERNEL(trsv_plainly)(const half_problem *p) {
+COLD void KERNEL(trsv_plainly)(const half_problem *p) {
     for (ptrdiff_t done = 0; done < p->n; done++) {
         const ptrdiff_t i = p->is_lower != p->transposes ? done : p->n - 1 - done;
         const element rest = element_subtract(x_at(p, i), dot_beside(p, p->transposes, false, i));
@@ -58,7 +58,7 @@ static element term(const half_problem *p, bool is_rank_two, ptrdiff_t i, ptrdif
     return element_multiply(element_multiply(element_of_scalar(&p->alpha), x_at(p, i)), element_conjugate(v));
 }
 
-void KERNEL(syr_plainly)(const half_problem *p, bool is_rank_two) {
+COLD void KERNEL(syr_plainly)(const half_problem *p, bool is_rank_two) {
     for (ptrdiff_t j = 0; j < p->n; j++) {
         for (ptrdiff_t i = p->is_lower ? j : 0; i < (p->is_lower ? p->n : j + 1); i++) {
             char *const out = address_of(p, i, j);

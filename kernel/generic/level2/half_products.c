@@ -28,7 +28,10 @@ INLINE void multiply_group(int count, ptrdiff_t place, const grid *g, const prod
             dots[c] = product_of(w->adds ? vec_keep_lanes(beside, a) : a,
                                  keep_parts(w->adds ? beside : read, parts_by_lane(x_head)));
     }
+    const horizon ahead = horizon_for(count, g, rows);
     for (ptrdiff_t at = rows.body; at < rows.body_end; at += VECTOR_BYTES) {
+        if (g->is_far)
+            look_ahead(count, columns.at, at, &ahead, 1);
         const by_parts x = parts_by_lane(w->dots ? in_register(vec_load(w->x + at)) : vec_zero());
         by_parts sum = {0};
         UNROLL
@@ -111,13 +114,9 @@ INLINE void multiply(bool adds, bool dots, const half_problem *p, const half_sha
     finish(adds && dots, &g, p, w.sums, signs);
 }
 
-void KERNEL(symv)(const half_problem *p, const half_share *share) {
-    if (share && !share->room)
-        KERNEL(symv_plainly)(p);
-    else
-        multiply(true, true, p, share);
+static NOINLINE void by_both(const half_problem *p, const half_share *share) {
+    multiply(true, true, p, share);
 }
-
 static NOINLINE void by_dots(const half_problem *p, const half_share *share) {
     multiply(false, true, p, share);
 }
@@ -125,8 +124,55 @@ static NOINLINE void by_multiples(const half_problem *p, const half_share *share
     multiply(true, false, p, share);
 }
 
+/* Each row of the triangle gives its own sum, and adds to the earlier ones. */
+static NOINLINE void tiny_symv(const half_problem *p) {
+    const triangle t = as_triangle(p, false, false);
+    const ptrdiff_t direction = direction_of(p, false), x_step = direction * p->x_step,
+                    y_step = direction * p->y_step;
+    const char *x = start_of_walk(p, p->x, p->x_step, direction), *row = t.first;
+    const element alpha = element_of_scalar(&p->alpha), beta = element_of_scalar(&p->beta);
+    element given[TINY_SIZE] = {0}, sums[TINY_SIZE] = {0};
+    UNROLL
+    for (int i = 0; i < TINY_SIZE; i++, x += x_step, row += t.down) {
+        if (i == t.size)
+            break;
+        given[i] = element_conjugate_if(t.conjugates, element_at(x));
+        sums[i] = element_scale(given[i], real_at(row + i * t.across));
+        UNROLL
+        for (int l = 0; l < i; l++) {
+            const element a = element_at(row + l * t.across);
+            sums[i] = element_multiply_add(a, given[l], sums[i]);
+            sums[l] = element_multiply_add(element_conjugate(a), given[i], sums[l]);
+        }
+    }
+    char *y = start_of_walk(p, p->y, p->y_step, direction);
+    UNROLL
+    for (int i = 0; i < TINY_SIZE; i++, y += y_step) {
+        if (i == t.size)
+            break;
+        update_y(y, element_multiply(alpha, element_conjugate_if(t.conjugates, sums[i])), beta);
+    }
+}
+
+static NOINLINE void tiny_trmv(const half_problem *p) {
+    const triangle t = as_triangle(p, p->transposes, p->has_unit_diagonal);
+    const ptrdiff_t direction = direction_of(p, p->transposes);
+    apply_tiny(false, &t, NULL, start_of_walk(p, p->x, p->x_step, direction), direction * p->x_step);
+}
+
+void KERNEL(symv)(const half_problem *p, const half_share *share) {
+    if (!share && p->n <= TINY_SIZE)
+        tiny_symv(p);
+    else if (share && !share->room)
+        KERNEL(symv_plainly)(p);
+    else
+        by_both(p, share);
+}
+
 void KERNEL(trmv)(const half_problem *p, const half_share *share) {
-    if (share && !share->room)
+    if (!share && p->n <= TINY_SIZE)
+        tiny_trmv(p);
+    else if (share && !share->room)
         KERNEL(trmv_plainly)(p);
     else
         (p->transposes ? by_dots : by_multiples)(p, share);

@@ -49,7 +49,10 @@ INLINE void update_group(int count, ptrdiff_t place, const grid *g, const update
     for (int c = 0; c < count; c++)
         vec_store_lanes(columns.at[c] + parts.head,
                         lanes_beside(g, lane + c) | lanes_of_elements(lane + c, 1), results[c]);
+    const horizon ahead = horizon_for(count, g, parts);
     for (ptrdiff_t at = parts.body; at < parts.body_end; at += VECTOR_BYTES) {
+        if (g->is_far)
+            look_ahead(count, columns.at, at, &ahead, 1);
         UNROLL
         for (int t = 0; t < w->terms; t++)
             rows[t] = rows_at(w->copies[t] + at);
@@ -80,16 +83,51 @@ INLINE void update(int terms, const half_problem *p, const half_share *share) {
     FOR_EACH_GROUP(&g, share, update_group, &g, &w)
 }
 
+INLINE void update_tiny(int terms, const half_problem *p) {
+    const triangle t = as_triangle(p, false, false);
+    const ptrdiff_t direction = direction_of(p, false), x_step = direction * p->x_step,
+                    y_step = terms == 2 ? direction * p->y_step : 0;
+    const char *x = start_of_walk(p, p->x, p->x_step, direction),
+               *y = terms == 2 ? start_of_walk(p, p->y, p->y_step, direction) : x;
+    const element alpha = element_of_scalar(&p->alpha);
+    char *row = (char *)t.first;
+    element u[TINY_SIZE], v[TINY_SIZE];
+    UNROLL
+    for (int i = 0; i < TINY_SIZE; i++, x += x_step, y += y_step, row += t.down) {
+        if (i == t.size)
+            break;
+        u[i] = element_conjugate_if(t.conjugates, terms == 1 ? element_scale(element_at(x), element_re(alpha))
+                                                             : element_multiply(alpha, element_at(x)));
+        v[i] = element_conjugate_if(t.conjugates, element_at(terms == 1 ? x : y));
+        UNROLL
+        for (int l = 0; l <= i; l++) {
+            char *const out = row + l * t.across;
+            element sum = element_multiply(u[i], element_conjugate(v[l]));
+            if (terms == 2)
+                sum = element_multiply_add(v[i], element_conjugate(u[l]), sum);
+            element_store(out, l == i ? element_of(real_at(out) + element_re(sum), 0)
+                                      : element_add(element_at(out), sum));
+        }
+    }
+}
+
+static NOINLINE void add_one_term(const half_problem *p, const half_share *share) { update(1, p, share); }
+static NOINLINE void add_two_terms(const half_problem *p, const half_share *share) { update(2, p, share); }
+
 void KERNEL(syr)(const half_problem *p, const half_share *share) {
-    if (share && !share->room)
+    if (!share && p->n <= TINY_SIZE)
+        update_tiny(1, p);
+    else if (share && !share->room)
         KERNEL(syr_plainly)(p, false);
     else
-        update(1, p, share);
+        add_one_term(p, share);
 }
 
 void KERNEL(syr2)(const half_problem *p, const half_share *share) {
-    if (share && !share->room)
+    if (!share && p->n <= TINY_SIZE)
+        update_tiny(2, p);
+    else if (share && !share->room)
         KERNEL(syr_plainly)(p, true);
     else
-        update(2, p, share);
+        add_two_terms(p, share);
 }

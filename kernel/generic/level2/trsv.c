@@ -64,7 +64,11 @@ INLINE void solve_and_eliminate(int count, ptrdiff_t place, const grid *g, const
     if (count < LANES)
         vec_store(s->copy + rows.head, joined(sum));
     const ptrdiff_t step = s->direction * VECTOR_BYTES, end = g->is_lower ? g->bytes : -VECTOR_BYTES;
+    const horizon ahead =
+        horizon_of(rows.head + step, end, s->direction * count * g->across + rows.head, s->direction);
     for (ptrdiff_t at = rows.head + step; at != end; at += step) {
+        if (g->is_far)
+            look_ahead(count, columns.at, at, &ahead, s->direction);
         sum = (by_parts){vec_load(s->copy + at), vec_zero()};
         UNROLL
         for (int c = 0; c < count; c++)
@@ -80,7 +84,12 @@ INLINE void sum_and_solve(int count, ptrdiff_t place, const grid *g, const subst
     const group_columns columns = columns_from(count, g, place, s->direction);
     const lane_set earlier = lanes_beside_group(count, g, lowest);
     by_parts dots[GROUP] = {0};
-    for (ptrdiff_t at = g->is_lower ? g->bytes - VECTOR_BYTES : 0; at != head; at += step) {
+    const ptrdiff_t first = g->is_lower ? g->bytes - VECTOR_BYTES : 0;
+    const horizon ahead =
+        horizon_of(first, head + step, s->direction * count * g->across + first, s->direction);
+    for (ptrdiff_t at = first; at != head; at += step) {
+        if (g->is_far)
+            look_ahead(count, columns.at, at, &ahead, s->direction);
         const by_parts x = parts_by_lane(in_register(vec_load(s->copy + at)));
         UNROLL
         for (int c = 0; c < count; c++)
@@ -137,7 +146,7 @@ INLINE void substitute(bool by_dots, bool is_lower, const half_problem *p, char 
         sum_and_solve(1, place, &g, &s);
 }
 
-void KERNEL(trsv)(const half_problem *p, const half_share *share) {
+static NOINLINE void by_groups(const half_problem *p, const half_share *share) {
     _Alignas(CACHE_LINE) char stack[GEMM_STACK_BYTES];
     char *const room = share ? share->room : stack;
     if (!room)
@@ -146,4 +155,23 @@ void KERNEL(trsv)(const half_problem *p, const half_share *share) {
         p->is_lower ? substitute(true, true, p, room) : substitute(true, false, p, room);
     else
         p->is_lower ? substitute(false, true, p, room) : substitute(false, false, p, room);
+}
+
+static NOINLINE void tiny_trsv(const half_problem *p) {
+    _Alignas(CACHE_LINE) char reciprocals[TINY_SIZE * ELEMENT_BYTES + VECTOR_BYTES];
+    const triangle t = as_triangle(p, p->transposes, p->has_unit_diagonal);
+    const ptrdiff_t direction = direction_of(p, p->transposes);
+    if (IS_COMPLEX && !t.has_unit_diagonal &&
+        !invert_diagonal(reciprocals, t.first, t.down + t.across, 0, t.size, conjugating_if(t.conjugates)))
+        KERNEL(trsv_plainly)(p);
+    else
+        apply_tiny(true, &t, reciprocals, start_of_walk(p, p->x, p->x_step, direction),
+                   direction * p->x_step);
+}
+
+void KERNEL(trsv)(const half_problem *p, const half_share *share) {
+    if (!share && p->n <= TINY_SIZE)
+        tiny_trsv(p);
+    else
+        by_groups(p, share);
 }

@@ -4,6 +4,7 @@
 #include "kernel/generic/transpose/kernels.h"
 #include "kernel/generic/triangle/diagonal.h"
 #include "kernel/generic/triangle/tiles.h"
+#include "kernel/generic/triangle/tiny.h"
 
 _Static_assert(TRIANGLE_MOST_SIZE * 2 * VECTOR_BYTES <= GEMM_STACK_BYTES,
                "a tile of height 2 fits the stack");
@@ -37,51 +38,11 @@ static NOINLINE void through_copy(const application *p) {
     }
 }
 
-/* A triangle of up to this size may be applied to one vector at a time, in scalars. */
-enum { TINY_SIZE = 4 };
-
-/* conj(T) x is the conjugate of T conj(x). */
-INLINE void in_scalars(bool solves, int size, const application *p) {
-    const triangle *const t = p->t;
-    const bool conjugates = IS_COMPLEX && t->conjugates, scales = !equals(&t->alpha, 1),
-               is_unit = t->has_unit_diagonal;
-    const element alpha = element_of_scalar(&t->alpha);
-    element entries[TINY_SIZE][TINY_SIZE];
-    UNROLL
-    for (int i = 0; i < size; i++) {
-        UNROLL
-        for (int l = 0; l <= i; l++)
-            entries[i][l] =
-                l == i && is_unit ? element_of(1, 0)
-                : l == i && IS_COMPLEX && solves
-                    ? element_at(p->reciprocals + i * ELEMENT_BYTES)
-                    : element_conjugate_if(conjugates, element_at(t->first + i * t->down + l * t->across));
-    }
-    char *x = p->x;
-    for (ptrdiff_t left = p->vectors, step = p->step, next = p->next_vector; left > 0; left--, x += next) {
-        element known[TINY_SIZE];
-        UNROLL
-        for (int i = 0; i < size; i++) {
-            const element given = element_at(x + i * step);
-            element sum = known[i] = scales ? element_multiply(alpha, given) : given;
-            if (!solves && !is_unit)
-                sum = element_multiply(entries[i][i], sum);
-            UNROLL
-            for (int l = 0; l < i; l++)
-                sum =
-                    (solves ? element_subtract : element_add)(sum, element_multiply(entries[i][l], known[l]));
-            if (solves && !is_unit)
-                sum = (IS_COMPLEX ? element_multiply : element_divide)(sum, entries[i][i]);
-            if (solves)
-                known[i] = sum;
-            element_store(x + i * step, sum);
-        }
-    }
-}
-
+/* Transposing would cost more than it saves. */
 INLINE bool is_tiny(const application *p) {
-    enum { FEW_VECTORS = 8 };
-    return p->t->size <= TINY_SIZE && p->vectors <= FEW_VECTORS;
+    enum { FEW_ELEMENTS = 32 / PARTS };
+    return p->t->size <= TINY_SIZE && p->vectors < TRIANGLE_MANY_VECTORS &&
+           p->t->size * p->vectors <= FEW_ELEMENTS;
 }
 
 /* By the kernels of trsv and trmv, which take the triangle as it is stored. */
@@ -125,10 +86,9 @@ INLINE void apply(bool solves, const application *p) {
             tile_for(solves, count)(p->t, p->reciprocals, x, p->step, count);
         }
     } else if (is_tiny(p)) {
-        UNROLL
-        for (int size = 1; size <= TINY_SIZE; size++)
-            if (size == p->t->size)
-                in_scalars(solves, size, p);
+        const triangle own = copy_of_triangle(p->t);
+        for (ptrdiff_t j = 0; j < p->vectors; j++)
+            apply_tiny(solves, &own, p->reciprocals, p->x + j * p->next_vector, p->step);
     } else {
         through_copy(p);
     }

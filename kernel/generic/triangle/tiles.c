@@ -124,26 +124,17 @@ INLINE void multiply(tile_shape s, const triangle *t, char *x, ptrdiff_t step) {
     multiply_corner(s, sums, t, t->first, x, step, left);
 }
 
-/* Field by field, as copy_terms does. The stores to x cannot alias the copy. */
-INLINE triangle copy_of(const triangle *t) {
-    triangle own = {
-        t->first,     t->down, t->across, t->size, t->has_unit_diagonal, IS_COMPLEX && t->conjugates,
-        {.d = {0, 0}}};
-    copy_scalar(&own.alpha, &t->alpha);
-    return own;
-}
-
 #define EXISTS(height) (HAS_HEIGHT(height) && (height) <= SOLVE_VECTORS && ((height) > 0 || LANES > 1))
 #define DEFINE_TILES(height)                                                                                 \
     static void solve_##height(const triangle *t, const char *reciprocals, char *x, ptrdiff_t step,          \
                                ptrdiff_t vectors) {                                                          \
-        const triangle own = copy_of(t);                                                                     \
+        const triangle own = copy_of_triangle(t);                                                            \
         if (EXISTS(height))                                                                                  \
             solve(tile_shape_of(height, SOLVE_COLS, vectors), &own, reciprocals, x, step);                   \
     }                                                                                                        \
     static void multiply_##height(const triangle *t, const char *unused, char *x, ptrdiff_t step,            \
                                   ptrdiff_t vectors) {                                                       \
-        const triangle own = copy_of(t);                                                                     \
+        const triangle own = copy_of_triangle(t);                                                            \
         (void)unused;                                                                                        \
         if (EXISTS(height))                                                                                  \
             multiply(tile_shape_of(height, SOLVE_COLS, vectors), &own, x, step);                             \

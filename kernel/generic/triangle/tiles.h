@@ -20,4 +20,13 @@ typedef struct {
 extern INTERNAL const triangle_tiles KERNEL(triangle_tiles_16)[], KERNEL(triangle_tiles_32)[],
     KERNEL(triangle_tiles_64)[];
 
+/* Field by field, as copy_terms does. The stores to x cannot alias the copy. */
+INLINE triangle copy_of_triangle(const triangle *t) {
+    triangle own = {
+        t->first,     t->down, t->across, t->size, t->has_unit_diagonal, IS_COMPLEX && t->conjugates,
+        {.d = {0, 0}}};
+    copy_scalar(&own.alpha, &t->alpha);
+    return own;
+}
+
 #endif
