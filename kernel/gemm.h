@@ -71,8 +71,6 @@ enum {
     GEMM_BLOCK_BYTES = 16,      /* the unit in which registers are transposed */
     GEMV_SHORT_ROW = 8,         /* the longest contiguous rows that gemv turns in registers */
     GEMV_LONGEST_SUM = 4096,    /* terms at a time: more round worse, and fewer pass over y more often */
-    GEMV_TALL_BYTES = 512,      /* longer contiguous columns are added to y a few at a time: */
-    GEMV_TALL_GROUP = 8,        /* at most so many */
     GEMM_NEAR_BYTES = 32 << 10, /* the smallest L1 */
     GEMM_FAR_BYTES = 2048,      /* lines this far apart are separate streams to the processor */
     GEMM_SHALLOW_REALS = 4,

@@ -47,20 +47,18 @@ static void run_task(const void *context, ptrdiff_t index) {
 /* Shares serve where the rows are too few to go round, and where y would get so many additions that it rounds
  * too much. */
 static gemv_plan plan_of(element_type type, const gemv_problem *p, ptrdiff_t tasks) {
-    enum { LEAST_COLUMN_BYTES = 4096, LEAST_ROWS = 8, ROW_STEP = 4, MOST_SHARES = 256, MOST_ADDITIONS = 256 };
+    enum { LEAST_COLUMN_BYTES = 4096, LEAST_ROWS = 8, ROW_STEP = 4, MOST_SHARES = 256, MOST_ADDITIONS = 32 };
     const ptrdiff_t element = bytes_of(type), rows = p->a.rows, terms = p->a.cols;
     const bool by_columns = p->a.down == element && rows > 1;
     const bool cuts_rows =
         rows >= tasks * (by_columns ? LEAST_COLUMN_BYTES / element : LEAST_ROWS) || rows > terms * LEAST_ROWS;
-    const ptrdiff_t additions =
-        terms / (by_columns && rows * element > GEMV_TALL_BYTES ? GEMV_TALL_GROUP : GEMV_LONGEST_SUM);
     gemv_plan plan = {type, p, .result_bytes = round_up(rows * element, CACHE_LINE)};
-    const ptrdiff_t for_rounding = smaller(additions / MOST_ADDITIONS, MOST_SHARES);
+    const ptrdiff_t for_rounding = smaller(terms / GEMV_LONGEST_SUM / MOST_ADDITIONS, MOST_SHARES);
     const ptrdiff_t shares =
         smaller(round_up(larger(for_rounding, 1), cuts_rows ? 1 : tasks), SCRATCH_LIMIT / plan.result_bytes);
     if (shares > 1)
         plan.results = brisk_modest_scratch(shares * plan.result_bytes);
-    plan.terms = plan.results ? round_up(divide_up(terms, shares), by_columns ? GEMV_TALL_GROUP : 1) : terms;
+    plan.terms = plan.results ? round_up(divide_up(terms, shares), CACHE_LINE / element) : terms;
     plan.shares = divide_up(terms, plan.terms);
     plan.rows =
         cuts_rows ? round_up(divide_up(rows, tasks), by_columns ? CACHE_LINE / element : ROW_STEP) : rows;

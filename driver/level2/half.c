@@ -17,7 +17,7 @@ typedef struct {
 
 /* How many of the shortest columns hold so many shares of the triangle. */
 static ptrdiff_t columns_holding(const half_plan *plan, ptrdiff_t shares) {
-    enum { STEP = 4 }; /* the kernels take so many columns together */
+    enum { STEP = 8 }; /* the kernels take so many columns together */
     const ptrdiff_t n = plan->whole->n, square = n * n / plan->shares * shares;
     ptrdiff_t root = n;
     while (shares > 0 && root > square / root)
@@ -43,7 +43,10 @@ static void run_large(tuned_route routine, element_type type, const half_problem
                       int threads) {
     const ptrdiff_t vector_bytes = p->n * bytes_of(type), room_bytes = half_room_bytes(vector_bytes);
     const ptrdiff_t result_bytes = round_up(vector_bytes, CACHE_LINE);
-    while (shares > 1 && shares * (room_bytes + result_bytes) > SCRATCH_LIMIT)
+    /* Each share copies the whole vectors. */
+    enum { ORDER_PER_SHARE = 384 };
+    while ((shares > 2 && shares * ORDER_PER_SHARE > p->n) ||
+           (shares > 1 && shares * (room_bytes + result_bytes) > SCRATCH_LIMIT))
         shares /= 2;
     const bool has_results = shares > 1 && (routine == TUNED_SYMV || routine == TUNED_TRMV),
                fits_stack = vector_bytes <= HALF_STACK_BYTES;
@@ -82,7 +85,10 @@ route_id brisk_half(tuned_route routine, element_type type, const half_problem *
                     bytes = capped_product(elements, bytes_of(type));
     const bool is_serial = routine == TUNED_TRSV;
     const int threads = is_serial ? 1 : brisk_threads_for(bytes, BYTES_PER_THREAD);
-    if (forwards_large(site, &(large_call){routine, type, elements, threads, BEATS_OPENBLAS}))
+    /* A real syr only moves memory, which OpenBLAS does at least as fast. */
+    const unsigned expected =
+        routine == TUNED_SYR && type == real_type_of(type) ? BEATS_NONE : BEATS_OPENBLAS;
+    if (forwards_large(site, &(large_call){routine, type, elements, threads, expected}))
         return ROUTE_FALLBACK;
     run_large(routine, type, p, is_serial ? 1 : shares_of_bytes(bytes), threads);
     return ROUTE_BLOCKED;

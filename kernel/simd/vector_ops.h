@@ -103,19 +103,6 @@ INLINE vec vec_scale_add(vec v, vec_factor x, vec sum) {
     return IS_COMPLEX ? vec_fma(vec_swap_pairs(v), x.im, sum) : sum;
 }
 
-/* Each element of a block times x. */
-INLINE block block_times(block v, element x) {
-    if (!IS_COMPLEX)
-        return v * element_re(x);
-    block swapped, signed_im;
-    UNROLL
-    for (int i = 0; i < BLOCK_REALS; i++) {
-        swapped[i] = v[i ^ 1];
-        signed_im[i] = i % 2 ? element_im(x) : -element_im(x);
-    }
-    return v * element_re(x) + swapped * signed_im;
-}
-
 /* Transposes the size x size square in each block of v[0 .. size - 1]. size is 1, 2 or 4. */
 INLINE void vec_transpose_blocks(vec *v, int size) {
     if (size == 2) {

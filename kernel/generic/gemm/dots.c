@@ -128,6 +128,17 @@ INLINE void update_reals(use_of_c use, int rows, int cols, const gemm_terms *t, 
     }
 }
 
+/* v times a complex number. */
+INLINE block times(block v, const scalar *factor) {
+    block swapped, signed_im;
+    UNROLL
+    for (int i = 0; i < BLOCK_REALS; i++) {
+        swapped[i] = v[i ^ 1];
+        signed_im[i] = i % 2 ? REALS_OF(*factor)[1] : -REALS_OF(*factor)[1];
+    }
+    return v * REALS_OF(*factor)[0] + swapped * signed_im;
+}
+
 /* An element that is half of a block fills both halves, so that no lane idles. */
 INLINE void update_complex(use_of_c use, int rows, int cols, const gemm_terms *t, const dot_totals *totals,
                            char *c) {
@@ -137,10 +148,9 @@ INLINE void update_complex(use_of_c use, int rows, int cols, const gemm_terms *t
         char *const out = c + index % rows * ELEMENT_BYTES + index / rows * t->c_across;
         block sum = gathered((const char *)&totals->reals[index * PARTS], 0);
         if (scales)
-            sum = block_times(sum, element_of_scalar(&t->alpha));
+            sum = times(sum, &t->alpha);
         if (use != C_UNREAD)
-            sum += use == C_ADDED ? gathered(out, 0)
-                                  : block_times(gathered(out, 0), element_of_scalar(&t->beta));
+            sum += use == C_ADDED ? gathered(out, 0) : times(gathered(out, 0), &t->beta);
         memcpy(out, &sum, ELEMENT_BYTES);
     }
 }

@@ -3,7 +3,7 @@
 #include "kernel/generic/level2/gemv_tiles.h"
 #include "kernel/generic/routines.h"
 
-enum { PIECE = 512 }; /* elements of a vector that are copied at a time */
+enum { PIECE = GEMM_STACK_BYTES / 2 / ELEMENT_BYTES }; /* elements of a vector that are copied at a time */
 /* A tall matrix beyond L1 whose columns are too few for gemv_tall is streamed, which also prefetches. */
 enum { STREAMED_ROWS = 6 * PANEL_ROWS };
 
@@ -93,19 +93,9 @@ static NOINLINE void with_crowded_columns(const gemv_problem *p, const char *a, 
 
 /* For a matrix beyond L1, unless a tile covers its columns and so goes straight through it. */
 INLINE bool is_tall(const gemv_problem *p, ptrdiff_t m) {
-    return m > GEMV_TALL_BYTES / ELEMENT_BYTES && p->a.cols >= GEMV_TALL_GROUP &&
+    enum { LEAST_BYTES = 512, LEAST_COLS = 8 };
+    return m > LEAST_BYTES / ELEMENT_BYTES && p->a.cols >= LEAST_COLS &&
            m * p->a.cols * ELEMENT_BYTES > GEMM_NEAR_BYTES;
-}
-
-static NOINLINE void with_tall_columns(const gemv_problem *p, const char *a, const char *x, char *y,
-                                       ptrdiff_t m) {
-    const ptrdiff_t done = KERNEL(gemv_tall)(p, a, x, y, m);
-    gemv_problem rest;
-    copy_shared(&rest, p);
-    rest.a.cols -= done;
-    rest.beta = scalar_of(1);
-    if (rest.a.cols > 0)
-        with_plain_vectors(&rest, a + done * p->a.across, x + done * p->x_step, y, m, true);
 }
 
 INLINE void with_plain_y(const gemv_problem *p, const char *a, const char *x, char *y, ptrdiff_t m) {
@@ -113,7 +103,7 @@ INLINE void with_plain_y(const gemv_problem *p, const char *a, const char *x, ch
     const bool by_columns = p->a.down == ELEMENT_BYTES &&
                             (p->a.across != ELEMENT_BYTES || p->a.cols < LANES || p->x_step != ELEMENT_BYTES);
     if (by_columns && is_tall(p, m))
-        with_tall_columns(p, a, x, y, m);
+        KERNEL(gemv_tall)(p, a, x, y, m);
     else if (by_columns && are_crowded(p, m))
         with_crowded_columns(p, a, x, y, m);
     else if (by_columns || p->x_step == ELEMENT_BYTES)
@@ -153,7 +143,7 @@ INLINE void by_elements(ptrdiff_t depth, const gemv_problem *p, const char *a, c
     /* A complex element fills a vector, whose multiply-adds are fused. */
     const vec signs = conjugating_if(IS_COMPLEX && own.conjugates_a);
     const vec_factor by_alpha = vec_factor_of(&own.alpha), by_beta = vec_factor_of(&own.beta);
-    const use_of_c use = element_is_zero(beta) ? C_UNREAD : is_complex_one(beta) ? C_ADDED : C_SCALED;
+    const use_of_c use = use_of_y(&own.beta);
     for (; IS_COMPLEX && m > 0; m--, a += own.a.down, y += own.y_step) {
         by_parts sum = product_of(vec_flip(vec_splat_element(a), signs), splat_parts(x));
         for (ptrdiff_t l = 1; l < depth; l++)

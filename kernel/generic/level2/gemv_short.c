@@ -82,7 +82,7 @@ INLINE void multiply_gathered(int depth, const gemv_problem *p, const char *a, c
         UNROLL
         for (int l = 1; l < depth; l++)
             sum += gathered(a + l * ELEMENT_BYTES, down) * factors[l];
-        update_block_of_y(y, sum * alpha, beta);
+        *(unaligned_block *)y = beta == 0 ? sum * alpha : sum * alpha + *(unaligned_block *)y * beta;
     }
 }
 

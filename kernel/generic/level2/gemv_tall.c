@@ -1,57 +1,79 @@
 /* A matrix-vector product whose columns are contiguous and long, from beyond L1. A group of columns at a time
-   adds to a piece of y, which stays in L1. */
+   adds to sums on the stack. The vectors down a column are aligned with the first column, but for one at each
+   end that overlaps its neighbour. */
 #include "kernel/generic/level2/by_parts.h"
 #include "kernel/generic/level2/gemv_tiles.h"
 #include "kernel/generic/level2/horizon.h"
 
-/* Each needs its factor in registers. */
-enum { GROUP = GEMV_TALL_GROUP / (TILE_SUMS > 16 ? 1 : PARTS) };
+enum {
+    GROUP = 8 / (TILE_SUMS > 16 ? 1 : PARTS), /* each needs its factor in registers */
+    PIECE_BYTES = GEMM_STACK_BYTES / 2,
+};
 
-INLINE vec sum_of_group(char *const columns[GROUP], const by_parts *factors, ptrdiff_t at, vec signs) {
-    by_parts sum = {0};
+/* In bytes. The inner vectors start from `first`, and end before the one at `last`. */
+typedef struct {
+    ptrdiff_t first, last;
+    vec *inner, *ends;
+} column_cover;
+
+INLINE vec plus_group(int count, vec old, char *const columns[GROUP], const by_parts *factors, ptrdiff_t at) {
+    enum { CHAINS = 2 / PARTS };
+    by_parts sums[CHAINS] = {{old, vec_zero()}};
     UNROLL
-    for (int c = 0; c < GROUP; c++) {
-        const vec a = in_register(vec_load(columns[c] + at));
-        sum = c == 0 ? product_of(a, factors[c]) : plus_product(sum, a, factors[c]);
+    for (int c = 0; c < count; c++) {
+        const vec a = IS_COMPLEX ? in_register(vec_load(columns[c] + at)) : vec_load(columns[c] + at);
+        sums[c % CHAINS] =
+            c > 0 && c < CHAINS ? product_of(a, factors[c]) : plus_product(sums[c % CHAINS], a, factors[c]);
     }
-    return vec_flip(joined(sum), signs);
+    return CHAINS > 1 && count > 1 ? sums[0].re + sums[CHAINS - 1].re : joined(sums[0]);
 }
 
-/* conj(A) x is the conjugate of A conj(x). The last vector moves up to end with the rows, so it is computed
- * first. */
-INLINE void add_group(use_of_c use, const gemv_problem *p, const char *a, const char *x, char *y,
-                      ptrdiff_t bytes) {
-    const vec signs = conjugating_if(IS_COMPLEX && p->conjugates_a);
-    const vec_factor alpha = vec_factor_of(&p->alpha), beta = vec_factor_of(&p->beta);
-    const horizon ahead = horizon_of(0, bytes, GROUP * p->a.across, 1);
-    const ptrdiff_t last = bytes - VECTOR_BYTES;
+INLINE void add_group(int count, const gemv_problem *p, const char *a, const char *x, vec signs,
+                      column_cover rows) {
+    const horizon ahead = horizon_of(0, rows.last + VECTOR_BYTES, count * p->a.across, 1);
     char *columns[GROUP];
     by_parts factors[GROUP];
     UNROLL
-    for (int c = 0; c < GROUP; c++) {
+    for (int c = 0; c < count; c++) {
         columns[c] = (char *)a + c * p->a.across;
         factors[c] = parts_by_lane(vec_flip(vec_splat_element(x + c * p->x_step), signs));
     }
-    const vec old_last = use == C_UNREAD ? vec_zero() : vec_load(y + last);
-    for (ptrdiff_t at = 0; at < last; at += VECTOR_BYTES) {
-        look_ahead(GROUP, columns, at, &ahead, 1);
-        vec_store(y + at,
-                  with_c(use, vec_scale(sum_of_group(columns, factors, at, signs), alpha), y + at, beta));
+    rows.ends[0] = plus_group(count, rows.ends[0], columns, factors, 0);
+    for (ptrdiff_t at = rows.first; at < rows.last; at += VECTOR_BYTES, rows.inner++) {
+        look_ahead(count, columns, at - rows.first, &ahead, 1);
+        *rows.inner = plus_group(count, *rows.inner, columns, factors, at);
     }
-    look_ahead(GROUP, columns, round_up(last, CACHE_LINE), &ahead, 1);
-    vec_store(y + last, with_c(use, vec_scale(sum_of_group(columns, factors, last, signs), alpha),
-                               (const char *)&old_last, beta));
+    look_ahead(count, columns, round_up(rows.last - rows.first, CACHE_LINE), &ahead, 1);
+    rows.ends[1] = plus_group(count, rows.ends[1], columns, factors, rows.last);
 }
 
-ptrdiff_t KERNEL(gemv_tall)(const gemv_problem *p, const char *a, const char *x, char *y, ptrdiff_t m) {
-    enum { PIECE_ROWS = GEMM_NEAR_BYTES / 2 / ELEMENT_BYTES };
-    const ptrdiff_t cols = p->a.cols / GROUP * GROUP;
-    const use_of_c first = equals(&p->beta, 0) ? C_UNREAD : equals(&p->beta, 1) ? C_ADDED : C_SCALED;
-    for (ptrdiff_t rows; m > 0; m -= rows, a += rows * ELEMENT_BYTES, y += rows * ELEMENT_BYTES) {
-        rows = m < 2 * PIECE_ROWS ? m : PIECE_ROWS;
-        for (ptrdiff_t j = 0; j < cols; j += GROUP)
-            add_group(j == 0 ? first : C_ADDED, p, a + j * p->a.across, x + j * p->x_step, y,
-                      rows * ELEMENT_BYTES);
+/* The ends of y are computed before their neighbours are stored. */
+INLINE void finish(use_of_c use, const gemv_problem *p, char *y, vec signs, column_cover rows) {
+    const vec_factor alpha = vec_factor_of(&p->alpha), beta = vec_factor_of(&p->beta);
+    const vec top = with_c(use, vec_scale(vec_flip(rows.ends[0], signs), alpha), y, beta),
+              bottom = with_c(use, vec_scale(vec_flip(rows.ends[1], signs), alpha), y + rows.last, beta);
+    for (ptrdiff_t at = rows.first; at < rows.last; at += VECTOR_BYTES)
+        vec_store(y + at, with_c(use, vec_scale(vec_flip(*rows.inner++, signs), alpha), y + at, beta));
+    vec_store(y, top);
+    vec_store(y + rows.last, bottom);
+}
+
+/* conj(A) x is the conjugate of A conj(x). */
+void KERNEL(gemv_tall)(const gemv_problem *p, const char *a, const char *x, char *y, ptrdiff_t m) {
+    vec sums[2 + PIECE_BYTES / VECTOR_BYTES];
+    const vec signs = conjugating_if(IS_COMPLEX && p->conjugates_a);
+    for (ptrdiff_t left = m * ELEMENT_BYTES, bytes; left > 0; left -= bytes, a += bytes, y += bytes) {
+        bytes = left <= PIECE_BYTES ? left : smaller(PIECE_BYTES, left / 2 & -CACHE_LINE);
+        const column_cover rows = {VECTOR_BYTES - (ptrdiff_t)((uintptr_t)a & (VECTOR_BYTES - ELEMENT_BYTES)),
+                                   bytes - VECTOR_BYTES, sums + 2, sums};
+        memset(sums, 0, (size_t)(bytes + 2 * VECTOR_BYTES));
+        ptrdiff_t j = 0;
+        for (; j + GROUP <= p->a.cols; j += GROUP)
+            add_group(GROUP, p, a + j * p->a.across, x + j * p->x_step, signs, rows);
+        for (; j + 2 <= p->a.cols; j += 2)
+            add_group(2, p, a + j * p->a.across, x + j * p->x_step, signs, rows);
+        if (j < p->a.cols)
+            add_group(1, p, a + j * p->a.across, x + j * p->x_step, signs, rows);
+        finish(use_of_y(&p->beta), p, y, signs, rows);
     }
-    return cols;
 }

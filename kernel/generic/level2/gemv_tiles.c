@@ -5,6 +5,7 @@
 #include "kernel/generic/gemm/tile.h"
 #include "kernel/generic/gemm/turn.h"
 #include "kernel/generic/level2/horizon.h"
+#include "masked.h"
 
 /* ---- A's columns are contiguous: a tile of one column, whose terms take turns among a few copies ---- */
 
@@ -104,18 +105,37 @@ INLINE row_terms terms_of(const gemv_problem *p, const char *x, row_kind kind) {
     return t;
 }
 
+/* What a vector of x multiplies a row by, in one of its sums. */
+INLINE vec factor_for(int part, vec x, const row_terms *t) {
+    return IS_COMPLEX ? vec_flip(part ? vec_swap_pairs(x) : x, t->signs[part]) : x;
+}
+
 INLINE void add_terms(vec sums[PARTS], vec row, vec x, const row_terms *t) {
-    if (IS_COMPLEX) {
-        row = in_register(row);
-        sums[PARTS - 1] = vec_fma(row, vec_flip(vec_swap_pairs(x), t->signs[PARTS - 1]), sums[PARTS - 1]);
+    row = IS_COMPLEX ? in_register(row) : row;
+    UNROLL
+    for (int part = 0; part < PARTS; part++) {
+        sums[part] = vec_fma(row, factor_for(part, x, t), sums[part]);
+        if (IS_COMPLEX) /* or GCC keeps some in memory */
+            sums[part] = in_register(sums[part]);
     }
-    sums[0] = vec_fma(row, IS_COMPLEX ? vec_flip(x, t->signs[0]) : x, sums[0]);
+}
+
+INLINE void start_with_tail(vec sums[PARTS], const char *row, const row_terms *t, row_kind kind) {
+    const vec tail = load_tail(row, t, kind);
+    UNROLL
+    for (int part = 0; part < PARTS; part++)
+        sums[part] = tail * factor_for(part, t->last, t);
 }
 
 INLINE void add_rows(vec sums[ROW_SUMS], const char *const rows[DOTS], const row_terms *t, row_kind kind) {
+    /* From far away, the tail is read last. */
     UNROLL
-    for (int i = 0; i < ROW_SUMS; i++)
-        sums[i] = vec_zero();
+    for (int i = 0; i < DOTS; i++) {
+        if (kind == FAR_ROWS)
+            sums[i * PARTS] = in_register(vec_zero()), sums[i * PARTS + PARTS - 1] = in_register(vec_zero());
+        else
+            start_with_tail(sums + i * PARTS, rows[i], t, kind);
+    }
     for (ptrdiff_t at = 0; kind != SHORT_ROWS && at < t->tail_at; at += VECTOR_BYTES) {
         const vec factor = in_register(vec_load(t->x + at));
         if (kind == FAR_ROWS)
@@ -125,8 +145,9 @@ INLINE void add_rows(vec sums[ROW_SUMS], const char *const rows[DOTS], const row
             add_terms(sums + i * PARTS, vec_load(rows[i] + at), factor, t);
         keep_until_here(factor);
     }
-    if (kind == FAR_ROWS)
-        look_ahead(DOTS, (char *const *)rows, round_up(t->tail_at, CACHE_LINE), &t->ahead, 1);
+    if (kind != FAR_ROWS)
+        return;
+    look_ahead(DOTS, (char *const *)rows, round_up(t->tail_at, CACHE_LINE), &t->ahead, 1);
     UNROLL
     for (int i = 0; i < DOTS; i++)
         add_terms(sums + i * PARTS, load_tail(rows[i], t, kind), t->last, t);
@@ -142,7 +163,7 @@ INLINE void add_few_rows(int count, vec sums[ROW_SUMS], const char *a, ptrdiff_t
         sums[i] = vec_zero();
     UNROLL
     for (int i = 0; i < count; i++)
-        add_terms(sums + i * PARTS, load_tail(a + i * down, t, kind), t->last, t);
+        start_with_tail(sums + i * PARTS, a + i * down, t, kind);
     for (; at + turn - VECTOR_BYTES < t->tail_at; at += turn) {
         UNROLL
         for (int i = 0; i < DOTS; i++) {
@@ -168,40 +189,70 @@ INLINE void add_few_rows(int count, vec sums[ROW_SUMS], const char *a, ptrdiff_t
     }
 }
 
-INLINE element element_in(block b, int i) { return element_of(b[i * PARTS], b[i * PARTS + PARTS - 1]); }
+typedef struct {
+    vec_factor alpha, beta;
+    use_of_c use;
+} y_scaling;
+
+/* These two update the first `count` elements of y, up to DOTS, with the totals of the rows. */
+INLINE void update_reals(char *y, const vec sums[ROW_SUMS], ptrdiff_t count, const y_scaling *by) {
+    const real alpha = by->alpha.re[0], beta = by->beta.re[0];
+    UNROLL
+    for (int i = 0; i < DOTS; i += BLOCK_REALS, y += BLOCK_BYTES) {
+        const block product = vec_totals(sums + i) * alpha;
+        if (count == DOTS)
+            *(unaligned_block *)y = by->use == C_UNREAD ? product : product + *(unaligned_block *)y * beta;
+        UNROLL
+        for (int j = 0; j < BLOCK_REALS; j++)
+            if (count < DOTS && i + j < count)
+                ((unaligned_real *)y)[j] =
+                    by->use == C_UNREAD ? product[j] : product[j] + ((unaligned_real *)y)[j] * beta;
+    }
+}
+
+INLINE void update_complex(char *y, const vec sums[ROW_SUMS], ptrdiff_t count, const y_scaling *by) {
+    enum { AT_ONCE = (int)DOTS < LANES ? (int)DOTS : LANES };
+    vec rows[DOTS];
+    UNROLL
+    for (int i = 0; i < DOTS; i++) {
+        const vec re = sums[i * PARTS], im = sums[i * PARTS + PARTS - 1];
+        rows[i] = vec_mix(re, im, 1, false) + vec_mix(re, im, 1, true);
+    }
+    UNROLL
+    for (int i = 0; i < DOTS; i += AT_ONCE, y += AT_ONCE * ELEMENT_BYTES) {
+        if (i >= count)
+            break;
+        const lane_set set = lanes_before(smaller(count - i, AT_ONCE));
+        const vec product = vec_scale(vec_fold(rows + i, AT_ONCE), by->alpha),
+                  old = by->use == C_UNREAD ? vec_zero() : vec_load_lanes(y, set, vec_nan());
+        const vec result = with_c(by->use, product, (const char *)&old, by->beta);
+        if (count == DOTS)
+            memcpy(y, &result, AT_ONCE * ELEMENT_BYTES);
+        else
+            vec_store_lanes(y, set, result);
+    }
+}
 
 INLINE void by_rows(const gemv_problem *p, const char *a, const char *x, char *y, ptrdiff_t m,
                     row_kind kind) {
     const ptrdiff_t down = p->a.down;
-    const element alpha = element_of_scalar(&p->alpha), beta = element_of_scalar(&p->beta);
+    const y_scaling scaling = {vec_factor_of(&p->alpha), vec_factor_of(&p->beta), use_of_y(&p->beta)};
     const row_terms t = terms_of(p, x, kind);
     vec sums[ROW_SUMS];
-    for (; m >= DOTS; m -= DOTS, a = opaque(a + DOTS * down)) {
+    for (; m >= DOTS; m -= DOTS, a = opaque(a + DOTS * down), y += DOTS * ELEMENT_BYTES) {
         add_rows(sums, (const char *[]){a, a + down, a + 2 * down, a + 3 * down}, &t, kind);
-        UNROLL
-        for (int i = 0; i < DOTS; i += BLOCK_ELEMENTS, y += BLOCK_BYTES)
-            update_block_of_y(y, block_times(vec_totals(sums + i * PARTS), alpha), beta);
+        (IS_COMPLEX ? update_complex : update_reals)(y, sums, DOTS, &scaling);
     }
     if (m == 0)
         return;
-    if (m == 1 && kind != SHORT_ROWS) {
-        add_few_rows(1, sums, a, down, &t, kind);
-        update_y(y, element_in(block_times(vec_totals(sums), alpha), 0), beta);
-        return;
-    }
     const char *const final = a + (m - 1) * down; /* spare sums repeat it */
-    if (m == 2 && kind != SHORT_ROWS)
+    if (m == 1 && kind != SHORT_ROWS)
+        add_few_rows(1, sums, a, down, &t, kind);
+    else if (m == 2 && kind != SHORT_ROWS)
         add_few_rows(2, sums, a, down, &t, kind);
     else
         add_rows(sums, (const char *[]){a, m > 1 ? a + down : a, final, final}, &t, kind);
-    UNROLL
-    for (int i = 0; i < DOTS - 1; i += BLOCK_ELEMENTS) {
-        const block product = block_times(vec_totals(sums + i * PARTS), alpha);
-        UNROLL
-        for (int j = 0; j < BLOCK_ELEMENTS; j++)
-            if (i + j < m)
-                update_y(y + (i + j) * ELEMENT_BYTES, element_in(product, j), beta);
-    }
+    (IS_COMPLEX ? update_complex : update_reals)(y, sums, smaller(m, DOTS - 1), &scaling);
 }
 
 void KERNEL_OF_WIDTH(gemv_by_rows)(const gemv_problem *p, const char *a, const char *x, char *y,
@@ -209,7 +260,8 @@ void KERNEL_OF_WIDTH(gemv_by_rows)(const gemv_problem *p, const char *a, const c
     if (VECTOR_BYTES == BLOCK_BYTES && LANES > 1 && p->a.cols < LANES)
         by_rows(p, a, x, y, m, SHORT_ROWS);
     else if (VECTOR_BYTES == BRISK_WIDEST_BYTES && p->a.cols >= 2 * LANES &&
-             m * p->a.cols * ELEMENT_BYTES > GEMM_NEAR_BYTES)
+             m * p->a.cols * ELEMENT_BYTES >
+                 (p->a.cols * ELEMENT_BYTES > AHEAD_BYTES ? GEMM_NEAR_BYTES : FAR_BYTES))
         by_rows(p, a, x, y, m, FAR_ROWS);
     else
         by_rows(p, a, x, y, m, NEAR_ROWS);

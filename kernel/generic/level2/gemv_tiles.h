@@ -20,10 +20,8 @@ INTERNAL gemv_strip KERNEL(gemv_by_rows_16), KERNEL(gemv_by_rows_32), KERNEL(gem
 INTERNAL ptrdiff_t KERNEL(gemv_short_rows)(const gemv_problem *p, const char *a, const char *x, char *y,
                                            ptrdiff_t m);
 
-/* Computes all the rows, which must fill a vector, with most of the columns. Returns the columns done. y is
- * contiguous. */
-INTERNAL ptrdiff_t KERNEL(gemv_tall)(const gemv_problem *p, const char *a, const char *x, char *y,
-                                     ptrdiff_t m);
+/* For contiguous columns of more than a vector, and a contiguous y. */
+INTERNAL gemv_strip KERNEL(gemv_tall);
 
 /* The problem as a product of one column, for what gemv borrows from GEMM. */
 INLINE void describe_as_product(gemm_terms *t, const gemv_problem *p) {
@@ -37,23 +35,19 @@ INLINE void describe_as_product(gemm_terms *t, const gemv_problem *p) {
     t->conjugate = IS_COMPLEX && p->conjugates_a ? CONJUGATE_A : 0;
 }
 
-/* y = product + beta y, for one element and for a block. A complex 1 is no factor: it would turn Inf to NaN.
+/* A complex beta of 1 is no factor: it would turn Inf to NaN.
  */
 INLINE bool is_complex_one(element x) { return IS_COMPLEX && element_re(x) == 1 && element_im(x) == 0; }
 
+INLINE use_of_c use_of_y(const scalar *beta) {
+    return equals(beta, 0) ? C_UNREAD : IS_COMPLEX && equals(beta, 1) ? C_ADDED : C_SCALED;
+}
+
+/* y = product + beta y */
 INLINE void update_y(char *y, element product, element beta) {
     element_store(y, element_is_zero(beta)  ? product
                      : is_complex_one(beta) ? element_add(element_at(y), product)
                                             : element_multiply_add(beta, element_at(y), product));
-}
-
-INLINE void update_block_of_y(char *y, block product, element beta) {
-    unaligned_block *const out = (unaligned_block *)y;
-    if (!element_is_zero(beta)) {
-        const block old = *out;
-        product += is_complex_one(beta) ? old : block_times(old, beta);
-    }
-    *out = product;
 }
 
 #endif

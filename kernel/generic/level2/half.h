@@ -12,7 +12,7 @@
 
    Places count rows and columns along the grid. The vectors are copied to the same grid, where they are
    contiguous and aligned, and have quiet NaNs in the places beyond their ends. Columns are taken a group at
-   a time, which share a head's rows; those left over are taken singly. */
+   a time, which share a head's rows; those left over are taken in a smaller group and singly. */
 #ifndef BRISK_LEVEL2_HALF_H
 #define BRISK_LEVEL2_HALF_H
 
@@ -24,8 +24,10 @@
 
 enum {
     /* More columns pass over the vectors less often. Each may need two factors and two sums in registers. */
-    ROOMY_GROUP = TILE_SUMS > 16 ? 4 : 4 / PARTS,
+    ROOMY_GROUP = (TILE_SUMS > 16 ? 8 : 4) / PARTS,
     GROUP = (int)ROOMY_GROUP < LANES ? (int)ROOMY_GROUP : LANES,
+    /* Of the columns left over, so many still go together. */
+    SMALL_GROUP = GROUP > 4 ? 4 : GROUP,
 };
 
 typedef struct {
@@ -34,7 +36,8 @@ typedef struct {
     ptrdiff_t first, end; /* the places of the rows */
     ptrdiff_t bytes;      /* of a vector's copy */
     bool is_lower;
-    bool is_far; /* too large for L1 */
+    bool is_far; /* worth prefetching */
+    bool goes_singly;
 } grid;
 
 INLINE grid grid_of(const half_problem *p) {
@@ -45,7 +48,8 @@ INLINE grid grid_of(const half_problem *p) {
                   first + p->n,
                   (p->n + spare) * ELEMENT_BYTES,
                   p->is_lower,
-                  p->n * p->n > 2 * GEMM_NEAR_BYTES / ELEMENT_BYTES};
+                  p->n * p->n > 2 * FAR_BYTES / ELEMENT_BYTES,
+                  false};
 }
 
 /* In bytes down a column. */
@@ -77,9 +81,13 @@ INLINE lane_set real_lane_of(ptrdiff_t i) { return 1U << i * PARTS; }
     for (ptrdiff_t place = (g)->first + ((share) ? (share)->first : 0),                                      \
                    end_place = (share) ? (g)->first + (share)->end : (g)->end;                               \
          place < end_place;) {                                                                               \
-        if (GROUP == 1 || ((place & (GROUP - 1)) == 0 && place + GROUP <= end_place)) {                      \
+        if (GROUP == 1 || (!(g)->goes_singly && (place & (GROUP - 1)) == 0 && place + GROUP <= end_place)) { \
             function(GROUP, place, __VA_ARGS__);                                                             \
             place += GROUP;                                                                                  \
+        } else if (SMALL_GROUP < GROUP && !(g)->goes_singly && (place & (SMALL_GROUP - 1)) == 0 &&           \
+                   place + SMALL_GROUP <= end_place) {                                                       \
+            function(SMALL_GROUP, place, __VA_ARGS__);                                                       \
+            place += SMALL_GROUP;                                                                            \
         } else {                                                                                             \
             function(1, place++, __VA_ARGS__);                                                               \
         }                                                                                                    \

@@ -84,7 +84,7 @@ INLINE void finish(bool scales, const grid *g, const half_problem *p, const char
         return;
     }
     const vector_parts v = parts_of_vector(g);
-    const use_of_c use = element_is_zero(beta) ? C_UNREAD : is_complex_one(beta) ? C_ADDED : C_SCALED;
+    const use_of_c use = scales ? use_of_y(&p->beta) : C_UNREAD;
     const vec_factor by_beta = scales ? vec_factor_of(&p->beta) : (vec_factor){0};
     y -= g->first * ELEMENT_BYTES;
     vec ragged = vec_flip(

@@ -1,6 +1,10 @@
 /* syr and syr2. With u = alpha x, they add u conj(v)' to the triangle, where v is x or y. syr2 also adds the
    conjugate transpose of that, v conj(u)'. */
+#include "kernel/generic/crowding.h"
 #include "kernel/generic/level2/half.h"
+
+/* Real columns so far apart outrun their stores: see crowding.h. */
+enum { CROWDED_STEP = 2048 };
 
 typedef struct {
     int terms;             /* a constant: 1 or 2 */
@@ -63,12 +67,15 @@ INLINE void update_group(int count, ptrdiff_t place, const grid *g, const update
         for (int c = 0; c < count; c++)
             vec_store(columns.at[c] + at, results[c]);
     }
+    if (count == 1 && g->goes_singly)
+        hold_back();
 }
 
 /* The conjugate of A gets the update of the conjugates. */
 INLINE void update(int terms, const half_problem *p, const half_share *share) {
     _Alignas(CACHE_LINE) char stack[GEMM_STACK_BYTES];
-    const grid g = grid_of(p);
+    grid g = grid_of(p);
+    g.goes_singly = !IS_COMPLEX && p->across % CROWDED_STEP == 0 && p->n > lines_that_stay(p->across);
     const vec signs = conjugating_if(p->conjugates_a);
     char *const u = share ? share->room : stack, *const v = u + g.bytes;
     vec_factor alpha = vec_factor_of(&p->alpha);

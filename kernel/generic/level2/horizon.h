@@ -8,6 +8,9 @@
 /* Covers the latency of L3, and keeps what eight columns have asked for in L1. */
 enum { AHEAD_BYTES = 512 };
 
+/* Up to here, a matrix of short columns comes from L2 as fast without help. */
+enum { FAR_BYTES = 192 << 10 };
+
 /* In bytes along the pass. Before `turn` it looks `near` ahead, and from there on `far`. */
 typedef struct {
     ptrdiff_t turn, near, far;

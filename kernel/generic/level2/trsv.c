@@ -116,6 +116,12 @@ INLINE void sum_and_solve(int count, ptrdiff_t place, const grid *g, const subst
     vec_store(s->copy + head, solved);
 }
 
+INLINE void take_groups(int count, ptrdiff_t columns, ptrdiff_t *place, const grid *g,
+                        const substitution *s) {
+    for (; columns > 0; columns -= count, *place += count * s->direction)
+        s->by_dots ? sum_and_solve(count, *place, g, s) : solve_and_eliminate(count, *place, g, s);
+}
+
 INLINE void substitute(bool by_dots, bool is_lower, const half_problem *p, char *room) {
     grid g = grid_of(p);
     g.is_lower = is_lower;
@@ -136,14 +142,17 @@ INLINE void substitute(bool by_dots, bool is_lower, const half_problem *p, char 
     if (!by_dots)
         copy_to_grid(&g, room, p->x, p->x_step, conjugating_if(s.conjugates));
     /* The odd columns are the longest. */
-    const ptrdiff_t odd = p->n & (GROUP - 1);
+    const ptrdiff_t single = p->n & (SMALL_GROUP - 1), few = p->n & (GROUP - SMALL_GROUP);
     ptrdiff_t place = direction > 0 ? g.first : g.end - 1;
-    for (ptrdiff_t left = by_dots ? 0 : odd; left > 0; left--, place += direction)
-        solve_and_eliminate(1, place, &g, &s);
-    for (ptrdiff_t left = p->n - odd; left > 0; left -= GROUP, place += GROUP * direction)
-        by_dots ? sum_and_solve(GROUP, place, &g, &s) : solve_and_eliminate(GROUP, place, &g, &s);
-    for (ptrdiff_t left = by_dots ? odd : 0; left > 0; left--, place += direction)
-        sum_and_solve(1, place, &g, &s);
+    if (!by_dots) {
+        take_groups(1, single, &place, &g, &s);
+        take_groups(SMALL_GROUP, few, &place, &g, &s);
+    }
+    take_groups(GROUP, p->n - single - few, &place, &g, &s);
+    if (by_dots) {
+        take_groups(SMALL_GROUP, few, &place, &g, &s);
+        take_groups(1, single, &place, &g, &s);
+    }
 }
 
 static NOINLINE void by_groups(const half_problem *p, const half_share *share) {

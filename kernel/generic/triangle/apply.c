@@ -71,11 +71,10 @@ static NOINLINE void one_by_one(const application *p) {
     }
 }
 
-/* A tile would leave most of its lanes idle. */
-INLINE bool has_few_vectors(const application *p) {
-    enum { SIZE_PER_VECTOR = 12 };
-    return p->vectors <= larger(LANES / 4, 1) &&
-           p->t->size >= SIZE_PER_VECTOR * p->vectors * (p->solves ? 2 : 1);
+/* A tile would have a single lane at work. */
+INLINE bool is_one_long_vector(const application *p) {
+    enum { LEAST_SIZE = 24 };
+    return p->vectors == 1 && p->t->size >= LEAST_SIZE * (p->solves ? 2 : 1);
 }
 
 INLINE void apply(bool solves, const application *p) {
@@ -96,7 +95,7 @@ INLINE void apply(bool solves, const application *p) {
 
 void KERNEL(trmm)(const triangle *t, char *x, ptrdiff_t step, ptrdiff_t next_vector, ptrdiff_t vectors) {
     const application p = {false, t, NULL, x, step, next_vector, vectors};
-    if (has_few_vectors(&p))
+    if (is_one_long_vector(&p))
         one_by_one(&p);
     else
         apply(false, &p);
@@ -112,12 +111,12 @@ INLINE bool wants_reciprocals(const triangle *t, ptrdiff_t vectors) {
 void KERNEL(trsm)(const triangle *t, char *x, ptrdiff_t step, ptrdiff_t next_vector, ptrdiff_t vectors) {
     _Alignas(CACHE_LINE) char room[TRIANGLE_MOST_SIZE * ELEMENT_BYTES];
     application p = {true, t, NULL, x, step, next_vector, vectors};
-    const bool are_few = has_few_vectors(&p);
-    if (!are_few && wants_reciprocals(t, vectors) &&
+    const bool is_alone = is_one_long_vector(&p);
+    if (!is_alone && wants_reciprocals(t, vectors) &&
         invert_diagonal(room, t->first, t->down + t->across, 0, t->size,
                         conjugating_if(IS_COMPLEX && t->conjugates)))
         p.reciprocals = room;
-    if (are_few || (IS_COMPLEX && !t->has_unit_diagonal && !p.reciprocals))
+    if (is_alone || (IS_COMPLEX && !t->has_unit_diagonal && !p.reciprocals))
         one_by_one(&p);
     else
         apply(true, &p);

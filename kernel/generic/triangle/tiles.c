@@ -36,9 +36,12 @@ INLINE void add_below(tile_shape s, vec *sums, const vec *column, int j, ptrdiff
     }
 }
 
+/* Made anew for each corner. Kept in registers, it would drive out sums. */
 INLINE tile_scaling scaling_of(const triangle *t) {
-    return tile_scaling_of(
-        &(gemm_terms){.alpha = t->alpha, .conjugate = IS_COMPLEX && t->conjugates ? CONJUGATE_B : 0});
+    __asm__ volatile("" : "+r"(t));
+    gemm_terms terms = {.conjugate = IS_COMPLEX && t->conjugates ? CONJUGATE_B : 0};
+    copy_scalar(&terms.alpha, &t->alpha);
+    return tile_scaling_of(&terms);
 }
 
 /* alpha x - the sum, for vector v of element j. */
@@ -50,9 +53,8 @@ INLINE vec remainder_of(tile_shape s, const vec *sums, int j, int v, const char 
                                 : vec_scale(tile_load(s, x, v), by->alpha) - sum;
 }
 
-INLINE void solve_corner(tile_shape s, vec *sums, const triangle *t, const char *corner, char *x,
-                         ptrdiff_t step, ptrdiff_t count, const char *reciprocals) {
-    const tile_scaling scaling = scaling_of(t);
+INLINE void solve_corner(tile_shape s, vec *sums, tile_scaling scaling, const triangle *t, const char *corner,
+                         char *x, ptrdiff_t step, ptrdiff_t count, const char *reciprocals) {
     UNROLL
     for (int j = 0; j < s.cols;
          j++, x = (char *)opaque(x + step), corner = opaque(corner + t->down + t->across)) {
@@ -77,22 +79,22 @@ INLINE void solve_corner(tile_shape s, vec *sums, const triangle *t, const char 
     }
 }
 
-INLINE void solve(tile_shape s, const triangle *t, const char *reciprocals, char *x, ptrdiff_t step) {
+INLINE void solve(tile_shape s, const triangle *given, const char *reciprocals, char *x, ptrdiff_t step) {
+    const triangle own = copy_of_triangle(given), *const t = &own;
     vec sums[TILE_SUMS];
     ptrdiff_t done = (size_t)t->size % s.cols;
     tile_clear(s, sums);
     if (done > 0)
-        solve_corner(s, sums, t, t->first, x, step, done, reciprocals);
+        solve_corner(s, sums, scaling_of(given), t, t->first, x, step, done, reciprocals);
     for (; done < t->size; done += s.cols) {
         const char *const corner = add_earlier(s, sums, t, x, step, done);
-        solve_corner(s, sums, t, corner, x + done * step, step, s.cols,
+        solve_corner(s, sums, scaling_of(given), t, corner, x + done * step, step, s.cols,
                      reciprocals ? reciprocals + done * ELEMENT_BYTES : NULL);
     }
 }
 
-INLINE void multiply_corner(tile_shape s, vec *sums, const triangle *t, const char *corner, char *x,
-                            ptrdiff_t step, ptrdiff_t count) {
-    const tile_scaling scaling = scaling_of(t);
+INLINE void multiply_corner(tile_shape s, vec *sums, tile_scaling scaling, const triangle *t,
+                            const char *corner, char *x, ptrdiff_t step, ptrdiff_t count) {
     UNROLL
     for (int j = 0; j < s.cols;
          j++, x = (char *)opaque(x + step), corner = opaque(corner + t->down + t->across)) {
@@ -113,31 +115,31 @@ INLINE void multiply_corner(tile_shape s, vec *sums, const triangle *t, const ch
     }
 }
 
-INLINE void multiply(tile_shape s, const triangle *t, char *x, ptrdiff_t step) {
+INLINE void multiply(tile_shape s, const triangle *given, char *x, ptrdiff_t step) {
+    const triangle own = copy_of_triangle(given), *const t = &own;
     vec sums[TILE_SUMS];
     ptrdiff_t left = t->size;
     for (; left >= s.cols; left -= s.cols) {
         const ptrdiff_t first = left - s.cols;
-        multiply_corner(s, sums, t, add_earlier(s, sums, t, x, step, first), x + first * step, step, s.cols);
+        const char *const corner = add_earlier(s, sums, t, x, step, first);
+        multiply_corner(s, sums, scaling_of(given), t, corner, x + first * step, step, s.cols);
     }
     tile_clear(s, sums);
-    multiply_corner(s, sums, t, t->first, x, step, left);
+    multiply_corner(s, sums, scaling_of(given), t, t->first, x, step, left);
 }
 
 #define EXISTS(height) (HAS_HEIGHT(height) && (height) <= SOLVE_VECTORS && ((height) > 0 || LANES > 1))
 #define DEFINE_TILES(height)                                                                                 \
     static void solve_##height(const triangle *t, const char *reciprocals, char *x, ptrdiff_t step,          \
                                ptrdiff_t vectors) {                                                          \
-        const triangle own = copy_of_triangle(t);                                                            \
         if (EXISTS(height))                                                                                  \
-            solve(tile_shape_of(height, SOLVE_COLS, vectors), &own, reciprocals, x, step);                   \
+            solve(tile_shape_of(height, SOLVE_COLS, vectors), t, reciprocals, x, step);                      \
     }                                                                                                        \
     static void multiply_##height(const triangle *t, const char *unused, char *x, ptrdiff_t step,            \
                                   ptrdiff_t vectors) {                                                       \
-        const triangle own = copy_of_triangle(t);                                                            \
         (void)unused;                                                                                        \
         if (EXISTS(height))                                                                                  \
-            multiply(tile_shape_of(height, SOLVE_COLS, vectors), &own, x, step);                             \
+            multiply(tile_shape_of(height, SOLVE_COLS, vectors), t, x, step);                                \
     }
 DEFINE_TILES(0)
 DEFINE_TILES(1)
