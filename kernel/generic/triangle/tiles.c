@@ -82,13 +82,10 @@ INLINE void solve_corner(tile_shape s, vec *sums, tile_scaling scaling, const tr
 INLINE void solve(tile_shape s, const triangle *given, const char *reciprocals, char *x, ptrdiff_t step) {
     const triangle own = copy_of_triangle(given), *const t = &own;
     vec sums[TILE_SUMS];
-    ptrdiff_t done = (size_t)t->size % s.cols;
-    tile_clear(s, sums);
-    if (done > 0)
-        solve_corner(s, sums, scaling_of(given), t, t->first, x, step, done, reciprocals);
-    for (; done < t->size; done += s.cols) {
+    for (ptrdiff_t done = 0, count = (size_t)(t->size - 1) % s.cols + 1; done < t->size;
+         done += count, count = s.cols) {
         const char *const corner = add_earlier(s, sums, t, x, step, done);
-        solve_corner(s, sums, scaling_of(given), t, corner, x + done * step, step, s.cols,
+        solve_corner(s, sums, scaling_of(given), t, corner, x + done * step, step, count,
                      reciprocals ? reciprocals + done * ELEMENT_BYTES : NULL);
     }
 }
@@ -118,14 +115,11 @@ INLINE void multiply_corner(tile_shape s, vec *sums, tile_scaling scaling, const
 INLINE void multiply(tile_shape s, const triangle *given, char *x, ptrdiff_t step) {
     const triangle own = copy_of_triangle(given), *const t = &own;
     vec sums[TILE_SUMS];
-    ptrdiff_t left = t->size;
-    for (; left >= s.cols; left -= s.cols) {
-        const ptrdiff_t first = left - s.cols;
+    for (ptrdiff_t left = t->size; left > 0; left -= s.cols) {
+        const ptrdiff_t first = larger(left - s.cols, 0);
         const char *const corner = add_earlier(s, sums, t, x, step, first);
-        multiply_corner(s, sums, scaling_of(given), t, corner, x + first * step, step, s.cols);
+        multiply_corner(s, sums, scaling_of(given), t, corner, x + first * step, step, left - first);
     }
-    tile_clear(s, sums);
-    multiply_corner(s, sums, scaling_of(given), t, t->first, x, step, left);
 }
 
 #define EXISTS(height) (HAS_HEIGHT(height) && (height) <= SOLVE_VECTORS && ((height) > 0 || LANES > 1))
