@@ -103,7 +103,13 @@ else()
   set(BRISK_ARCH_DIR kernel/portable)
   set(BRISK_ARCH_LIBRARIES m)
 endif()
-brisk_add_isa(portable kernel/portable WIDTHS 16)
+# Beside a vector instruction set, the portable kernels serve few processors. Optimising them for size saves a fifth of
+# their code, at about the same speed.
+set(for_size "")
+if(BRISK_ISAS AND "-O2" IN_LIST BRISK_LIBRARY_FLAGS)
+  set(for_size -Os)
+endif()
+brisk_add_isa(portable kernel/portable WIDTHS 16 FLAGS ${for_size})
 
 # Where detect.c names the table of an instruction set that is left out, it gets the least of those that are built.
 if(NOT BRISK_ISAS)

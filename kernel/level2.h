@@ -41,8 +41,8 @@ enum { GER_TALL_ROWS = 128 };
      symv   y = alpha A x + beta y                          A is Hermitian, and so symmetric if it is real
      syr    A += alpha x conj(x)'                           likewise; alpha is real
      syr2   A += alpha x conj(y)' + conj(alpha) y conj(x)'  likewise
-     trmv   y = op(A) x                                     A is 0 outside its triangle; y is x, unless there
-   is a share trsv   x becomes the y for which op(A) y = x           likewise
+     trmv   x = op(A) x                                     A is 0 outside its triangle; y is x
+     trsv   x = the inverse of op(A) times x                 likewise
 
    A Hermitian diagonal's imaginary parts are not read, and an update leaves them 0. */
 typedef struct {
@@ -56,9 +56,9 @@ typedef struct {
     bool transposes, has_unit_diagonal; /* of trmv and trsv. A unit diagonal is not read */
 } half_problem;
 
-/* The columns of the triangle that count, as if the others were 0, and room for copies of the vectors.
-   trsv takes only all of them. The room is aligned to a cache line, and has half_room_bytes. If it is NULL,
-   the kernel does all columns by slow loops. */
+/* For symv, syr and syr2: the columns of the triangle that count, as if the others were 0, and room for
+   copies of the vectors. The room is aligned to a cache line, and has half_room_bytes. If it is NULL, the
+   kernel does all columns by slow loops. */
 typedef struct {
     ptrdiff_t first, end;
     char *room;

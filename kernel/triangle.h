@@ -28,6 +28,9 @@ typedef struct {
    rows. Strips beyond the triangle are ignored. */
 typedef void syrk_kernel(const rank_update *p, ptrdiff_t first_strip, ptrdiff_t end_strip);
 
+/* Up to this order, long contiguous rows may be multiplied as they lie. */
+enum { SYRK_MOST_DOTS = 16 };
+
 enum { TRIANGLE_MOST_SIZE = 128 };
 
 /* A lower triangle, with T(i, l) at first + i * down + l * across. An upper one is walked from its far end,

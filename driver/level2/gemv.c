@@ -47,11 +47,15 @@ static void run_task(const void *context, ptrdiff_t index) {
 /* Shares serve where the rows are too few to go round, and where y would get so many additions that it rounds
  * too much. */
 static gemv_plan plan_of(element_type type, const gemv_problem *p, ptrdiff_t tasks) {
-    enum { LEAST_COLUMN_BYTES = 4096, LEAST_ROWS = 8, ROW_STEP = 4, MOST_SHARES = 256, MOST_ADDITIONS = 32 };
+    enum { LEAST_LINE_BYTES = 2048, LEAST_ROWS = 8, ROW_STEP = 4, MOST_SHARES = 256, MOST_ADDITIONS = 32 };
     const ptrdiff_t element = bytes_of(type), rows = p->a.rows, terms = p->a.cols;
     const bool by_columns = p->a.down == element && rows > 1;
+    const bool has_long_lines = (by_columns ? rows : terms) >= tasks * LEAST_LINE_BYTES / element;
+    /* Each block of rows would gather an x with gaps again. */
     const bool cuts_rows =
-        rows >= tasks * (by_columns ? LEAST_COLUMN_BYTES / element : LEAST_ROWS) || rows > terms * LEAST_ROWS;
+        rows > terms * LEAST_ROWS ||
+        (by_columns ? has_long_lines
+                    : rows >= tasks * LEAST_ROWS && !(has_long_lines && p->x_step != element));
     gemv_plan plan = {type, p, .result_bytes = round_up(rows * element, CACHE_LINE)};
     const ptrdiff_t for_rounding = smaller(terms / GEMV_LONGEST_SUM / MOST_ADDITIONS, MOST_SHARES);
     const ptrdiff_t shares =

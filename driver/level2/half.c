@@ -1,6 +1,6 @@
-/* The routines of a triangle and vectors. A large one is cut into shares of its columns, which depend on the
-   problem alone, so any number of threads gives the same bits. Each share of a product has a result of its
-   own. */
+/* The routines of a triangle and vectors. A large symmetric one is cut into shares of its columns, and a
+   large triangular one into halves. The cuts depend on the problem alone, so any number of threads gives the
+   same bits. */
 #include "driver/level2/level2.h"
 #include "driver/runtime/scratch.h"
 #include "driver/threads/threads.h"
@@ -10,7 +10,7 @@ typedef struct {
     half_kernel *kernel;
     const half_problem *whole;
     ptrdiff_t shares;
-    /* Each share's scratch is the kernel's room, and then its result if it has one. */
+    /* Each share's scratch is the kernel's room, and then for symv its result. */
     char *scratch;
     ptrdiff_t room_bytes, share_bytes;
 } half_plan;
@@ -39,7 +39,7 @@ static void run_share(const void *context, ptrdiff_t index) {
                                 : &(half_share){shortest, longest, room});
 }
 
-static void run_large(tuned_route routine, element_type type, const half_problem *p, ptrdiff_t shares,
+static void by_shares(tuned_route routine, element_type type, const half_problem *p, ptrdiff_t shares,
                       int threads) {
     const ptrdiff_t vector_bytes = p->n * bytes_of(type), room_bytes = half_room_bytes(vector_bytes);
     const ptrdiff_t result_bytes = round_up(vector_bytes, CACHE_LINE);
@@ -48,7 +48,7 @@ static void run_large(tuned_route routine, element_type type, const half_problem
     while ((shares > 2 && shares * ORDER_PER_SHARE > p->n) ||
            (shares > 1 && shares * (room_bytes + result_bytes) > SCRATCH_LIMIT))
         shares /= 2;
-    const bool has_results = shares > 1 && (routine == TUNED_SYMV || routine == TUNED_TRMV),
+    const bool has_results = shares > 1 && routine == TUNED_SYMV,
                fits_stack = vector_bytes <= HALF_STACK_BYTES;
     half_plan plan = {type,
                       half_kernel_of(routine, type),
@@ -65,13 +65,40 @@ static void run_large(tuned_route routine, element_type type, const half_problem
     }
     brisk_parallel_for(shares, threads, run_share, &plan);
     if (has_results)
-        brisk_add_shares(
-            type,
-            (gemv_problem){.a = {plan.scratch + room_bytes, p->n, shares, bytes_of(type), plan.share_bytes},
-                           .y = p->y,
-                           .y_step = p->y_step,
-                           .alpha = one_of(type),
-                           .beta = routine == TUNED_SYMV ? p->beta : real_scalar(type, 0)});
+        brisk_add_shares(type, (gemv_problem){.a = {plan.scratch + room_bytes, p->n, shares, bytes_of(type),
+                                                    plan.share_bytes},
+                                              .y = p->y,
+                                              .y_step = p->y_step,
+                                              .alpha = one_of(type),
+                                              .beta = p->beta});
+}
+
+/* trmv and trsv. Halving the triangle leaves a gemv, by which the earlier half of x, in the order of solving,
+ * adds to the later. */
+// NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the size
+static void by_halves(tuned_route routine, element_type type, const half_problem *p) {
+    enum { MOST_ORDER = 256, STEP = 32 };
+    if (p->n <= MOST_ORDER) {
+        half_kernel_of(routine, type)(p, NULL);
+        return;
+    }
+    const bool solves = routine == TUNED_TRSV;
+    half_problem top = *p, bottom = *p;
+    top.n = round_up(p->n / 2, STEP);
+    bottom.n -= top.n;
+    bottom.a += top.n * (p->across + bytes_of(type));
+    bottom.y = bottom.x += top.n * p->x_step;
+    const matrix_view a = {p->a, p->n, p->n, bytes_of(type), p->across};
+    const matrix_view beside =
+        p->is_lower ? submatrix_of(a, top.n, 0, bottom.n, top.n) : submatrix_of(a, 0, top.n, top.n, bottom.n);
+    const half_problem *earlier = p->is_lower != p->transposes ? &top : &bottom,
+                       *later = earlier == &top ? &bottom : &top;
+    by_halves(routine, type, solves ? earlier : later);
+    brisk_gemv(type,
+               &(gemv_problem){p->transposes ? transpose_of(beside) : beside, earlier->x, later->x, p->x_step,
+                               p->x_step, real_scalar(type, solves ? -1 : 1), one_of(type), p->conjugates_a},
+               NULL);
+    by_halves(routine, type, solves ? later : earlier);
 }
 
 route_id brisk_half(tuned_route routine, element_type type, const half_problem *p, call_site *site) {
@@ -83,13 +110,16 @@ route_id brisk_half(tuned_route routine, element_type type, const half_problem *
     }
     const ptrdiff_t elements = capped_product(p->n, p->n) / 2,
                     bytes = capped_product(elements, bytes_of(type));
-    const bool is_serial = routine == TUNED_TRSV;
-    const int threads = is_serial ? 1 : brisk_threads_for(bytes, BYTES_PER_THREAD);
+    const bool is_triangular = routine >= TUNED_TRMV;
+    const int threads = brisk_threads_for(is_triangular ? bytes / 2 : bytes, BYTES_PER_THREAD);
     /* A real syr only moves memory, which OpenBLAS does at least as fast. */
     const unsigned expected =
         routine == TUNED_SYR && type == real_type_of(type) ? BEATS_NONE : BEATS_OPENBLAS;
     if (forwards_large(site, &(large_call){routine, type, elements, threads, expected}))
         return ROUTE_FALLBACK;
-    run_large(routine, type, p, is_serial ? 1 : shares_of_bytes(bytes), threads);
+    if (is_triangular)
+        by_halves(routine, type, p);
+    else
+        by_shares(routine, type, p, shares_of_bytes(bytes), threads);
     return ROUTE_BLOCKED;
 }

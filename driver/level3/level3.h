@@ -15,13 +15,6 @@ int brisk_threads_for_work(element_type type, ptrdiff_t multiply_adds);
 
 route_id brisk_rank_update(element_type type, const rank_update *p, call_site *site);
 
-/* The kernels would take a real beta for a complex one. */
-INLINE bool needs_scaling_first(element_type type, const rank_update *p) {
-    const scalar *const beta = &p->products->terms.beta;
-    return p->is_hermitian &&
-           (type == TYPE_C ? beta->s[0] != 0 && beta->s[0] != 1 : beta->d[0] != 0 && beta->d[0] != 1);
-}
-
 /* Multiplies the triangle of C by its beta, and does no more. */
 void brisk_scale_triangle(element_type type, const rank_update *p);
 

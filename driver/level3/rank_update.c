@@ -53,15 +53,17 @@ typedef struct {
 /* Strips are dealt back and forth, since they grow shorter. */
 static void update_strips(const void *context, ptrdiff_t part) {
     /* A deeper piece of k passes over C less often, but every strip of C reads it again, from L2. */
-    enum { CACHED_DEPTH = 128 };
+    enum { CACHED_DEPTH = 128, DOTS_DEPTH = 1024 };
     const division *d = context;
-    const ptrdiff_t k = d->whole->products->terms.k, depth = even_piece(k, CACHED_DEPTH, 1);
+    const gemm_terms *t = &d->whole->products->terms;
+    const bool may_take_dots = d->whole->n <= SYRK_MOST_DOTS && t->a_across == bytes_of(d->type);
+    const ptrdiff_t k = t->k, depth = even_piece(k, may_take_dots ? DOTS_DEPTH : CACHED_DEPTH, 1);
     const ptrdiff_t strips = divide_up(d->whole->n, brisk_gemm_shortcuts[d->type].kernels->panel_rows);
     for (ptrdiff_t l = 0; l < k; l += depth) {
         const rank_update piece = piece_of_k(d->type, d->whole, l, depth);
-        for (ptrdiff_t s = 0; s < strips; s++)
+        for (ptrdiff_t s = 0, count = d->parts > 1 ? 1 : strips; s < strips; s += count)
             if (smaller(s % (2 * d->parts), 2 * d->parts - 1 - s % (2 * d->parts)) == part)
-                brisk_active_kernels->of[d->type].syrk(&piece, s, s + 1);
+                brisk_active_kernels->of[d->type].syrk(&piece, s, s + count);
     }
 }
 
@@ -128,11 +130,20 @@ static rank_update triangle_from(element_type type, const rank_update *p, ptrdif
     return part;
 }
 
+/* A product would take a real beta to be complex. */
+static void scale_as_reals_first(element_type type, gemm_problem *p) {
+    if ((type == TYPE_C ? p->terms.beta.s[0] : p->terms.beta.d[0]) == 0)
+        return;
+    scale_columns(real_type_of(type), &p->terms.beta, p->c, 2 * p->m, p->n, p->terms.c_across);
+    p->terms.beta = one_of(type);
+}
+
 /* The half whose rows the product takes fills whole tiles. */
 // NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the size
 static void by_halves(element_type type, const rank_update *p) {
-    enum { MOST_SIZE = 128, STEP = 48 };
-    if (p->n <= MOST_SIZE) {
+    enum { STEP = 48 };
+    /* With a very short k the time goes to C, which a product reaches in a better order. */
+    if (p->n <= (p->products->terms.k <= GEMM_SHALLOW_REALS / 2 ? STEP : TRIANGLE_MOST_SIZE)) {
         update_small_triangle(type, p);
         return;
     }
@@ -141,12 +152,13 @@ static void by_halves(element_type type, const rank_update *p) {
     const rank_update of_rows = triangle_from(type, p, top, rows),
                       of_cols = triangle_from(type, p, left, cols);
     by_halves(type, &of_cols);
+    char *const c = p->c + top * bytes_of(type) + left * p->products->terms.c_across;
     for (int i = 0; i < p->count; i++) {
-        const gemm_terms *t = &p->products[i].terms;
-        brisk_gemm(type,
-                   &(gemm_problem){*t, rows, cols, of_rows.products[i].a, of_cols.products[i].b,
-                                   p->c + top * bytes_of(type) + left * t->c_across},
-                   NULL);
+        gemm_problem product = {p->products[i].terms,  rows, cols, of_rows.products[i].a,
+                                of_cols.products[i].b, c};
+        if (p->is_hermitian)
+            scale_as_reals_first(type, &product);
+        brisk_gemm(type, &product, NULL);
     }
     by_halves(type, &of_rows);
 }
@@ -158,14 +170,9 @@ route_id brisk_rank_update(element_type type, const rank_update *p, call_site *s
                   : forwards_large(site, &(large_call){p->count == 1 ? TUNED_SYRK : TUNED_SYR2K, type, work,
                                                        brisk_threads_for_work(type, work), BEATS_OPENBLAS}))
         return ROUTE_FALLBACK;
-    rank_update own = *p;
-    if (needs_scaling_first(type, p)) {
-        brisk_scale_triangle(type, p);
-        own.products->terms.beta = one_of(type);
-    }
     if (is_direct)
-        brisk_active_kernels->of[type].syrk(&own, 0, p->n);
+        update_strips(&(division){type, p, 1, NULL}, 0);
     else
-        by_halves(type, &own);
+        by_halves(type, p);
     return is_direct ? ROUTE_DIRECT : ROUTE_BLOCKED;
 }

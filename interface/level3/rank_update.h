@@ -87,8 +87,6 @@ INLINE bool ran_small(const call *g) {
     if (!LIKELY(is_small_call(ELEMENT_TYPE, g->n, g->k) && !has_zero_alpha(g)))
         return false;
     describe_problem(&p, g);
-    if (needs_scaling_first(ELEMENT_TYPE, &p))
-        return false;
     brisk_active_kernels->of[ELEMENT_TYPE].syrk(&p, 0, g->n);
     return true;
 }

@@ -1,6 +1,7 @@
 /* Covers a block of C with tiles, from operands as they lie. */
 #include "kernel/generic/crowding.h"
 #include "kernel/generic/gemm/tile.h"
+#include "masked.h"
 
 #define TALLEST_TILE ((ptrdiff_t)TILE_MAX_VECTORS * LANES)
 
@@ -223,7 +224,6 @@ void KERNEL(gemm_scale)(const gemm_terms *t, const char *a, const char *b, char 
     (void)a, (void)b;
     if (equals(&t->beta, 1))
         return;
-    const gemm_terms scaling = {.alpha = t->beta, .beta = scalar_of(0)};
     const vec_factor beta = vec_factor_of(&t->beta);
     for (ptrdiff_t j = 0; j < n; j++, c += t->c_across) {
         if (equals(&t->beta, 0)) {
@@ -233,7 +233,10 @@ void KERNEL(gemm_scale)(const gemm_terms *t, const char *a, const char *b, char 
         char *at = c, *end = c + m * ELEMENT_BYTES;
         for (; end - at >= VECTOR_BYTES; at += VECTOR_BYTES)
             vec_store(at, vec_scale(vec_load(at), beta));
-        for (; at < end; at += ELEMENT_BYTES)
-            update_element(&scaling, at, (real[]){real_at(at), real_at(at + ELEMENT_BYTES - REAL_BYTES)});
+        const lane_set rest = lanes_before((end - at) / ELEMENT_BYTES);
+        if (rest && m == 1) /* as in a vector with gaps, where a masked store would delay the next load */
+            vec_store_lane(at, vec_scale(vec_splat_element(at), beta), 0);
+        else if (rest)
+            vec_store_lanes(at, rest, vec_scale(vec_load_lanes(at, rest, vec_nan()), beta));
     }
 }

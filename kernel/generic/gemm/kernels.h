@@ -91,6 +91,10 @@ INLINE void prefetch_run(prefetch_level level, const char *start, ptrdiff_t byte
 /* What beta asks for. A complex 1 is no factor, since it would turn Inf to NaN. */
 typedef enum { C_UNREAD, C_ADDED, C_SCALED } use_of_c;
 
+INLINE use_of_c use_of(const scalar *beta) {
+    return equals(beta, 0) ? C_UNREAD : IS_COMPLEX && equals(beta, 1) ? C_ADDED : C_SCALED;
+}
+
 /* Calls an inline function with the use of C as a constant first argument, so that its loops have no test. */
 #define FOR_USE_OF_C(t, function, ...)                                                                       \
     (equals(&(t)->beta, 0)                 ? function(C_UNREAD, __VA_ARGS__)                                 \

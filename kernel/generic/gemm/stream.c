@@ -156,12 +156,13 @@ static void stream_c(const gemm_terms *t, const char *a, const char *b, char *c,
 }
 
 /* The tiles take each strip in turn, and the first prefetches the next. A narrow tile needs that only if each
-   of its loads spans two cache lines. */
+   of its loads spans two cache lines, or if it is a single column with a large A. */
 static void stream_a(const gemm_terms *t, const char *a, const char *b, char *c, ptrdiff_t m, ptrdiff_t n) {
+    enum { FAR_BYTES = 192 << 10 };
     const ptrdiff_t piece = even_piece(n, PANEL_COLS, 1);
     const ptrdiff_t strips = m / PANEL_ROWS, strips_at_once = n > PANEL_COLS ? 1 : strips;
-    const bool prefetches =
-        (n >= PREFETCH_COLS && (n > PANEL_COLS || t->k > PANEL_COLS)) || splits_lines(a, t->a_across);
+    const bool prefetches = (n >= PREFETCH_COLS && (n > PANEL_COLS || t->k > PANEL_COLS)) ||
+                            splits_lines(a, t->a_across) || (n == 1 && m * t->k * ELEMENT_BYTES > FAR_BYTES);
     const prefetching others = {.c = n > PANEL_COLS && t->k < GEMM_THIN ? AHEAD_BYTES : 0},
                       first = {prefetches, others.c, NULL};
     for (ptrdiff_t at = 0; at < strips * STRIP_BYTES; at += strips_at_once * STRIP_BYTES)

@@ -78,7 +78,7 @@ static NOINLINE void with_copied_x(const gemv_problem *p, const char *a, const c
 enum { CROWDED_COLUMNS = 8 };
 
 INLINE bool are_crowded(const gemv_problem *p, ptrdiff_t m) {
-    return p->a.cols > 3 * lines_that_stay(p->a.across) && p->a.across > 2 * m * ELEMENT_BYTES;
+    return p->a.cols > 3 * lines_that_stay(p->a.across) && p->a.across > 2 * m * ELEMENT_BYTES && m > LANES;
 }
 
 static NOINLINE void with_crowded_columns(const gemv_problem *p, const char *a, const char *x, char *y,
@@ -93,7 +93,7 @@ static NOINLINE void with_crowded_columns(const gemv_problem *p, const char *a, 
 
 /* For a matrix beyond L1, unless a tile covers its columns and so goes straight through it. */
 INLINE bool is_tall(const gemv_problem *p, ptrdiff_t m) {
-    enum { LEAST_BYTES = 512, LEAST_COLS = 8 };
+    enum { LEAST_BYTES = 3 * TILE_MAX_VECTORS * VECTOR_BYTES / 2, LEAST_COLS = 17 };
     return m > LEAST_BYTES / ELEMENT_BYTES && p->a.cols >= LEAST_COLS &&
            m * p->a.cols * ELEMENT_BYTES > GEMM_NEAR_BYTES;
 }
@@ -133,24 +133,18 @@ INLINE void by_elements(ptrdiff_t depth, const gemv_problem *p, const char *a, c
                         ptrdiff_t m) {
     gemv_problem own; /* which the stores to y cannot alias */
     copy_shared(&own, p);
-    const element alpha = element_of_scalar(&own.alpha), beta = element_of_scalar(&own.beta);
-    for (; !IS_COMPLEX && m > 0; m--, a += own.a.down, y += own.y_step) {
-        element sum = element_multiply(element_at(a), element_at(x));
-        for (ptrdiff_t l = 1; l < depth; l++)
-            sum = element_multiply_add(element_at(a + l * own.a.across), element_at(x + l * own.x_step), sum);
-        update_y(y, element_multiply(alpha, sum), beta);
-    }
-    /* A complex element fills a vector, whose multiply-adds are fused. */
     const vec signs = conjugating_if(IS_COMPLEX && own.conjugates_a);
-    const vec_factor by_alpha = vec_factor_of(&own.alpha), by_beta = vec_factor_of(&own.beta);
-    const use_of_c use = use_of_y(&own.beta);
-    for (; IS_COMPLEX && m > 0; m--, a += own.a.down, y += own.y_step) {
-        by_parts sum = product_of(vec_flip(vec_splat_element(a), signs), splat_parts(x));
+    const vec_factor alpha = vec_factor_of(&own.alpha), beta = vec_factor_of(&own.beta);
+    const use_of_c use = use_of(&own.beta);
+    const by_parts first = splat_parts(x), second = splat_parts(depth > 1 ? x + own.x_step : x);
+    /* An element fills a vector, whose multiply-adds are fused. */
+    for (; m > 0; m--, a += own.a.down, y += own.y_step) {
+        by_parts sum = product_of(vec_flip(vec_splat_element(a), signs), first);
         for (ptrdiff_t l = 1; l < depth; l++)
             sum = plus_product(sum, vec_flip(vec_splat_element(a + l * own.a.across), signs),
-                               splat_parts(x + l * own.x_step));
+                               l == 1 ? second : splat_parts(x + l * own.x_step));
         const vec old = use == C_UNREAD ? vec_zero() : vec_splat_element(y);
-        vec_store_lane(y, with_c(use, vec_scale(joined(sum), by_alpha), (const char *)&old, by_beta), 0);
+        vec_store_lane(y, with_c(use, vec_scale(joined(sum), alpha), (const char *)&old, beta), 0);
     }
 }
 

@@ -70,10 +70,13 @@ void KERNEL(gemv_tall)(const gemv_problem *p, const char *a, const char *x, char
         ptrdiff_t j = 0;
         for (; j + GROUP <= p->a.cols; j += GROUP)
             add_group(GROUP, p, a + j * p->a.across, x + j * p->x_step, signs, rows);
-        for (; j + 2 <= p->a.cols; j += 2)
-            add_group(2, p, a + j * p->a.across, x + j * p->x_step, signs, rows);
-        if (j < p->a.cols)
-            add_group(1, p, a + j * p->a.across, x + j * p->x_step, signs, rows);
-        finish(use_of_y(&p->beta), p, y, signs, rows);
+        UNROLL
+        for (int level = __builtin_ctz(GROUP) - 1; level >= 0; level--) {
+            if (p->a.cols >> level & 1) {
+                add_group(1 << level, p, a + j * p->a.across, x + j * p->x_step, signs, rows);
+                j += 1 << level;
+            }
+        }
+        finish(use_of(&p->beta), p, y, signs, rows);
     }
 }

@@ -79,8 +79,7 @@ typedef struct {
     const char *x;
     ptrdiff_t tail_at, tail_reals;
     vec_bits keeps;
-    vec last;         /* the tail of x */
-    vec signs[PARTS]; /* with which x meets a row in each sum */
+    vec last; /* the tail of x */
     horizon ahead;
 } row_terms;
 
@@ -100,21 +99,17 @@ INLINE row_terms terms_of(const gemv_problem *p, const char *x, row_kind kind) {
                    .keeps = mask_last((LANES - (-k & (LANES - 1))) * PARTS)};
     t.ahead = horizon_of(0, k * ELEMENT_BYTES, DOTS * p->a.down, 1);
     t.last = load_tail(x, &t, kind);
-    t.signs[0] = conjugating_if(IS_COMPLEX && !p->conjugates_a);
-    t.signs[PARTS - 1] = conjugating_if(IS_COMPLEX && p->conjugates_a);
     return t;
 }
 
 /* What a vector of x multiplies a row by, in one of its sums. */
-INLINE vec factor_for(int part, vec x, const row_terms *t) {
-    return IS_COMPLEX ? vec_flip(part ? vec_swap_pairs(x) : x, t->signs[part]) : x;
-}
+INLINE vec factor_for(int part, vec x) { return part ? vec_swap_pairs(x) : x; }
 
-INLINE void add_terms(vec sums[PARTS], vec row, vec x, const row_terms *t) {
+INLINE void add_terms(vec sums[PARTS], vec row, vec x) {
     row = IS_COMPLEX ? in_register(row) : row;
     UNROLL
     for (int part = 0; part < PARTS; part++) {
-        sums[part] = vec_fma(row, factor_for(part, x, t), sums[part]);
+        sums[part] = vec_fma(row, factor_for(part, x), sums[part]);
         if (IS_COMPLEX) /* or GCC keeps some in memory */
             sums[part] = in_register(sums[part]);
     }
@@ -124,7 +119,7 @@ INLINE void start_with_tail(vec sums[PARTS], const char *row, const row_terms *t
     const vec tail = load_tail(row, t, kind);
     UNROLL
     for (int part = 0; part < PARTS; part++)
-        sums[part] = tail * factor_for(part, t->last, t);
+        sums[part] = tail * factor_for(part, t->last);
 }
 
 INLINE void add_rows(vec sums[ROW_SUMS], const char *const rows[DOTS], const row_terms *t, row_kind kind) {
@@ -142,7 +137,7 @@ INLINE void add_rows(vec sums[ROW_SUMS], const char *const rows[DOTS], const row
             look_ahead(DOTS, (char *const *)rows, at, &t->ahead, 1);
         UNROLL
         for (int i = 0; i < DOTS; i++)
-            add_terms(sums + i * PARTS, vec_load(rows[i] + at), factor, t);
+            add_terms(sums + i * PARTS, vec_load(rows[i] + at), factor);
         keep_until_here(factor);
     }
     if (kind != FAR_ROWS)
@@ -150,7 +145,7 @@ INLINE void add_rows(vec sums[ROW_SUMS], const char *const rows[DOTS], const row
     look_ahead(DOTS, (char *const *)rows, round_up(t->tail_at, CACHE_LINE), &t->ahead, 1);
     UNROLL
     for (int i = 0; i < DOTS; i++)
-        add_terms(sums + i * PARTS, load_tail(rows[i], t, kind), t->last, t);
+        add_terms(sums + i * PARTS, load_tail(rows[i], t, kind), t->last);
 }
 
 /* One row or two, whose vectors take turns among the sums, which end as add_rows leaves them. */
@@ -171,13 +166,13 @@ INLINE void add_few_rows(int count, vec sums[ROW_SUMS], const char *a, ptrdiff_t
             if (kind == FAR_ROWS)
                 prefetch_to_l1(a + i % count * down + along + SPLIT_AHEAD_BYTES);
             add_terms(sums + i * PARTS, vec_load(a + i % count * down + along),
-                      in_register(vec_load(t->x + along)), t);
+                      in_register(vec_load(t->x + along)));
         }
     }
     for (; at < t->tail_at; at += VECTOR_BYTES) {
         UNROLL
         for (int i = 0; i < count; i++)
-            add_terms(sums + i * PARTS, vec_load(a + i * down + at), vec_load(t->x + at), t);
+            add_terms(sums + i * PARTS, vec_load(a + i * down + at), vec_load(t->x + at));
     }
     UNROLL
     for (int part = 0; part < PARTS; part++) {
@@ -192,6 +187,7 @@ INLINE void add_few_rows(int count, vec sums[ROW_SUMS], const char *a, ptrdiff_t
 typedef struct {
     vec_factor alpha, beta;
     use_of_c use;
+    vec signs[PARTS]; /* of the terms of a complex row's sums */
 } y_scaling;
 
 /* These two update the first `count` elements of y, up to DOTS, with the totals of the rows. */
@@ -215,7 +211,8 @@ INLINE void update_complex(char *y, const vec sums[ROW_SUMS], ptrdiff_t count, c
     vec rows[DOTS];
     UNROLL
     for (int i = 0; i < DOTS; i++) {
-        const vec re = sums[i * PARTS], im = sums[i * PARTS + PARTS - 1];
+        const vec re = vec_flip(sums[i * PARTS], by->signs[0]),
+                  im = vec_flip(sums[i * PARTS + PARTS - 1], by->signs[PARTS - 1]);
         rows[i] = vec_mix(re, im, 1, false) + vec_mix(re, im, 1, true);
     }
     UNROLL
@@ -236,23 +233,29 @@ INLINE void update_complex(char *y, const vec sums[ROW_SUMS], ptrdiff_t count, c
 INLINE void by_rows(const gemv_problem *p, const char *a, const char *x, char *y, ptrdiff_t m,
                     row_kind kind) {
     const ptrdiff_t down = p->a.down;
-    const y_scaling scaling = {vec_factor_of(&p->alpha), vec_factor_of(&p->beta), use_of_y(&p->beta)};
+    y_scaling scaling = {
+        .alpha = vec_factor_of(&p->alpha), .beta = vec_factor_of(&p->beta), .use = use_of(&p->beta)};
+    scaling.signs[0] = conjugating_if(IS_COMPLEX && !p->conjugates_a);
+    scaling.signs[PARTS - 1] = conjugating_if(IS_COMPLEX && p->conjugates_a);
     const row_terms t = terms_of(p, x, kind);
     vec sums[ROW_SUMS];
     for (; m >= DOTS; m -= DOTS, a = opaque(a + DOTS * down), y += DOTS * ELEMENT_BYTES) {
         add_rows(sums, (const char *[]){a, a + down, a + 2 * down, a + 3 * down}, &t, kind);
         (IS_COMPLEX ? update_complex : update_reals)(y, sums, DOTS, &scaling);
     }
-    if (m == 0)
-        return;
-    const char *const final = a + (m - 1) * down; /* spare sums repeat it */
-    if (m == 1 && kind != SHORT_ROWS)
-        add_few_rows(1, sums, a, down, &t, kind);
-    else if (m == 2 && kind != SHORT_ROWS)
-        add_few_rows(2, sums, a, down, &t, kind);
-    else
-        add_rows(sums, (const char *[]){a, m > 1 ? a + down : a, final, final}, &t, kind);
-    (IS_COMPLEX ? update_complex : update_reals)(y, sums, smaller(m, DOTS - 1), &scaling);
+    for (ptrdiff_t rows; m > 0; m -= rows, a += rows * down, y += rows * ELEMENT_BYTES) {
+        rows = kind == FAR_ROWS ? smaller(m, 2) : m; /* there a spare row costs more than a second start */
+        const char *const final = a + (rows - 1) * down; /* spare sums repeat it */
+        if (rows == 1 && kind != SHORT_ROWS)
+            add_few_rows(1, sums, a, down, &t, kind);
+        else if (kind == FAR_ROWS || (rows == 2 && kind == NEAR_ROWS))
+            add_few_rows(2, sums, a, down, &t, kind);
+        else
+            add_rows(sums, (const char *[]){a, rows > 1 ? a + down : a, final, final}, &t, kind);
+        (IS_COMPLEX ? update_complex : update_reals)(y, sums, smaller(rows, DOTS - 1), &scaling);
+        if (kind != FAR_ROWS)
+            break;
+    }
 }
 
 void KERNEL_OF_WIDTH(gemv_by_rows)(const gemv_problem *p, const char *a, const char *x, char *y,

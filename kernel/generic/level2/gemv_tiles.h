@@ -35,19 +35,4 @@ INLINE void describe_as_product(gemm_terms *t, const gemv_problem *p) {
     t->conjugate = IS_COMPLEX && p->conjugates_a ? CONJUGATE_A : 0;
 }
 
-/* A complex beta of 1 is no factor: it would turn Inf to NaN.
- */
-INLINE bool is_complex_one(element x) { return IS_COMPLEX && element_re(x) == 1 && element_im(x) == 0; }
-
-INLINE use_of_c use_of_y(const scalar *beta) {
-    return equals(beta, 0) ? C_UNREAD : IS_COMPLEX && equals(beta, 1) ? C_ADDED : C_SCALED;
-}
-
-/* y = product + beta y */
-INLINE void update_y(char *y, element product, element beta) {
-    element_store(y, element_is_zero(beta)  ? product
-                     : is_complex_one(beta) ? element_add(element_at(y), product)
-                                            : element_multiply_add(beta, element_at(y), product));
-}
-
 #endif

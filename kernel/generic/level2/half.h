@@ -156,8 +156,8 @@ INLINE triangle as_triangle(const half_problem *p, bool transposes, bool has_uni
                       scalar_of(1)};
 }
 
-/* For a share without room. */
-INTERNAL void KERNEL(symv_plainly)(const half_problem *p), KERNEL(trmv_plainly)(const half_problem *p),
-    KERNEL(trsv_plainly)(const half_problem *p), KERNEL(syr_plainly)(const half_problem *p, bool is_rank_two);
+/* For a share without room, and a diagonal that cannot be inverted. */
+INTERNAL void KERNEL(symv_plainly)(const half_problem *p), KERNEL(trsv_plainly)(const half_problem *p),
+    KERNEL(syr_plainly)(const half_problem *p, bool is_rank_two);
 
 #endif

@@ -1,6 +1,5 @@
 /* The routines of a triangle and vectors as plain loops, which need no room. They serve when memory has run
    out, and for a complex diagonal that is too large or small to invert. */
-#include "kernel/generic/level2/gemv_tiles.h"
 #include "kernel/generic/level2/half.h"
 
 static char *address_of(const half_problem *p, ptrdiff_t i, ptrdiff_t j) {
@@ -29,17 +28,8 @@ COLD void KERNEL(symv_plainly)(const half_problem *p) {
     for (ptrdiff_t i = 0; i < p->n; i++) {
         const element beside = element_add(dot_beside(p, false, false, i), dot_beside(p, true, true, i)),
                       sum = element_add(beside, element_scale(x_at(p, i), real_at(address_of(p, i, i))));
-        update_y(p->y + i * p->y_step, element_multiply(element_of_scalar(&p->alpha), sum),
-                 element_of_scalar(&p->beta));
-    }
-}
-
-COLD void KERNEL(trmv_plainly)(const half_problem *p) {
-    for (ptrdiff_t done = 0; done < p->n; done++) {
-        const ptrdiff_t i = p->is_lower != p->transposes ? p->n - 1 - done : done;
-        const element own =
-            p->has_unit_diagonal ? x_at(p, i) : element_multiply(entry(p, false, i, i), x_at(p, i));
-        element_store(p->y + i * p->y_step, element_add(own, dot_beside(p, p->transposes, false, i)));
+        element_update(p->y + i * p->y_step, element_multiply(element_of_scalar(&p->alpha), sum),
+                       element_of_scalar(&p->beta));
     }
 }
 

@@ -1,6 +1,5 @@
 /* symv and trmv. A column of the triangle adds a multiple of itself to the result, or its dot product with x
    to one element of that. A symmetric matrix needs both, and gets them from one pass. */
-#include "kernel/generic/level2/gemv_tiles.h"
 #include "kernel/generic/level2/half.h"
 
 typedef struct {
@@ -58,15 +57,11 @@ INLINE void multiply_group(int count, ptrdiff_t place, const grid *g, const prod
     vec_store(w->sums + rows.head, head);
 }
 
-/* The sums start as 0, or as the terms of the share's unit diagonal. */
-INLINE void start_sums(const grid *g, const half_share *share, const product_pass *w) {
-    const vec_bits keeps = (vec_bits){0} - (w->has_unit_diagonal && !share);
+/* The sums start as 0, or as the terms of a unit diagonal. */
+INLINE void start_sums(const grid *g, const product_pass *w) {
+    const vec_bits keeps = (vec_bits){0} - (real_bits)w->has_unit_diagonal;
     for (ptrdiff_t at = 0; at < g->bytes; at += VECTOR_BYTES)
         vec_store(w->sums + at, vec_keep(keeps, in_register(vec_load(w->x + at))));
-    if (share && w->has_unit_diagonal) {
-        const ptrdiff_t at = (g->first + share->first) * ELEMENT_BYTES;
-        memcpy(w->sums + at, w->x + at, (size_t)((share->end - share->first) * ELEMENT_BYTES));
-    }
 }
 
 /* y = alpha sums + beta y, or without `scales` the sums themselves. The sums have those signs flipped first.
@@ -79,12 +74,12 @@ INLINE void finish(bool scales, const grid *g, const half_problem *p, const char
     if (!LIKELY(step == ELEMENT_BYTES)) {
         for (ptrdiff_t place = g->first; place < g->end; place++, y += step) {
             const vec sum = vec_flip(vec_splat_element(sums + place * ELEMENT_BYTES), signs);
-            update_y(y, vec_element(scales ? vec_scale(sum, alpha) : sum, 0), beta);
+            element_update(y, vec_element(scales ? vec_scale(sum, alpha) : sum, 0), beta);
         }
         return;
     }
     const vector_parts v = parts_of_vector(g);
-    const use_of_c use = scales ? use_of_y(&p->beta) : C_UNREAD;
+    const use_of_c use = scales ? use_of(&p->beta) : C_UNREAD;
     const vec_factor by_beta = scales ? vec_factor_of(&p->beta) : (vec_factor){0};
     y -= g->first * ELEMENT_BYTES;
     vec ragged = vec_flip(
@@ -109,7 +104,7 @@ INLINE void multiply(bool adds, bool dots, const half_problem *p, const half_sha
     char *const room = share ? share->room : stack;
     const product_pass w = {adds, dots, adds != dots && p->has_unit_diagonal, room, room + g.bytes};
     copy_to_grid(&g, room, p->x, p->x_step, signs);
-    start_sums(&g, share, &w);
+    start_sums(&g, &w);
     FOR_EACH_GROUP(&g, share, multiply_group, &g, &w)
     finish(adds && dots, &g, p, w.sums, signs);
 }
@@ -117,12 +112,8 @@ INLINE void multiply(bool adds, bool dots, const half_problem *p, const half_sha
 static NOINLINE void by_both(const half_problem *p, const half_share *share) {
     multiply(true, true, p, share);
 }
-static NOINLINE void by_dots(const half_problem *p, const half_share *share) {
-    multiply(false, true, p, share);
-}
-static NOINLINE void by_multiples(const half_problem *p, const half_share *share) {
-    multiply(true, false, p, share);
-}
+static NOINLINE void by_dots(const half_problem *p) { multiply(false, true, p, NULL); }
+static NOINLINE void by_multiples(const half_problem *p) { multiply(true, false, p, NULL); }
 
 /* Each row of the triangle gives its own sum, and adds to the earlier ones. */
 static NOINLINE void tiny_symv(const half_problem *p) {
@@ -150,7 +141,7 @@ static NOINLINE void tiny_symv(const half_problem *p) {
     for (int i = 0; i < TINY_SIZE; i++, y += y_step) {
         if (i == t.size)
             break;
-        update_y(y, element_multiply(alpha, element_conjugate_if(t.conjugates, sums[i])), beta);
+        element_update(y, element_multiply(alpha, element_conjugate_if(t.conjugates, sums[i])), beta);
     }
 }
 
@@ -169,11 +160,7 @@ void KERNEL(symv)(const half_problem *p, const half_share *share) {
         by_both(p, share);
 }
 
-void KERNEL(trmv)(const half_problem *p, const half_share *share) {
-    if (!share && p->n <= TINY_SIZE)
-        tiny_trmv(p);
-    else if (share && !share->room)
-        KERNEL(trmv_plainly)(p);
-    else
-        (p->transposes ? by_dots : by_multiples)(p, share);
+void KERNEL(trmv)(const half_problem *p, const half_share *no_share) {
+    (void)no_share;
+    (p->n <= TINY_SIZE ? tiny_trmv : p->transposes ? by_dots : by_multiples)(p);
 }

@@ -155,12 +155,9 @@ INLINE void substitute(bool by_dots, bool is_lower, const half_problem *p, char 
     }
 }
 
-static NOINLINE void by_groups(const half_problem *p, const half_share *share) {
-    _Alignas(CACHE_LINE) char stack[GEMM_STACK_BYTES];
-    char *const room = share ? share->room : stack;
-    if (!room)
-        KERNEL(trsv_plainly)(p);
-    else if (p->transposes)
+static NOINLINE void by_groups(const half_problem *p) {
+    _Alignas(CACHE_LINE) char room[GEMM_STACK_BYTES];
+    if (p->transposes)
         p->is_lower ? substitute(true, true, p, room) : substitute(true, false, p, room);
     else
         p->is_lower ? substitute(false, true, p, room) : substitute(false, false, p, room);
@@ -178,9 +175,7 @@ static NOINLINE void tiny_trsv(const half_problem *p) {
                    direction * p->x_step);
 }
 
-void KERNEL(trsv)(const half_problem *p, const half_share *share) {
-    if (!share && p->n <= TINY_SIZE)
-        tiny_trsv(p);
-    else
-        by_groups(p, share);
+void KERNEL(trsv)(const half_problem *p, const half_share *no_share) {
+    (void)no_share;
+    (p->n <= TINY_SIZE ? tiny_trsv : by_groups)(p);
 }

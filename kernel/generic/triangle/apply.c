@@ -22,27 +22,32 @@ INLINE triangle_tile *tile_for(bool solves, ptrdiff_t vectors) {
     return solves ? tiles->solve : tiles->multiply;
 }
 
-/* Each vector is contiguous, so a strip of them is transposed to the stack and back. */
+/* A strip of vectors goes to the stack and back. It is transposed if each is contiguous. */
 static NOINLINE void through_copy(const application *p) {
     _Alignas(CACHE_LINE) char copy[GEMM_STACK_BYTES];
     const ptrdiff_t size = p->t->size, last = p->step < 0 ? size - 1 : 0;
     const ptrdiff_t height = size * SOLVE_VECTORS * VECTOR_BYTES <= GEMM_STACK_BYTES ? SOLVE_VECTORS : 2;
-    char *x = p->x - last * ELEMENT_BYTES;
+    const bool turns = p->next_vector != ELEMENT_BYTES;
+    const ptrdiff_t apart = turns ? p->next_vector : p->step < 0 ? -p->step : p->step;
+    char *x = p->x + last * p->step;
     for (ptrdiff_t left = p->vectors, count; left > 0; left -= count, x += count * p->next_vector) {
         count = next_strip(left, height);
         const ptrdiff_t line = round_up(count * ELEMENT_BYTES, VECTOR_BYTES);
-        KERNEL(gemm_transpose)(copy, line, x, p->next_vector, count, size);
+        if (turns)
+            KERNEL(gemm_transpose)(copy, line, x, apart, count, size);
+        else
+            KERNEL(transpose_copy)(x, apart, copy, line, size, count, NULL);
         tile_for(p->solves, count)(p->t, p->reciprocals, copy + last * line, p->step < 0 ? -line : line,
                                    count);
-        KERNEL(transpose_matrix)(copy, line, x, p->next_vector, size, count);
+        (turns ? KERNEL(transpose_move) : KERNEL(transpose_copy))(copy, line, x, apart, size, count, NULL);
     }
 }
 
 /* Transposing would cost more than it saves. */
 INLINE bool is_tiny(const application *p) {
     enum { FEW_ELEMENTS = 32 / PARTS };
-    return p->t->size <= TINY_SIZE && p->vectors < TRIANGLE_MANY_VECTORS &&
-           p->t->size * p->vectors <= FEW_ELEMENTS;
+    return (!IS_COMPLEX && p->t->size <= 2) ||
+           (p->t->size <= TINY_SIZE && p->t->size * p->vectors <= FEW_ELEMENTS);
 }
 
 /* By the kernels of trsv and trmv, which take the triangle as it is stored. */
@@ -77,8 +82,13 @@ INLINE bool is_one_long_vector(const application *p) {
     return p->vectors == 1 && p->t->size >= LEAST_SIZE * (p->solves ? 2 : 1);
 }
 
+/* The tiles would fetch the earlier elements from L2, each time. */
+INLINE bool are_lines_crowded(const application *p) {
+    return p->t->size > 3 * lines_that_stay(p->step < 0 ? -p->step : p->step);
+}
+
 INLINE void apply(bool solves, const application *p) {
-    if (p->next_vector == ELEMENT_BYTES || p->vectors == 1) {
+    if (p->vectors == 1 || (p->next_vector == ELEMENT_BYTES && !are_lines_crowded(p))) {
         char *x = p->x;
         for (ptrdiff_t left = p->vectors, count; left > 0; left -= count, x += count * ELEMENT_BYTES) {
             count = next_strip(left, SOLVE_VECTORS);
@@ -93,11 +103,29 @@ INLINE void apply(bool solves, const application *p) {
     }
 }
 
+/* For a triangle of one element, by which nothing is divided. False if the factor is 0, which must still meet
+ * a NaN. */
+INLINE bool has_scaled(const application *p) {
+    const triangle *const t = p->t;
+    if (t->size > 1 || (p->solves && !t->has_unit_diagonal) || p->vectors < TRIANGLE_MANY_VECTORS)
+        return false;
+    gemm_terms by = {.c_across = p->next_vector, .beta = t->alpha};
+    if (!t->has_unit_diagonal)
+        element_store((char *)&by.beta, element_multiply(element_of_scalar(&t->alpha),
+                                                         element_conjugate_if(IS_COMPLEX && t->conjugates,
+                                                                              element_at(t->first))));
+    if (equals(&by.beta, 0))
+        return false;
+    const bool is_dense = p->next_vector == ELEMENT_BYTES;
+    KERNEL(gemm_scale)(&by, NULL, NULL, p->x, is_dense ? p->vectors : 1, is_dense ? 1 : p->vectors);
+    return true;
+}
+
 void KERNEL(trmm)(const triangle *t, char *x, ptrdiff_t step, ptrdiff_t next_vector, ptrdiff_t vectors) {
     const application p = {false, t, NULL, x, step, next_vector, vectors};
     if (is_one_long_vector(&p))
         one_by_one(&p);
-    else
+    else if (!has_scaled(&p))
         apply(false, &p);
 }
 
@@ -118,6 +146,6 @@ void KERNEL(trsm)(const triangle *t, char *x, ptrdiff_t step, ptrdiff_t next_vec
         p.reciprocals = room;
     if (is_alone || (IS_COMPLEX && !t->has_unit_diagonal && !p.reciprocals))
         one_by_one(&p);
-    else
+    else if (!has_scaled(&p))
         apply(true, &p);
 }

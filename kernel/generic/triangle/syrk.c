@@ -45,7 +45,7 @@ INLINE void finish_stair(tile_shape s, vec *sums, const gemm_terms *t, char *c, 
     tile_scale(s, sums, &scaling);
     if (!equals(&t->beta, 0)) {
         const vec_factor beta = vec_factor_of(&t->beta);
-        const bool adds = IS_COMPLEX && equals(&t->beta, 1);
+        const bool is_real = !IS_COMPLEX || REALS_OF(t->beta)[1] == 0;
         const char *column = c;
         UNROLL
         for (int j = 0; j < s.cols; j++, column = opaque(column + across)) {
@@ -55,7 +55,7 @@ INLINE void finish_stair(tile_shape s, vec *sums, const gemm_terms *t, char *c, 
                     v > 0 ? vec_load(column + v * step)
                           : vec_load_lanes(column, stored_lanes(at, j) & ~zeroed_lane(at, j), vec_nan());
                 vec *const sum = &sums[sum_index(s, j, 0, v)];
-                *sum = adds ? *sum + old : vec_scale_add(old, beta, *sum);
+                *sum = is_real ? vec_fma(old, beta.re, *sum) : vec_scale_add(old, beta, *sum);
             }
         }
     }
@@ -129,12 +129,27 @@ INLINE void compute_corner(const update_source *from, ptrdiff_t top, ptrdiff_t r
         by_cols[smaller(STAIR_COLS, rows - done)](from, top, top + done, lanes_before(rows));
 }
 
+/* The rows are whole vectors. */
 static void compute_rectangle(const update_source *from, ptrdiff_t top, ptrdiff_t rows, ptrdiff_t left,
                               ptrdiff_t cols) {
-    for (const update_product *p = from->products; p < from->products + from->whole->count; p++)
+    const ptrdiff_t across = from->products->terms.c_across;
+    char *const c = from->whole->c + top * ELEMENT_BYTES + left * across;
+    for (const update_product *p = from->products; p < from->products + from->whole->count; p++) {
+        const gemm_terms *t = &p->terms;
+        gemm_terms adding;
+        if (IS_COMPLEX && from->whole->is_hermitian &&
+            use_of(&t->beta) == C_SCALED) { /* the tiles would take beta to be complex */
+            const real beta = REALS_OF(t->beta)[0];
+            for (char *column = c; column != c + cols * across; column += across)
+                for (ptrdiff_t at = 0; at < rows * ELEMENT_BYTES; at += VECTOR_BYTES)
+                    vec_store(column + at, vec_load(column + at) * beta);
+            copy_terms(&adding, t);
+            adding.beta = scalar_of(1);
+            t = &adding;
+        }
         KERNEL(gemm_tiles_in_place)
-        (&p->terms, p->a + (top - from->first_row) * ELEMENT_BYTES, p->b + left * p->terms.b_across,
-         from->whole->c + top * ELEMENT_BYTES + left * p->terms.c_across, rows, cols);
+        (t, p->a + (top - from->first_row) * ELEMENT_BYTES, p->b + left * t->b_across, c, rows, cols);
+    }
 }
 
 static void compute_strip(const update_source *from, ptrdiff_t top, ptrdiff_t rows) {
@@ -154,10 +169,31 @@ static void compute_strip(const update_source *from, ptrdiff_t top, ptrdiff_t ro
     }
 }
 
-/* Tiles need A's columns contiguous. */
-static NOINLINE void compute_from_copies(const rank_update *whole, ptrdiff_t top, ptrdiff_t rows) {
+/* The rows from `top` on, which are whole strips. */
+INLINE void compute_strips(const update_source *from, ptrdiff_t top, ptrdiff_t rows) {
+    for (; rows > 0; rows -= PANEL_ROWS, top += from->whole->is_lower ? 0 : PANEL_ROWS) {
+        const ptrdiff_t height = smaller(rows, PANEL_ROWS);
+        compute_strip(from, from->whole->is_lower ? top + rows - height : top, height);
+    }
+}
+
+static void copy_columns(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t step, ptrdiff_t rows,
+                         ptrdiff_t k) {
+    const ptrdiff_t whole = (rows & -LANES) * ELEMENT_BYTES;
+    for (; k > 0; k--, to += to_step, from += step) {
+        for (ptrdiff_t at = 0; at < whole; at += VECTOR_BYTES)
+            vec_store(to + at, in_register(vec_load(from + at)));
+        if (whole < to_step)
+            vec_store(to + whole, vec_load_lanes(from + whole, lanes_before(rows & (LANES - 1)), vec_zero()));
+    }
+}
+
+/* Tiles need A's columns contiguous, and in L1. It copies the rows from `first` on, for the strips from `top`
+   on. If those are all the rows and were contiguous already, the copy also serves as B. */
+static NOINLINE void compute_from_copies(const rank_update *whole, bool by_columns, ptrdiff_t first,
+                                         ptrdiff_t copied, ptrdiff_t top, ptrdiff_t rows) {
     _Alignas(CACHE_LINE) char copy[GEMM_STACK_BYTES];
-    const ptrdiff_t k = whole->products->terms.k, line = round_up(rows * ELEMENT_BYTES, VECTOR_BYTES),
+    const ptrdiff_t k = whole->products->terms.k, line = round_up(copied * ELEMENT_BYTES, VECTOR_BYTES),
                     room = GEMM_STACK_BYTES >> (whole->count - 1);
     const ptrdiff_t depth = k * line <= room ? k : even_piece(k, room / line, 1);
     update_product pieces[2];
@@ -173,39 +209,67 @@ static NOINLINE void compute_from_copies(const rank_update *whole, ptrdiff_t top
                 t->beta = scalar_of(1);
             pieces[i].a = copy + i * room;
             pieces[i].b = p->b + l * t->b_down;
-            KERNEL(gemm_transpose)
-            (copy + i * room, line, p->a + top * p->terms.a_down + l * ELEMENT_BYTES, p->terms.a_down, rows,
-             t->k);
+            if (by_columns && copied == whole->n) {
+                pieces[i].b = copy + (whole->count - 1 - i) * room;
+                t->b_down = line;
+            }
+            const char *const from = p->a + first * p->terms.a_down + l * p->terms.a_across;
+            if (by_columns)
+                copy_columns(copy + i * room, line, from, p->terms.a_across, copied, t->k);
+            else
+                KERNEL(gemm_transpose)(copy + i * room, line, from, p->terms.a_down, copied, t->k);
         }
-        compute_strip(&(update_source){whole, pieces, top}, top, rows);
+        compute_strips(&(update_source){whole, pieces, first}, top, rows);
     }
 }
 
-/* For up to a vector of long contiguous rows, which are multiplied as they lie. The whole square goes to the
- * stack. */
+/* Dot products compute the whole square, but need no copy and leave no lane idle. Two products are each
+   other's mirror images, so one square serves for both. */
+INLINE bool repays_dots(const rank_update *p) {
+    enum { FEW_ROWS = 5 };
+    return p->n <= (p->count == 2 ? SYRK_MOST_DOTS : larger(LANES, FEW_ROWS)) &&
+           p->products->terms.k * p->count >= larger(p->n, 2) * LANES;
+}
+
 static NOINLINE void compute_by_dots(const rank_update *whole) {
-    vec square[LANES];
+    element square[SYRK_MOST_DOTS * SYRK_MOST_DOTS];
+    const update_product *const p = whole->products;
+    const ptrdiff_t n = whole->n;
+    const bool is_hermitian = IS_COMPLEX && whole->is_hermitian, mirrors = whole->count == 2;
     gemm_terms t;
-    memset(square, 0xff, (size_t)(whole->n * VECTOR_BYTES)); /* NaN */
-    for (int i = 0; i < whole->count; i++) {
-        const update_product *const p = &whole->products[i];
-        copy_terms(&t, &p->terms);
-        t.c_across = VECTOR_BYTES;
-        t.beta = scalar_of((real)i);
-        KERNEL(gemm_dots)(&t, p->a, p->b, (char *)square, whole->n, whole->n);
-    }
-    copy_terms(&t, &whole->products->terms);
-    const use_of_c use = equals(&t.beta, 0) ? C_UNREAD : equals(&t.beta, 1) ? C_ADDED : C_SCALED;
-    const stair_lanes at = {lanes_before(whole->n), 1, whole->is_lower, IS_COMPLEX && whole->is_hermitian};
-    for (int j = 0; j < whole->n; j++) {
-        char *const c = whole->c + j * t.c_across;
-        const vec old =
-            vec_load_lanes(c, use == C_UNREAD ? 0 : stored_lanes(at, j) & ~zeroed_lane(at, j), vec_nan());
-        vec_store_lanes(c, stored_lanes(at, j),
-                        vec_keep_lanes(~zeroed_lane(at, j),
-                                       with_c(use, square[j], (const char *)&old, vec_factor_of(&t.beta))));
+    copy_terms(&t, &p->terms);
+    t.c_across = n * ELEMENT_BYTES;
+    t.beta = scalar_of(0);
+    KERNEL(gemm_dots)(&t, p->a, p->b, (char *)square, n, n);
+    const element beta = element_of_scalar(&p->terms.beta);
+    for (ptrdiff_t j = 0; j < n; j++) {
+        char *const c = whole->c + j * p->terms.c_across;
+        for (ptrdiff_t i = whole->is_lower ? j : 0, end = whole->is_lower ? n : j + 1; i < end; i++) {
+            element sum = square[i + j * n];
+            if (mirrors)
+                sum = element_add(sum, element_conjugate_if(is_hermitian, square[j + i * n]));
+            if (is_hermitian && i == j) {
+                element_store(
+                    c + i * ELEMENT_BYTES,
+                    element_of(element_re(sum) + (element_is_zero(beta)
+                                                      ? 0
+                                                      : element_re(beta) * real_at(c + i * ELEMENT_BYTES)),
+                               0));
+                continue;
+            }
+            element_update(c + i * ELEMENT_BYTES, sum, beta);
+        }
     }
 }
+
+INLINE bool are_columns_crowded(const rank_update *p) {
+    const gemm_terms *const t = &p->products->terms;
+    return p->n > 2 * LANES && t->k * p->count > 2 * lines_that_stay(t->a_across) &&
+           t->a_across > 2 * PANEL_ROWS * ELEMENT_BYTES;
+}
+
+/* A shorter piece of k would pass over C too often. */
+enum { LEAST_COPIED_DEPTH = 20 };
 
 void KERNEL(syrk)(const rank_update *p, ptrdiff_t first_strip, ptrdiff_t end_strip) {
     /* Where a factor has a single row or column, both of its steps may be one element. */
@@ -213,21 +277,27 @@ void KERNEL(syrk)(const rank_update *p, ptrdiff_t first_strip, ptrdiff_t end_str
     const bool by_columns = t->a_down == ELEMENT_BYTES && last->a_down == ELEMENT_BYTES,
                by_rows = t->a_across == ELEMENT_BYTES && last->a_across == ELEMENT_BYTES;
     const update_source in_place = {p, p->products, 0};
-    if (p->n <= LANES && first_strip == 0) {
-        if (by_rows && t->k >= p->n * LANES)
+    if (by_rows && repays_dots(p)) {
+        if (first_strip == 0)
             compute_by_dots(p);
-        else if (by_columns)
-            compute_corner(&in_place, 0, p->n);
-        else
-            compute_from_copies(p, 0, p->n);
         return;
     }
-    for (ptrdiff_t length = p->n - first_strip * PANEL_ROWS; length > 0 && first_strip++ < end_strip;
-         length -= PANEL_ROWS) {
-        const ptrdiff_t rows = smaller(length, PANEL_ROWS), top = p->is_lower ? length - rows : p->n - length;
-        if (by_columns)
-            compute_strip(&in_place, top, rows);
-        else
-            compute_from_copies(p, top, rows);
+    if (by_columns && p->n <= LANES && first_strip == 0) {
+        compute_corner(&in_place, 0, p->n);
+        return;
+    }
+    const ptrdiff_t longest = p->n - first_strip * PANEL_ROWS,
+                    rows = smaller(longest, (end_strip - first_strip) * PANEL_ROWS);
+    const ptrdiff_t top = p->is_lower ? longest - rows : p->n - longest;
+    if (by_columns && !are_columns_crowded(p)) {
+        compute_strips(&in_place, top, rows);
+    } else if (by_columns && p->n * p->count * ELEMENT_BYTES * LEAST_COPIED_DEPTH <= GEMM_STACK_BYTES) {
+        compute_from_copies(p, true, 0, p->n, top, rows);
+    } else {
+        for (ptrdiff_t done = 0; done < rows; done += PANEL_ROWS) {
+            const ptrdiff_t height = smaller(rows - done, PANEL_ROWS),
+                            first = p->is_lower ? top + rows - done - height : top + done;
+            compute_from_copies(p, by_columns, first, height, first, height);
+        }
     }
 }
