@@ -44,28 +44,35 @@ static void run_task(const void *context, ptrdiff_t index) {
     }
 }
 
-/* Shares serve where the rows are too few to go round, and where y would get so many additions that it rounds
- * too much. */
+/* Blocks of rows cost nothing, unless they cut long columns short, or each must gather a long x with gaps. */
+static ptrdiff_t blocks_of_rows(const gemv_problem *p, ptrdiff_t element, ptrdiff_t tasks) {
+    enum { LEAST_LINE_BYTES = 4096, LEAST_ROWS = 8 };
+    const bool by_columns = p->a.down == element;
+    if (!by_columns && p->x_step != element && p->a.cols * element >= LEAST_LINE_BYTES)
+        return 1;
+    while (tasks > 1 && p->a.rows < tasks * (by_columns ? LEAST_LINE_BYTES / element : LEAST_ROWS))
+        tasks /= 2;
+    return tasks;
+}
+
+/* A share costs a few passes over y. Shares serve where the blocks are too few to go round, and where y would
+   get so many additions that it rounds too much. */
 static gemv_plan plan_of(element_type type, const gemv_problem *p, ptrdiff_t tasks) {
-    enum { LEAST_LINE_BYTES = 2048, LEAST_ROWS = 8, ROW_STEP = 4, MOST_SHARES = 256, MOST_ADDITIONS = 32 };
-    const ptrdiff_t element = bytes_of(type), rows = p->a.rows, terms = p->a.cols;
-    const bool by_columns = p->a.down == element && rows > 1;
-    const bool has_long_lines = (by_columns ? rows : terms) >= tasks * LEAST_LINE_BYTES / element;
-    /* Each block of rows would gather an x with gaps again. */
-    const bool cuts_rows =
-        rows > terms * LEAST_ROWS ||
-        (by_columns ? has_long_lines
-                    : rows >= tasks * LEAST_ROWS && !(has_long_lines && p->x_step != element));
+    enum { LEAST_TERMS = 256, MOST_SHARES = 256, MOST_ADDITIONS = 32, ROW_STEP = 4 };
+    const ptrdiff_t element = bytes_of(type), rows = p->a.rows, terms = p->a.cols,
+                    line = CACHE_LINE / element;
+    const ptrdiff_t blocks = blocks_of_rows(p, element, tasks);
     gemv_plan plan = {type, p, .result_bytes = round_up(rows * element, CACHE_LINE)};
-    const ptrdiff_t for_rounding = smaller(terms / GEMV_LONGEST_SUM / MOST_ADDITIONS, MOST_SHARES);
-    const ptrdiff_t shares =
-        smaller(round_up(larger(for_rounding, 1), cuts_rows ? 1 : tasks), SCRATCH_LIMIT / plan.result_bytes);
+    ptrdiff_t shares = tasks / blocks;
+    while (shares > 1 && shares * blocks > 2 && shares * LEAST_TERMS > terms)
+        shares /= 2;
+    shares = round_up(larger(smaller(terms / GEMV_LONGEST_SUM / MOST_ADDITIONS, MOST_SHARES), 1), shares);
+    shares = smaller(shares, SCRATCH_LIMIT / plan.result_bytes);
     if (shares > 1)
         plan.results = brisk_modest_scratch(shares * plan.result_bytes);
-    plan.terms = plan.results ? round_up(divide_up(terms, shares), CACHE_LINE / element) : terms;
+    plan.terms = plan.results ? round_up(divide_up(terms, shares), line) : terms;
     plan.shares = divide_up(terms, plan.terms);
-    plan.rows =
-        cuts_rows ? round_up(divide_up(rows, tasks), by_columns ? CACHE_LINE / element : ROW_STEP) : rows;
+    plan.rows = round_up(divide_up(rows, blocks), p->a.down == element ? line : ROW_STEP);
     plan.blocks = divide_up(rows, plan.rows);
     return plan;
 }

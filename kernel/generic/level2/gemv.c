@@ -93,8 +93,9 @@ static NOINLINE void with_crowded_columns(const gemv_problem *p, const char *a, 
 
 /* For a matrix beyond L1, unless a tile covers its columns and so goes straight through it. */
 INLINE bool is_tall(const gemv_problem *p, ptrdiff_t m) {
-    enum { LEAST_BYTES = 3 * TILE_MAX_VECTORS * VECTOR_BYTES / 2, LEAST_COLS = 17 };
-    return m > LEAST_BYTES / ELEMENT_BYTES && p->a.cols >= LEAST_COLS &&
+    enum { LEAST_BYTES = 3 * TILE_MAX_VECTORS * VECTOR_BYTES / 2, LEAST_COLS = 17, LONG_BYTES = 4096 };
+    return m > LEAST_BYTES / ELEMENT_BYTES &&
+           p->a.cols >= (m * ELEMENT_BYTES > LONG_BYTES ? 2 : 1) * LEAST_COLS &&
            m * p->a.cols * ELEMENT_BYTES > GEMM_NEAR_BYTES;
 }
 

@@ -3,7 +3,6 @@
    end that overlaps its neighbour. */
 #include "kernel/generic/level2/by_parts.h"
 #include "kernel/generic/level2/gemv_tiles.h"
-#include "kernel/generic/level2/horizon.h"
 
 enum {
     GROUP = 8 / (TILE_SUMS > 16 ? 1 : PARTS), /* each needs its factor in registers */
@@ -16,7 +15,8 @@ typedef struct {
     vec *inner, *ends;
 } column_cover;
 
-INLINE vec plus_group(int count, vec old, char *const columns[GROUP], const by_parts *factors, ptrdiff_t at) {
+INLINE vec plus_group(int count, vec old, const char *const columns[GROUP], const by_parts *factors,
+                      ptrdiff_t at) {
     enum { CHAINS = 2 / PARTS };
     by_parts sums[CHAINS] = {{old, vec_zero()}};
     UNROLL
@@ -30,20 +30,16 @@ INLINE vec plus_group(int count, vec old, char *const columns[GROUP], const by_p
 
 INLINE void add_group(int count, const gemv_problem *p, const char *a, const char *x, vec signs,
                       column_cover rows) {
-    const horizon ahead = horizon_of(0, rows.last + VECTOR_BYTES, count * p->a.across, 1);
-    char *columns[GROUP];
+    const char *columns[GROUP];
     by_parts factors[GROUP];
     UNROLL
     for (int c = 0; c < count; c++) {
-        columns[c] = (char *)a + c * p->a.across;
+        columns[c] = a + c * p->a.across;
         factors[c] = parts_by_lane(vec_flip(vec_splat_element(x + c * p->x_step), signs));
     }
     rows.ends[0] = plus_group(count, rows.ends[0], columns, factors, 0);
-    for (ptrdiff_t at = rows.first; at < rows.last; at += VECTOR_BYTES, rows.inner++) {
-        look_ahead(count, columns, at - rows.first, &ahead, 1);
+    for (ptrdiff_t at = rows.first; at < rows.last; at += VECTOR_BYTES, rows.inner++)
         *rows.inner = plus_group(count, *rows.inner, columns, factors, at);
-    }
-    look_ahead(count, columns, round_up(rows.last - rows.first, CACHE_LINE), &ahead, 1);
     rows.ends[1] = plus_group(count, rows.ends[1], columns, factors, rows.last);
 }
 
