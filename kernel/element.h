@@ -97,13 +97,14 @@ INLINE element element_multiply_add(element x, element y, element sum) {
     return element_add(element_multiply(x, y), sum);
 }
 
-/* The element at p becomes x + beta times itself. With a beta of 0 it is not read. A complex 1 is no factor,
- * since it would turn Inf to NaN. */
+/* The element at p becomes x + beta times itself. With a beta of 0 it is not read. A real beta stays real, or
+ * it would turn Inf to NaN. */
 INLINE void element_update(char *p, element x, element beta) {
-    const bool is_one = IS_COMPLEX && element_re(beta) == 1 && element_im(beta) == 0;
-    element_store(p, element_is_zero(beta) ? x
-                     : is_one              ? element_add(element_at(p), x)
-                                           : element_multiply_add(beta, element_at(p), x));
+    if (!element_is_zero(beta))
+        x = element_add(element_im(beta) == 0 ? element_scale(element_at(p), element_re(beta))
+                                              : element_multiply(beta, element_at(p)),
+                        x);
+    element_store(p, x);
 }
 
 /* A power of 2 that takes x away from the ends of the range, where a sum of its parts would overflow or a

@@ -1,14 +1,26 @@
-# The test driver of every row. It opens the library with dlopen, so it takes test_support's settings but not its links.
-add_executable(test_rows test_rows.c libraries.c trial.c ../support/harness.c ../support/xerbla.c)
-add_dependencies(test_rows briskblas)
-target_include_directories(test_rows PRIVATE ..)
-target_compile_options(test_rows PRIVATE $<TARGET_PROPERTY:test_support,INTERFACE_COMPILE_OPTIONS>)
-target_compile_definitions(test_rows PRIVATE $<TARGET_PROPERTY:test_support,INTERFACE_COMPILE_DEFINITIONS>
-                                             BRISKBLAS_PATH="$<TARGET_SONAME_FILE:briskblas>"
-                                             SYSTEM_LIBRARIES="/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}")
-target_link_libraries(test_rows PRIVATE brisk_row_data ${CMOCKA_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
-set_target_properties(test_rows PROPERTIES ENABLE_EXPORTS ON)
+# The tests that are driven by rows. They open the library with dlopen, so they take test_support's settings but not its
+# links.
+add_library(row_support OBJECT libraries.c model.c trial.c ../support/harness.c ../support/xerbla.c)
+add_dependencies(row_support briskblas)
+target_include_directories(row_support PUBLIC ..)
+target_compile_options(row_support PUBLIC $<TARGET_PROPERTY:test_support,INTERFACE_COMPILE_OPTIONS>)
+target_compile_definitions(row_support PUBLIC $<TARGET_PROPERTY:test_support,INTERFACE_COMPILE_DEFINITIONS>
+                                              BRISKBLAS_PATH="$<TARGET_SONAME_FILE:briskblas>"
+                                              SYSTEM_LIBRARIES="/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}")
+target_link_libraries(row_support PUBLIC brisk_row_data ${CMOCKA_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
+
+foreach(name rows exact large)
+  add_executable(test_${name} test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE row_support brisk_row_data)
+  set_target_properties(test_${name} PROPERTIES ENABLE_EXPORTS ON)
+endforeach()
+if(NOT BRISK_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+  target_sources(test_large PRIVATE ../support/scarcity.c)
+endif()
 
 foreach(isa ${BRISK_ISAS})
   add_run(rows rows.${isa} BRISK_ISA=${isa} BRISK_FALLBACK=none BRISK_NUM_THREADS=2 OPENBLAS_NUM_THREADS=1)
+  add_run(exact exact.${isa} BRISK_ISA=${isa} BRISK_FALLBACK=none BRISK_NUM_THREADS=2)
+  add_run(large large.${isa} BRISK_ISA=${isa} BRISK_FALLBACK=none BRISK_NUM_THREADS=)
+  add_run(large large.${isa}.routes BRISK_ISA=${isa} BRISK_VERBOSE=1 BRISK_NUM_THREADS= OPENBLAS_NUM_THREADS=1)
 endforeach()

@@ -7,11 +7,14 @@
 
 static void *handles[LIBRARY_COUNT];
 
-void open_libraries(void) {
+void open_briskblas(void) {
     if (!(handles[BRISKBLAS] = dlopen(BRISKBLAS_PATH, RTLD_NOW))) {
         fprintf(stderr, "%s\n", dlerror());
         exit(EXIT_FAILURE);
     }
+}
+
+void open_peers(void) {
     /* The reference LAPACK asks for a libblas.so.3, and takes the one that is loaded. */
     void *blas = dlopen(SYSTEM_LIBRARIES "/blas/libblas.so.3", RTLD_NOW);
     void *lapack = blas ? dlopen(SYSTEM_LIBRARIES "/lapack/liblapack.so.3", RTLD_NOW) : NULL;

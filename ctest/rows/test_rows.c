@@ -6,36 +6,11 @@
 #include "support/xerbla.h"
 #include "trial.h"
 
-#include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
 enum { IS_SLOW = IS_SANITIZED || IS_EMULATED, ROUNDS = IS_SLOW ? 10 : 60 };
-
-enum { FORTRAN, CBLAS };
-static const interface interfaces[] = {
-    [FORTRAN] = {"%s_", 0, true, false},
-    [CBLAS] = {"cblas_%s", WITH_CBLAS, false, false},
-    {"scipy_%s_", WITH_WHEELS, true, false},
-    {"scipy_%s_64_", WITH_WHEELS, true, true},
-    {"scipy_cblas_%s", WITH_WHEELS_CBLAS, false, false},
-    {"scipy_cblas_%s64_", WITH_WHEELS_CBLAS, false, true},
-};
-
-static bool has(const routine_row *row, const interface *through) {
-    return (row->names & through->needs) == through->needs;
-}
-
-static void run_ours(trial *t) {
-    void *function = function_in(BRISKBLAS, t->through->pattern, t->ours.row->name);
-    if (!function)
-        fail_trial(t, "not exported");
-    feclearexcept(FE_ALL_EXCEPT);
-    invoke(function, &t->ours);
-    if (fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW))
-        fail_trial(t, "a floating-point flag was raised");
-}
 
 static void *function_of(library_id library, const routine_row *row, bool is_fortran) {
     return function_in(library, interfaces[is_fortran ? FORTRAN : CBLAS].pattern, row->name);
@@ -52,7 +27,7 @@ static bool is_run_by(library_id library, trial *t) {
 /* Returns whether another library has confirmed the result. OpenBLAS leaves work undone in some empty calls.
  */
 static bool check(trial *t) {
-    run_ours(t);
+    run_quietly(t);
     if (*take_xerbla_report())
         fail_trial(t, "a good call was refused");
     if (!are_gaps_untouched(t))
@@ -82,8 +57,8 @@ static size_range sizes_of(int round) {
 static void results_agree(void **state) {
     const routine_row *row = row_with_a_peer(state);
     restart_random(1);
-    for (const interface *through = interfaces; through < interfaces + COUNT_OF(interfaces); through++) {
-        if (!has(row, through))
+    for (const interface *through = interfaces; through < interfaces + INTERFACE_COUNT; through++) {
+        if (!is_named(row, through))
             continue;
         int confirmed = 0;
         for (int round = 0; round < ROUNDS; round++)
@@ -121,7 +96,7 @@ static void the_judge_catches_a_spoiled_result(void **state) {
             continue;
         int caught = 0;
         for (int round = 0; round < 20; round++) {
-            const interface *through = &interfaces[has(row, &interfaces[CBLAS]) ? round % 2 : FORTRAN];
+            const interface *through = &interfaces[is_named(row, &interfaces[CBLAS]) ? round % 2 : FORTRAN];
             trial t = draw_trial(row, through, (size_range){1, 6, 0}, true);
             if (!check(&t))
                 continue;
@@ -170,7 +145,7 @@ static void check_refusal(trial t, int i) {
     const int size = index_of_kind(row, KIND_SIZE);
     if (size > i && !is_swapped && random_between(0, 1))
         t.ours.at[size].integer = t.theirs.at[size].integer = -1;
-    run_ours(&t);
+    run_quietly(&t);
     const int position = reported_position(row), theirs = position_for_peer(&t);
     /* A row-major call is numbered after its change to column-major, so only the peer knows the number. */
     if (position < 0 || (!is_swapped && position != i + !has_layout) || (theirs >= 0 && position != theirs))
@@ -196,7 +171,7 @@ static void each_bad_argument_is_refused(void **state) {
     const routine_row *row = *state;
     restart_random(3);
     for (int round = 0; round < ROUNDS; round++) {
-        const interface *through = &interfaces[has(row, &interfaces[CBLAS]) ? round % 2 : FORTRAN];
+        const interface *through = &interfaces[is_named(row, &interfaces[CBLAS]) ? round % 2 : FORTRAN];
         trial t;
         do
             t = draw_trial(row, through, (size_range){1, 5, 0}, false);
@@ -211,7 +186,8 @@ static void each_bad_argument_is_refused(void **state) {
 }
 
 int main(void) {
-    open_libraries();
+    open_briskblas();
+    open_peers();
     require_requested_isa();
     int failures = !first_row();
     for (const registered_row *r = first_row(); r; r = r->next) {

@@ -1,13 +1,24 @@
 #include "trial.h"
 
 #include "driver/observe/number.h"
+#include "libraries.h"
 #include "support/harness.h"
 
 #include <briskblas.h>
+#include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { MARKER = 0x5a }; /* in every byte: a finite number, and no good pivot or info */
+
+const interface interfaces[INTERFACE_COUNT] = {
+    [FORTRAN] = {"%s_", 0, true, false},
+    [CBLAS] = {"cblas_%s", WITH_CBLAS, false, false},
+    {"scipy_%s_", WITH_WHEELS, true, false},
+    {"scipy_%s_64_", WITH_WHEELS, true, true},
+    {"scipy_cblas_%s", WITH_WHEELS_CBLAS, false, false},
+    {"scipy_cblas_%s64_", WITH_WHEELS_CBLAS, false, true},
+};
 
 /* From 1/8 to 1 in size, with a full mantissa. */
 static double random_real(void) {
@@ -23,6 +34,12 @@ static ptrdiff_t draw_step(const row_call *c, int i) {
     if (kind_at(c->row, i) == KIND_INCREMENT)
         return (int[]){1, 1, 1, -1, 2, -3}[random_between(0, 5)];
     return least_step(*c, i) + random_between(0, 1) * random_between(1, 5);
+}
+
+void draw_steps(row_call *c) {
+    for (int i = 0; i < c->row->count; i++)
+        if (is_step(kind_at(c->row, i)))
+            c->at[i].integer = draw_step(c, i);
 }
 
 static void draw_arguments(row_call *c, size_range sizes) {
@@ -44,9 +61,7 @@ static void draw_arguments(row_call *c, size_range sizes) {
         else if (is_alpha(kind) || is_beta(kind))
             draw_factor(type_of_argument(kind, c->row->type), &c->at[i].factor);
     }
-    for (int i = 0; i < c->row->count; i++)
-        if (is_step(kind_at(c->row, i)))
-            c->at[i].integer = draw_step(c, i);
+    draw_steps(c);
 }
 
 /* A triangle gets a dominant diagonal, so that solving with it cannot overflow. */
@@ -96,25 +111,50 @@ static void draw_array(trial *t, int i) {
     if (is_unread && t->hides_unread && !t->is_empty) /* an empty call may leave its output as it is */
         FOR_EACH_ELEMENT (ours, row, col)
             memset(address_in(ours.view, row, col), NOT_A_NUMBER, (size_t)ours.bytes);
+    t->writable[i] = ours.view.data;
     if (!is_written(kind))
         t->ours.at[i].array = (char *)memory[i][1].read_only + (ours.view.data - memory[i][1].writable);
 }
 
-trial draw_trial(const routine_row *row, const interface *through, size_range sizes, bool hides_unread) {
+trial draw_call(const routine_row *row, const interface *through, size_range sizes) {
     trial t = {.through = through,
-               .hides_unread = hides_unread,
                .ours = {.row = row, .is_fortran = through->is_fortran, .is_wide = through->is_wide}};
     do /* a routine need not take every value of a flag */
         draw_arguments(&t.ours, sizes);
     while (first_fault(t.ours) != ARGUMENTS_OK);
-    t.before = t.theirs = t.ours;
-    t.theirs.is_wide = false;
+    return t;
+}
+
+void draw_arrays(trial *t) {
+    const routine_row *row = t->ours.row;
+    t->before = t->theirs = t->ours;
+    t->theirs.is_wide = false;
     for (int i = 0; i < row->count; i++)
-        t.is_empty |= is_array(kind_at(row, i)) && span_of(array_at(t.ours, i)) == 0;
+        t->is_empty |= is_array(kind_at(row, i)) && span_of(array_at(t->ours, i)) == 0;
     for (int i = 0; i < row->count; i++)
         if (is_array(kind_at(row, i)))
-            draw_array(&t, i);
+            draw_array(t, i);
+}
+
+trial draw_trial(const routine_row *row, const interface *through, size_range sizes, bool hides_unread) {
+    trial t = draw_call(row, through, sizes);
+    t.hides_unread = hides_unread;
+    draw_arrays(&t);
     return t;
+}
+
+int run_ours(trial *t) {
+    void *function = function_in(BRISKBLAS, t->through->pattern, t->ours.row->name);
+    if (!function)
+        fail_trial(t, "not exported");
+    feclearexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+    invoke(function, &t->ours);
+    return fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+}
+
+void run_quietly(trial *t) {
+    if (run_ours(t))
+        fail_trial(t, "a floating-point flag was raised");
 }
 
 void invoke(void *function, row_call *c) {

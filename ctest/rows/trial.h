@@ -11,6 +11,13 @@ typedef struct {
     bool is_fortran, is_wide;
 } interface;
 
+enum { FORTRAN, CBLAS, INTERFACE_COUNT = 6 }; /* the others are the wheels' */
+extern const interface interfaces[INTERFACE_COUNT];
+
+INLINE bool is_named(const routine_row *row, const interface *through) {
+    return (row->names & through->needs) == through->needs;
+}
+
 /* Each size is drawn from `least` to `most`. If `longest` is not 0, one of them is about that instead. */
 typedef struct {
     int least, most, longest;
@@ -21,15 +28,25 @@ typedef struct {
 typedef struct {
     const interface *through;
     row_call ours, theirs;
-    row_call before;   /* with copies of the arrays that no library sees */
-    bool hides_unread; /* our elements that a scalar of 0 makes needless are NaN too */
-    bool is_empty;     /* some array has no elements */
+    row_call before;                /* with copies of the arrays that no library sees */
+    char *writable[MOST_ARGUMENTS]; /* our arrays, for the test's own use */
+    bool hides_unread;              /* our elements that a scalar of 0 makes needless are NaN too */
+    bool is_empty;                  /* some array has no elements */
 } trial;
 
 /* Its arrays last until the next trial is drawn. */
 trial draw_trial(const routine_row *row, const interface *through, size_range sizes, bool hides_unread);
 
+/* The two steps of draw_trial, between which our arguments may be changed. Steps are drawn last. */
+trial draw_call(const routine_row *row, const interface *through, size_range sizes);
+void draw_steps(row_call *c);
+void draw_arrays(trial *t);
+
 void invoke(void *function, row_call *c);
+
+/* The first returns the floating-point flags that a program would mind, and the second fails on any. */
+int run_ours(trial *t);
+void run_quietly(trial *t);
 
 /* The row's judge, after both libraries have run. */
 verdict judge_trial(trial *t);

@@ -45,7 +45,9 @@ int random_between(int least, int most) {
 
 static char *map_guarded(int file, size_t bytes, int protection) {
     const size_t page = (size_t)getpagesize();
-    char *whole = mmap(NULL, bytes + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    /* qemu reads the whole vector of a masked load of AVX2, which no processor does. */
+    const int guard = IS_EMULATED && strcmp(brisk_isa(), "avx2") == 0 ? PROT_READ : PROT_NONE;
+    char *whole = mmap(NULL, bytes + 2 * page, guard, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     assert_true(whole != MAP_FAILED);
     assert_true(mmap(whole + page, bytes, protection, MAP_SHARED | MAP_FIXED, file, 0) != MAP_FAILED);
     return whole + page;

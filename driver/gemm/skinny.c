@@ -271,8 +271,14 @@ static void add_partials(const shared_depth *s, ptrdiff_t count) {
               rows, 1);
 }
 
-/* A power of two, so that the usual numbers of threads divide it. */
+/* A power of two, so that the usual numbers of threads divide it. A very long k gets more, since adding so
+   many pieces to C would round too much. */
 static ptrdiff_t shares_of_k(const gemm_kernels *kernels, const gemm_problem *p) {
+    enum { LONG_SHARE = 8192, MOST_LONG_SHARES = 64 };
+    const ptrdiff_t c_bytes = capped_product(capped_product(p->m, p->n), kernels->element_bytes);
+    for (ptrdiff_t shares = MOST_LONG_SHARES; shares >= MOST_SHARES; shares /= 2)
+        if (p->terms.k >= shares * LONG_SHARE && c_bytes <= SCRATCH_LIMIT / 2 / shares)
+            return shares;
     const ptrdiff_t worthwhile =
         larger(p->m, p->n) <= BLOCK_STEP ? gemm_cycles(kernels, p) / CYCLES_PER_THREAD : 1;
     ptrdiff_t shares = MOST_SHARES;
