@@ -284,6 +284,32 @@ def test_tune_saves_wisdom_that_decides_the_route(client, tmp_path):
         assert routes(run(client, "200", "300", BRISK_VERBOSE=1, **settings))[::2] == expected
 
 
+def test_tune_decides_the_routes_of_the_other_routines(tmp_path):
+    blas_path("openblas")
+    wisdom = tmp_path / "wisdom"
+    settings = {"BRISK_WISDOM": wisdom, "BRISK_NUM_THREADS": 1}
+    table = command("tune", "--seconds", "0.1", **settings).stdout
+    tuned = ["gemv", "ger", "symv", "syr", "syr2", "trmv", "trsv", "syrk", "syr2k", "trmm", "trsm"]
+    records = re.findall(r"^1 blas .* routine=(\w+) .* known=(\d+)", wisdom.read_text(), re.MULTILINE)
+    assert sorted(name for name, known in records if int(known) & 1) == sorted(4 * tuned)
+    assert re.search(r"^zher2k +(ours|fallback) ", table, re.MULTILINE)
+    (tmp_path / "calls.c").write_text(
+        """#include <cblas.h>
+        static double a[600 * 600], x[600], y[600];
+        int main(void) {
+            for (int n = 300; n <= 600; n += 300) {
+                cblas_dsyr(CblasColMajor, CblasUpper, n, 1, x, 1, a, n);
+                cblas_dgemv(CblasColMajor, CblasTrans, n, n, 1, a, n, x, 1, 0, y, 1);
+            }
+        }"""
+    )
+    calls = compile_to(tmp_path / "calls", "cc", "calls.c", *link_flags("openblas"))
+    # Order 300 is in the second class of size, and order 600 in the third.
+    for wins, expected in ((2, ["blocked", "fallback"]), (4, ["fallback", "blocked"])):
+        wisdom.write_text(re.sub(r"known=\d+ wins=\d+", f"known=6 wins={wins}", wisdom.read_text()))
+        assert routes(run(calls, BRISK_VERBOSE=1, **settings)) == [route for route in expected for _ in range(2)]
+
+
 def test_an_interrupted_tune_keeps_its_verdicts_and_the_earlier_ones(tmp_path):
     blas_path("openblas")
     wisdom = tmp_path / "wisdom"

@@ -57,7 +57,7 @@ static void print_wisdom(counterpart fallback) {
     if (fallback.function && fallback.grade != GRADE_PLAIN) {
         tuned_case c = {TYPE_S, TUNED_SKINNY, fallback.grade, brisk_thread_limit()};
         const bool has_first = brisk_recall_tuning(c).known;
-        c.type = TYPE_Z, c.route = TUNED_PACKED;
+        c.type = TYPE_Z, c.route = TUNED_COUNT - 1;
         printf("; %s for these threads", brisk_recall_tuning(c).known ? "the routes are tuned"
                                          : has_first                  ? "`briskblas tune` has not finished"
                                                                       : "`briskblas tune` has not run");

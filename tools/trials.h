@@ -1,0 +1,37 @@
+/* The calls that `briskblas tune` times, and how to make one through a library's Fortran name. */
+#ifndef BRISK_TRIALS_H
+#define BRISK_TRIALS_H
+
+#include "driver/forwarding/tuned.h"
+
+typedef struct {
+    tuned_route route;
+    int size_class;
+    const char *flags;
+    int m, n, k;
+} trial;
+
+enum { MOST_TRIALS = 2 * SIZE_CLASSES };
+
+/* Those of one route, by class. Returns how many they are. A class without trials would need too much memory.
+ */
+int list_trials(tuned_route route, trial trials[MOST_TRIALS]);
+
+/* Without the type's letter, such as "symv" or "hemv". */
+const char *routine_of(tuned_route route, element_type type);
+
+/* Room for the operands of any trial. */
+typedef struct {
+    char *a, *b, *c;
+} trial_operands;
+
+trial_operands allocate_operands(void);
+
+/* Gives the operands values on which the call can be repeated for ever. */
+void prepare_operands(const trial_operands *operands, element_type type, const trial *t);
+
+/* `function` is the routine's Fortran name in some library. */
+void call_trial(void *function, bool is_wide, const trial_operands *operands, element_type type,
+                const trial *t);
+
+#endif
