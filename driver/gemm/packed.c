@@ -40,6 +40,14 @@ typedef struct {
     ptrdiff_t parts_down;
 } packed_plan;
 
+ptrdiff_t brisk_packed_depth(const gemm_kernels *kernels, ptrdiff_t k) {
+    const ptrdiff_t panel_row_bytes = (ptrdiff_t)kernels->panel_cols * kernels->element_bytes;
+    return even_piece(k, smaller(MOST_DEPTH, brisk_machine()->l1_bytes * L1_EIGHTHS / 8 / panel_row_bytes),
+                      DEPTH_STEP);
+}
+
+ptrdiff_t brisk_packed_block_bytes(void) { return brisk_machine()->l2_bytes * L2_EIGHTHS / 8; }
+
 /* `block` has a piece of k, and B as the kernels will read it. */
 static void multiply_block(const packed_plan *plan, gemm_problem block, char *packed_a) {
     const gemm_kernels *kernels = plan->kernels;
@@ -96,7 +104,7 @@ static ptrdiff_t block_bytes(const packed_plan *plan, ptrdiff_t rows) {
 static ptrdiff_t rows_of_a_block(const packed_plan *plan, ptrdiff_t rows, ptrdiff_t b_bytes) {
     const ptrdiff_t step = plan->kernels->panel_rows, room = MODEST_SCRATCH - b_bytes;
     const ptrdiff_t line_bytes = plan->depth * plan->kernels->element_bytes;
-    const ptrdiff_t usual = even_piece(rows, brisk_machine()->l2_bytes * L2_EIGHTHS / 8 / line_bytes, step);
+    const ptrdiff_t usual = even_piece(rows, brisk_packed_block_bytes() / line_bytes, step);
     if (!plan->is_modest || block_bytes(plan, usual) <= room)
         return usual;
     const ptrdiff_t half = round_up(divide_up(rows, 2), step);
@@ -145,7 +153,6 @@ static void split_over_threads(packed_plan *plan, int threads) {
 }
 
 void brisk_gemm_packed(const gemm_kernels *kernels, const gemm_problem *p, int threads) {
-    const ptrdiff_t panel_row_bytes = (ptrdiff_t)kernels->panel_cols * kernels->element_bytes;
     packed_plan plan = {
         .kernels = kernels,
         .problem = p,
@@ -153,9 +160,7 @@ void brisk_gemm_packed(const gemm_kernels *kernels, const gemm_problem *p, int t
             p->terms.a_down == kernels->element_bytes && fits_in_l2(kernels, p->m, p->terms.k),
         .is_modest = larger(p->terms.k, larger(p->m, p->n)) <= MODEST_SIDE,
         .packs_b = p->terms.b_down != kernels->element_bytes,
-        .depth = even_piece(p->terms.k,
-                            smaller(MOST_DEPTH, brisk_machine()->l1_bytes * L1_EIGHTHS / 8 / panel_row_bytes),
-                            DEPTH_STEP),
+        .depth = brisk_packed_depth(kernels, p->terms.k),
     };
     split_over_threads(&plan, threads);
     plan.respaces_b = !plan.packs_b && p->terms.b_across % PAGE_BYTES == 0 && plan.part_rows >= RESPACED_ROWS;

@@ -1,4 +1,4 @@
-/* What the files of the GEMM driver share. */
+/* What the files of the GEMM driver share, also with the rest of level 3. */
 #ifndef BRISK_GEMM_ROUTES_H
 #define BRISK_GEMM_ROUTES_H
 
@@ -38,6 +38,10 @@ enum { TASKS_PER_THREAD = 4 };
 
 void brisk_gemm_skinny(const gemm_kernels *kernels, const gemm_problem *p, int threads);
 void brisk_gemm_packed(const gemm_kernels *kernels, const gemm_problem *p, int threads);
+
+/* The packed route's piece of k, and the room for its block of A. */
+ptrdiff_t brisk_packed_depth(const gemm_kernels *kernels, ptrdiff_t k);
+ptrdiff_t brisk_packed_block_bytes(void);
 
 /* The block of C from row i and column j, of the given size or whatever is left. */
 INLINE gemm_problem gemm_part(const gemm_kernels *kernels, const gemm_problem *p, ptrdiff_t i, ptrdiff_t rows,

@@ -77,24 +77,28 @@ static gemv_plan plan_of(element_type type, const gemv_problem *p, ptrdiff_t tas
     return plan;
 }
 
-route_id brisk_gemv(element_type type, const gemv_problem *p, call_site *site) {
-    const ptrdiff_t elements = capped_product(p->a.rows, p->a.cols);
-    const bool is_direct = is_direct_call(type, p->a.rows, p->a.cols);
-    const ptrdiff_t bytes = capped_product(elements, bytes_of(type));
-    const int threads = is_direct ? 1 : brisk_threads_for(bytes, BYTES_PER_THREAD);
-    if (is_direct ? brisk_forwards(site, BEATS_ALL)
-                  : forwards_large(site, &(large_call){TUNED_GEMV, type, elements, threads, BEATS_OPENBLAS}))
-        return ROUTE_FALLBACK;
-    if (is_direct) {
-        brisk_active_kernels->of[type].gemv(p);
-        return ROUTE_DIRECT;
-    }
-    const gemv_plan plan = plan_of(type, p, shares_of_bytes(bytes));
+void brisk_gemv_run(element_type type, const gemv_problem *p, int threads) {
+    const gemv_plan plan = plan_of(
+        type, p, shares_of_bytes(capped_product(capped_product(p->a.rows, p->a.cols), bytes_of(type))));
     brisk_parallel_for(plan.blocks * plan.shares, threads, run_task, &plan);
     if (plan.results) {
         gemv_problem sum = *p;
         sum.a = (matrix_view){plan.results, p->a.rows, plan.shares, bytes_of(type), plan.result_bytes};
         brisk_add_shares(type, sum);
     }
+}
+
+route_id brisk_gemv(element_type type, const gemv_problem *p, call_site *site) {
+    if (is_direct_call(type, p->a.rows, p->a.cols)) {
+        if (brisk_forwards(site, BEATS_ALL))
+            return ROUTE_FALLBACK;
+        brisk_active_kernels->of[type].gemv(p);
+        return ROUTE_DIRECT;
+    }
+    const ptrdiff_t elements = capped_product(p->a.rows, p->a.cols);
+    const int threads = brisk_threads_for(capped_product(elements, bytes_of(type)), BYTES_PER_THREAD);
+    if (forwards_large(site, &(large_call){TUNED_GEMV, type, elements, threads, BEATS_OPENBLAS}))
+        return ROUTE_FALLBACK;
+    brisk_gemv_run(type, p, threads);
     return ROUTE_BLOCKED;
 }

@@ -18,11 +18,8 @@ typedef struct {
 /* How many of the shortest columns hold so many shares of the triangle. */
 static ptrdiff_t columns_holding(const half_plan *plan, ptrdiff_t shares) {
     enum { STEP = 8 }; /* the kernels take so many columns together */
-    const ptrdiff_t n = plan->whole->n, square = n * n / plan->shares * shares;
-    ptrdiff_t root = n;
-    while (shares > 0 && root > square / root)
-        root = (root + square / root) / 2;
-    return shares == plan->shares ? n : shares == 0 ? 0 : root / STEP * STEP;
+    return shares == plan->shares ? plan->whole->n
+                                  : order_of_shares(plan->whole->n, shares, plan->shares) / STEP * STEP;
 }
 
 static void run_share(const void *context, ptrdiff_t index) {
@@ -73,10 +70,14 @@ static void by_shares(tuned_route routine, element_type type, const half_problem
                                               .beta = p->beta});
 }
 
+/* A product of trmv or trsv that is no larger keeps to one thread, whose cache has the vector and perhaps the
+ * triangle. */
+enum { SERIAL_BYTES = 2 << 20 };
+
 /* trmv and trsv. Halving the triangle leaves a gemv, by which the earlier half of x, in the order of solving,
  * adds to the later. */
 // NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the size
-static void by_halves(tuned_route routine, element_type type, const half_problem *p) {
+static void by_halves(tuned_route routine, element_type type, const half_problem *p, int threads) {
     enum { MOST_ORDER = 256, STEP = 32 };
     if (p->n <= MOST_ORDER) {
         half_kernel_of(routine, type)(p, NULL);
@@ -93,12 +94,13 @@ static void by_halves(tuned_route routine, element_type type, const half_problem
         p->is_lower ? submatrix_of(a, top.n, 0, bottom.n, top.n) : submatrix_of(a, 0, top.n, top.n, bottom.n);
     const half_problem *earlier = p->is_lower != p->transposes ? &top : &bottom,
                        *later = earlier == &top ? &bottom : &top;
-    by_halves(routine, type, solves ? earlier : later);
-    brisk_gemv(type,
-               &(gemv_problem){p->transposes ? transpose_of(beside) : beside, earlier->x, later->x, p->x_step,
-                               p->x_step, real_scalar(type, solves ? -1 : 1), one_of(type), p->conjugates_a},
-               NULL);
-    by_halves(routine, type, solves ? later : earlier);
+    by_halves(routine, type, solves ? earlier : later, threads);
+    brisk_gemv_run(type,
+                   &(gemv_problem){p->transposes ? transpose_of(beside) : beside, earlier->x, later->x,
+                                   p->x_step, p->x_step, real_scalar(type, solves ? -1 : 1), one_of(type),
+                                   p->conjugates_a},
+                   beside.rows * beside.cols * bytes_of(type) > SERIAL_BYTES ? threads : 1);
+    by_halves(routine, type, solves ? later : earlier, threads);
 }
 
 route_id brisk_half(tuned_route routine, element_type type, const half_problem *p, call_site *site) {
@@ -111,14 +113,17 @@ route_id brisk_half(tuned_route routine, element_type type, const half_problem *
     const ptrdiff_t elements = capped_product(p->n, p->n) / 2,
                     bytes = capped_product(elements, bytes_of(type));
     const bool is_triangular = routine >= TUNED_TRMV;
-    const int threads = brisk_threads_for(is_triangular ? bytes / 2 : bytes, BYTES_PER_THREAD);
-    /* A real syr only moves memory, which OpenBLAS does at least as fast. */
-    const unsigned expected =
-        routine == TUNED_SYR && type == real_type_of(type) ? BEATS_NONE : BEATS_OPENBLAS;
+    const int worthwhile = brisk_threads_for(bytes, BYTES_PER_THREAD),
+              threads = is_triangular && bytes / 2 <= SERIAL_BYTES ? 1 : worthwhile;
+    /* OpenBLAS is at least as fast at a real syr, which only moves memory, and with threads at trmv, whose
+     * halves must wait for each other. */
+    const bool is_behind =
+        routine == TUNED_SYR ? type == real_type_of(type) : routine == TUNED_TRMV && worthwhile > 1;
+    const unsigned expected = is_behind ? BEATS_NONE : BEATS_OPENBLAS;
     if (forwards_large(site, &(large_call){routine, type, elements, threads, expected}))
         return ROUTE_FALLBACK;
     if (is_triangular)
-        by_halves(routine, type, p);
+        by_halves(routine, type, p, threads);
     else
         by_shares(routine, type, p, shares_of_bytes(bytes), threads);
     return ROUTE_BLOCKED;

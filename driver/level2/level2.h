@@ -34,11 +34,21 @@ INLINE ptrdiff_t shares_of_bytes(ptrdiff_t bytes) {
     return shares;
 }
 
+/* The order of a triangle that has `shares` out of `all` of the area of one of order n. */
+INLINE ptrdiff_t order_of_shares(ptrdiff_t n, ptrdiff_t shares, ptrdiff_t all) {
+    const ptrdiff_t square = capped_product(n, n) / all * shares;
+    ptrdiff_t root = shares > 0 ? n : 0;
+    while (root > 0 && root > square / root)
+        root = (root + square / root) / 2;
+    return shares == all ? n : root;
+}
+
 /* Runs p, whose x is ignored, with an x of ones. That adds up the results of shares, which are A's columns.
  */
 void brisk_add_shares(element_type type, gemv_problem p);
 
 route_id brisk_gemv(element_type type, const gemv_problem *p, call_site *site);
+void brisk_gemv_run(element_type type, const gemv_problem *p, int threads);
 route_id brisk_ger(element_type type, const ger_problem *p, call_site *site);
 
 /* `routine` is TUNED_SYMV or a later one. */

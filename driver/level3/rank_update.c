@@ -1,6 +1,6 @@
-/* syrk, herk, syr2k and her2k. Halving the triangle leaves a product beside the two halves. */
-#include "driver/gemm/routes.h"
-#include "driver/level3/level3.h"
+/* syrk, herk, syr2k and her2k. A large triangle is packed, or else halved, which leaves a product beside the
+ * two halves. */
+#include "driver/level3/rank_update.h"
 #include "driver/runtime/scratch.h"
 #include "driver/threads/threads.h"
 
@@ -28,19 +28,6 @@ void brisk_scale_triangle(element_type type, const rank_update *p) {
             memset(address_in(c, p->is_lower ? 0 : j, 0) + bytes_of(as), 0, (size_t)bytes_of(as));
         scale_columns(as, &p->products->terms.beta, c.data, c.rows * c.down / bytes_of(as), 1, 0);
     }
-}
-
-/* The terms from l on, `depth` or as many as are left. Every piece after the first adds to C. */
-static rank_update piece_of_k(element_type type, const rank_update *p, ptrdiff_t l, ptrdiff_t depth) {
-    rank_update piece = *p;
-    for (update_product *product = piece.products; product < piece.products + p->count; product++) {
-        product->terms.k = smaller(depth, product->terms.k - l);
-        product->a += l * product->terms.a_across;
-        product->b += l * product->terms.b_down;
-        if (l > 0)
-            product->terms.beta = one_of(type);
-    }
-    return piece;
 }
 
 typedef struct {
@@ -118,61 +105,57 @@ static void update_small_triangle(element_type type, const rank_update *p) {
     }
 }
 
-/* The triangle of that size on the diagonal, from row and column `first`. */
-static rank_update triangle_from(element_type type, const rank_update *p, ptrdiff_t first, ptrdiff_t size) {
-    rank_update part = *p;
-    part.n = size;
-    part.c += first * (bytes_of(type) + p->products->terms.c_across);
-    for (update_product *product = part.products; product < part.products + p->count; product++) {
-        product->a += first * product->terms.a_down;
-        product->b += first * product->terms.b_across;
-    }
-    return part;
-}
-
-/* A product would take a real beta to be complex. */
-static void scale_as_reals_first(element_type type, gemm_problem *p) {
-    if ((type == TYPE_C ? p->terms.beta.s[0] : p->terms.beta.d[0]) == 0)
-        return;
-    scale_columns(real_type_of(type), &p->terms.beta, p->c, 2 * p->m, p->n, p->terms.c_across);
-    p->terms.beta = one_of(type);
-}
-
-/* The half whose rows the product takes fills whole tiles. */
+/* With a short k the time goes to C, which the skinny route reaches in a better order. The half whose rows
+ * that takes fills whole tiles. */
 // NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the size
 static void by_halves(element_type type, const rank_update *p) {
     enum { STEP = 48 };
-    /* With a very short k the time goes to C, which a product reaches in a better order. */
-    if (p->n <= (p->products->terms.k <= GEMM_SHALLOW_REALS / 2 ? STEP : TRIANGLE_MOST_SIZE)) {
+    const ptrdiff_t k = p->products->terms.k;
+    if (p->n <= (k <= GEMM_SHALLOW_REALS / 2 ? STEP : TRIANGLE_MOST_SIZE)) {
         update_small_triangle(type, p);
+        return;
+    }
+    if (k > GEMM_THIN && p->n <= brisk_most_packed_order(type, p)) {
+        brisk_update_packed(type, p, brisk_threads_for_work(type, work_of(p)));
         return;
     }
     const ptrdiff_t rows = (p->n / 2 + STEP / 2) / STEP * STEP, cols = p->n - rows;
     const ptrdiff_t top = p->is_lower ? cols : 0, left = p->is_lower ? 0 : rows;
-    const rank_update of_rows = triangle_from(type, p, top, rows),
-                      of_cols = triangle_from(type, p, left, cols);
-    by_halves(type, &of_cols);
-    char *const c = p->c + top * bytes_of(type) + left * p->products->terms.c_across;
-    for (int i = 0; i < p->count; i++) {
-        gemm_problem product = {p->products[i].terms,  rows, cols, of_rows.products[i].a,
-                                of_cols.products[i].b, c};
-        if (p->is_hermitian)
-            scale_as_reals_first(type, &product);
-        brisk_gemm(type, &product, NULL);
+    by_halves(type, (rank_update[]){triangle_from(type, p, left, cols)});
+    for (const update_product *product = p->products; product < p->products + p->count; product++) {
+        const gemm_problem square = {product->terms, p->n, p->n, product->a, product->b, p->c};
+        brisk_gemm(
+            type,
+            (gemm_problem[]){gemm_part(brisk_gemm_shortcuts[type].kernels, &square, top, rows, left, cols)},
+            NULL);
     }
-    by_halves(type, &of_rows);
+    by_halves(type, (rank_update[]){triangle_from(type, p, top, rows)});
+}
+
+/* A product would take a real beta to be complex. */
+static rank_update scaled_first(element_type type, const rank_update *p) {
+    rank_update rest = *p;
+    const double beta = !p->is_hermitian ? 1
+                        : type == TYPE_C ? p->products->terms.beta.s[0]
+                                         : p->products->terms.beta.d[0];
+    if (beta != 0 && beta != 1) {
+        brisk_scale_triangle(type, p);
+        rest.products->terms.beta = one_of(type);
+    }
+    return rest;
 }
 
 route_id brisk_rank_update(element_type type, const rank_update *p, call_site *site) {
-    const bool is_direct = is_direct_triangle(type, p->n, p->products->terms.k);
-    const ptrdiff_t work = work_of(p);
-    if (is_direct ? brisk_forwards(site, BEATS_ALL)
-                  : forwards_large(site, &(large_call){p->count == 1 ? TUNED_SYRK : TUNED_SYR2K, type, work,
-                                                       brisk_threads_for_work(type, work), BEATS_OPENBLAS}))
-        return ROUTE_FALLBACK;
-    if (is_direct)
+    if (is_direct_triangle(type, p->n, p->products->terms.k)) {
+        if (brisk_forwards(site, BEATS_ALL))
+            return ROUTE_FALLBACK;
         update_strips(&(division){type, p, 1, NULL}, 0);
-    else
-        by_halves(type, p);
-    return is_direct ? ROUTE_DIRECT : ROUTE_BLOCKED;
+        return ROUTE_DIRECT;
+    }
+    const ptrdiff_t work = work_of(p);
+    if (forwards_large(site, &(large_call){p->count == 1 ? TUNED_SYRK : TUNED_SYR2K, type, work,
+                                           brisk_threads_for_work(type, work), BEATS_OPENBLAS}))
+        return ROUTE_FALLBACK;
+    by_halves(type, (rank_update[]){scaled_first(type, p)});
+    return ROUTE_BLOCKED;
 }
