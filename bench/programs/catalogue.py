@@ -89,6 +89,16 @@ def superlu() -> Launch:
     return Launch(f"SuperLU {version}", compiled("cc", "superlu_work.c", "-lsuperlu"))
 
 
+def cholmod() -> Launch:
+    version = header_version("suitesparse/cholmod.h", "CHOLMOD_MAIN_VERSION CHOLMOD_SUB_VERSION")
+    return Launch(f"CHOLMOD {version}", compiled("cc", "cholmod_work.c", "-lcholmod"))
+
+
+def lapack() -> Launch:
+    probe("cc", "-E", "-", source="#include <lapacke.h>\n")
+    return Launch("OpenBLAS's LAPACK", compiled("cc", "lapack_work.c", "-llapacke"))
+
+
 def fortran() -> Launch:
     title = f"gfortran {probe('gfortran', '-dumpversion')}, `-fexternal-blas`"
     return Launch(title, compiled("gfortran", "fortran_work.f90", "-fexternal-blas"))
@@ -156,6 +166,11 @@ PROGRAMS = {
             Workload("cube", "Factor and solve, n×n×n grid", (8, 13)),
             Workload("stepping", "Factor and 50 solves, n×n grid", (40,)),
         ],
+    ),
+    "cholmod": Program(cholmod, [Workload("cube", "Factor and solve, n×n×n grid", (10, 20, 30))]),
+    "lapack": Program(
+        lapack,
+        [Workload(name, f"`{name}`, with vectors", (6, 12, 25, 50, 100, 200)) for name in ("dgeev", "zgeev", "dgees")],
     ),
     "numpy-stacks": Program(
         debian_python,

@@ -21,7 +21,7 @@ int openblas_get_num_threads(void) { return allowed_threads; }
  * do not fit the stack. */
 static trial draw_large_call(const routine_row *row, int kind) {
     static const int of_gemv[][2] = {{450, 260}, {2300, 45}, {5, 21000}, {21000, 5}, {45, 2300}, {700, 21}};
-    static const int of_level_3[][2] = {{150, 70}, {290, 2}, {11, 4200}, {40, 450}, {200, 1}, {1, 17000}};
+    static const int of_level_3[][2] = {{410, 24}, {290, 2}, {11, 4200}, {140, 130}, {200, 1}, {1, 17000}};
     const int more = random_between(0, 16), stack_order = 8192 / (int)bytes_of(row->type);
     if (is_of(row, "gemv"))
         return draw_shaped_call(row, of_gemv[kind][0] + more, of_gemv[kind][1] + more / 4);

@@ -37,10 +37,11 @@ typedef struct {
     char *results; /* of shares of k: dense squares */
 } division;
 
+/* A deeper piece of k passes over C less often, but every strip of C reads it again, from L2. */
+enum { CACHED_DEPTH = 128, DOTS_DEPTH = 1024 };
+
 /* Strips are dealt back and forth, since they grow shorter. */
 static void update_strips(const void *context, ptrdiff_t part) {
-    /* A deeper piece of k passes over C less often, but every strip of C reads it again, from L2. */
-    enum { CACHED_DEPTH = 128, DOTS_DEPTH = 1024 };
     const division *d = context;
     const gemm_terms *t = &d->whole->products->terms;
     const bool may_take_dots = d->whole->n <= SYRK_MOST_DOTS && t->a_across == bytes_of(d->type);
@@ -105,13 +106,22 @@ static void update_small_triangle(element_type type, const rank_update *p) {
     }
 }
 
+/* Factors with contiguous columns need no packing while a piece of them stays in L2. */
+static bool is_small_triangle(element_type type, const rank_update *p) {
+    enum { MOST_ORDER = 400, MOST_COLUMN_BYTES = 4096 };
+    const gemm_terms *t = &p->products->terms;
+    return p->n <= TRIANGLE_MOST_SIZE ||
+           (t->a_down == bytes_of(type) && t->k > GEMM_THIN && lines_that_stay(t->a_across) >= CACHED_DEPTH &&
+            p->n <= MOST_ORDER && p->n * p->count * t->a_down <= MOST_COLUMN_BYTES);
+}
+
 /* With a short k the time goes to C, which the skinny route reaches in a better order. The half whose rows
  * that takes fills whole tiles. */
 // NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the size
 static void by_halves(element_type type, const rank_update *p) {
     enum { STEP = 48 };
     const ptrdiff_t k = p->products->terms.k;
-    if (p->n <= (k <= GEMM_SHALLOW_REALS / 2 ? STEP : TRIANGLE_MOST_SIZE)) {
+    if (k <= GEMM_SHALLOW_REALS / 2 ? p->n <= STEP : is_small_triangle(type, p)) {
         update_small_triangle(type, p);
         return;
     }
@@ -153,8 +163,12 @@ route_id brisk_rank_update(element_type type, const rank_update *p, call_site *s
         return ROUTE_DIRECT;
     }
     const ptrdiff_t work = work_of(p);
-    if (forwards_large(site, &(large_call){p->count == 1 ? TUNED_SYRK : TUNED_SYR2K, type, work,
-                                           brisk_threads_for_work(type, work), BEATS_OPENBLAS}))
+    const int threads = brisk_threads_for_work(type, work);
+    /* With threads, OpenBLAS is at least as fast at two products in single precision. */
+    const unsigned expected =
+        p->count == 2 && threads > 1 && real_type_of(type) == TYPE_S ? BEATS_NONE : BEATS_OPENBLAS;
+    if (forwards_large(
+            site, &(large_call){p->count == 1 ? TUNED_SYRK : TUNED_SYR2K, type, work, threads, expected}))
         return ROUTE_FALLBACK;
     by_halves(type, (rank_update[]){scaled_first(type, p)});
     return ROUTE_BLOCKED;
