@@ -2,9 +2,10 @@
 
    A BLAS program needs no header of ours: it keeps its cblas.h, or its Fortran calls. The library defines
 
-       cblas_sgemm  cblas_dgemm  cblas_cgemm  cblas_zgemm      sgemm_  dgemm_  cgemm_  zgemm_
-
-       cblas_?gemv  cblas_?syrk  cblas_?trsm  ?gemv_  ?syrk_  ?trsm_  for s and d
+       gemm  syrk  herk  syr2k  her2k  trmm  trsm                     for CBLAS and Fortran, in all types
+       gemv  ger  geru  gerc  symv  hemv  trmv  trsv                  likewise
+       syr  her  syr2  her2                                           likewise
+       ?getrf_  ?gesv_                                                of LAPACK
        cblas_?omatcopy  cblas_?imatcopy  ?omatcopy_  ?imatcopy_       with OpenBLAS's signatures
        ?TensorTranspose                                               with HPTT's
 
