@@ -39,7 +39,7 @@ enum { KINDS = 6 };
 
 static void check_large_calls(const routine_row *row) {
     for (int round = 0; round < (IS_SLOW ? 1 : 2) * KINDS; round++)
-        if (!IS_SLOW || round % 2 == row->type % 2)
+        if (!IS_SLOW || round % 2 == (int)row->type % 2)
             check_exactly(draw_large_call(row, round % KINDS));
 }
 
