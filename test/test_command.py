@@ -243,6 +243,11 @@ for side in (b"L", b"R"):
     for uplo in (b"L", b"U"):
         a, b = random.normal(size=(60, 60)), random.normal(size=(60, 60))
         call("dtrsm_", side, uplo, b"N", b"N", 60, 60, 1.0, a.ctypes, 60, b.ctypes, 60)
+        # OpenBLAS lets an infinity meet the missing triangle.
+        for routine, trans in (("dtrmm_", b"N"), ("dtrmm_", b"T"), ("dtrsm_", b"N"), ("dtrsm_", b"T")):
+            a, b = np.ones((9, 9)) + np.eye(9), np.ones((9, 9))
+            b[4, 4] = np.inf
+            call(routine, side, uplo, trans, b"N", 9, 9, 1.0, a.ctypes, 9, b.ctypes, 9)
 """
     status, report = report_of("verify", code)
     assert (status, report["differing"]) == (0, 0)

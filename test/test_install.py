@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from installation import BUILD, SOURCE, Prefix, install, tool
-from programs import COMMAND, LIBRARY, routes
+from programs import COMMAND, ISAS, LIBRARY, routes
 
 ALWAYS = """libbriskblas.so libbriskblas.so.0 libbriskblas.a libbriskblas_anchor.o pkgconfig/briskblas.pc
     cmake/BriskBLAS/BriskBLASConfig.cmake cmake/BriskBLAS/BriskBLASConfigVersion.cmake"""
@@ -73,12 +73,13 @@ def test_fast_math_that_cmake_cannot_see_stops_the_compiler():
 
 
 @pytest.mark.parametrize(
-    ("options", "level"),
-    [([], "-O2"), (["-DCMAKE_C_FLAGS=-Os"], "-Os"), (["-DCMAKE_C_FLAGS_RELEASE=-O1"], "-O1")],
+    ("options", "level", "of_portable"),
+    [([], "-O2", "-Os"), (["-DCMAKE_C_FLAGS=-Os"], "-Os", "-Os"), (["-DCMAKE_C_FLAGS_RELEASE=-O1"], "-O1", "-O1")],
 )
-def test_the_packagers_optimisation_is_the_one_that_counts(tmp_path, options, level):
+def test_the_packagers_optimisation_is_the_one_that_counts(tmp_path, options, level, of_portable):
     assert configure(tmp_path, *options).returncode == 0
     entries = json.loads((tmp_path / "compile_commands.json").read_text())
     commands = [entry["command"].split() for entry in entries if "/kernel/" in entry["file"]]
-    assert {[word for word in words if word.startswith("-O")][-1] for words in commands} == {level}
+    found = {("-DBRISK_ISA=portable" in words, [x for x in words if x.startswith("-O")][-1]) for words in commands}
+    assert found == {(False, level), (True, of_portable if len(ISAS) > 1 else level)}
     assert "cmocka" not in (tmp_path / "CMakeCache.txt").read_text().lower()

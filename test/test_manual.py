@@ -97,7 +97,8 @@ def test_the_example_of_a_new_routine_compiles_and_exports_its_names(tmp_path):
     files = {name: text for _, name, text in blocks(SOURCE / "docs/architecture.md")}
     (tmp_path / "kernel").mkdir()
     contracts = (SOURCE / "kernel/level2.h").read_text().replace("#endif", files[NEW_ROUTINE[0]] + "#endif")
-    (tmp_path / "kernel/level2.h").write_text(contracts.replace("_KERNELS(X) ", "_KERNELS(X) X(plain_syr, REAL_TYPES) "))
+    listed = contracts.replace("_KERNELS(X) ", "_KERNELS(X) X(plain_syr, REAL_TYPES) ")
+    (tmp_path / "kernel/level2.h").write_text(listed)
     variant = ["LETTER=d", "REAL_BYTES=8", "PARTS=1", "ISA=portable", "VECTOR_BYTES=16", "WIDEST_BYTES=16"]
     flags = ["-D_GNU_SOURCE", *(f"-DBRISK_{x}" for x in variant), "-I.", f"-I{SOURCE}", f"-I{SOURCE}/include"]
     defined = ""

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from bindings import bound_to_us, recording
-from programs import COMMAND, COUNT_NEW_THREADS, LIBRARY, run, within_quota
+from programs import COMMAND, COUNT_NEW_THREADS, LIBRARY, require_isa, run, within_quota
 
 PYTHON = LIBRARY.parent / "wheels/bin/python"
 if not PYTHON.exists():
@@ -53,11 +53,13 @@ def test_the_short_path_is_right(tmp_path):
     )
 
 
-def test_small_calls_are_ours_and_large_ones_the_wheels():
-    seen = calls(python(WORK, BRISK_VERBOSE=1))
+@pytest.mark.parametrize(("isa", "large"), [("avx2", "blocked"), ("portable", "fallback")])
+def test_large_calls_are_the_wheels_where_they_have_not_been_timed(isa, large):
+    require_isa(isa)
+    seen = calls(python(WORK, BRISK_VERBOSE=1, BRISK_ISA=isa, OPENBLAS_NUM_THREADS=1))
     numpy = [f"scipy_cblas_{name}64_" for name in ("dgemv", "ssyrk")]
     scipy = [f"scipy_{name}_" for name in ("dgemv", "dsyrk", "dtrsm")]
-    assert {(name, route) for name in numpy + scipy for route in ("direct", "fallback")} <= seen
+    assert {(name, route) for name in numpy + scipy for route in ("direct", large)} <= seen
     assert {("scipy_cblas_zgemm64_", "direct"), ("scipy_sgemm_", "direct")} <= seen
 
 

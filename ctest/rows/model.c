@@ -220,18 +220,18 @@ static double draw_part(exact_data how) {
                               : random_between(-2, 2);
 }
 
-/* A triangle's diagonal has an exact reciprocal. A rough one dominates. */
+/* A triangle's diagonal has an exact reciprocal. If it is rough, it dominates instead. */
 static void draw_elements(const matrix *x, exact_data how) {
     static const number diagonals[] = {{1, 0}, {2, 0}, {-4, 0}, {-1, 1}, {2, -2}, {0, 1}};
+    const bool is_triangular = x->part && !(x->part & PART_MIRRORED);
+    const int last = how.has_infinity ? 1 : x->type < TYPE_C ? 4 : 5;
+    const double scale = is_triangular && how.is_rough ? 0.5 / (double)x->view.rows : 1;
     FOR_EACH_ELEMENT (*x, i, j) {
-        number value = {draw_part(how), draw_part(how)};
-        if (i == j && x->part & PART_MIRRORED && x->is_hermitian)
+        number value = {scale * draw_part(how), scale * draw_part(how)};
+        if (i == j && is_triangular)
+            value = how.is_rough ? (number){1.3 + value.re, 0.7} : diagonals[random_between(0, last)];
+        else if (i == j && x->part && x->is_hermitian)
             value.im = NAN;
-        else if (i == j && x->part && !(x->part & PART_MIRRORED))
-            value = how.is_rough ? (number){(double)x->view.rows + 0.3, value.im}
-                                 : diagonals[random_between(0, how.has_infinity   ? 1
-                                                               : x->type < TYPE_C ? 4
-                                                                                  : 5)];
         set(x, i, j, value);
     }
 }

@@ -48,6 +48,23 @@ static void large_calls_are_exact(void **state) {
     for_each_modelled_row(check_large_calls);
 }
 
+/* A share of a triangle leaves some sums 0, which must not meet alpha. */
+static void check_infinite_alpha(const routine_row *row) {
+    if (row->type >= TYPE_C || !is_of(row, "symv"))
+        return;
+    const exact_data how = {.has_infinity = true};
+    trial t = draw_shaped_call(row, 500, 1);
+    fill_exactly(&t, how);
+    store_number(row->type, &t.ours.at[index_of(row, "alpha")].factor, INFINITY, 0);
+    run_quietly(&t);
+    expect_the_model(&t, how);
+}
+
+static void an_infinite_alpha_makes_no_nan(void **state) {
+    restart_random(7);
+    for_each_modelled_row(check_infinite_alpha);
+}
+
 /* Runs the call again on copies of its operands, which have been moved by an element. */
 static void expect_the_same_bits(trial *t) {
     const routine_row *row = t->ours.row;
@@ -249,6 +266,7 @@ static void large_calls_are_ours_where_that_has_been_timed(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(large_calls_are_exact),
+        cmocka_unit_test(an_infinite_alpha_makes_no_nan),
         cmocka_unit_test(bits_depend_on_neither_threads_nor_alignment),
         cmocka_unit_test(calls_fit_a_small_stack),
         cmocka_unit_test(calls_are_right_without_memory),

@@ -30,6 +30,7 @@ static void run_share(const void *context, ptrdiff_t index) {
     if (plan->share_bytes > plan->room_bytes) {
         p.y = room + plan->room_bytes;
         p.y_step = bytes_of(plan->type);
+        p.alpha = one_of(plan->type);
         p.beta = real_scalar(plan->type, 0);
     }
     plan->kernel(&p, p.is_lower ? &(half_share){p.n - longest, p.n - shortest, room}
@@ -66,7 +67,7 @@ static void by_shares(tuned_route routine, element_type type, const half_problem
                                                     plan.share_bytes},
                                               .y = p->y,
                                               .y_step = p->y_step,
-                                              .alpha = one_of(type),
+                                              .alpha = p->alpha,
                                               .beta = p->beta});
 }
 

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     double size;
     bool are_finite;
+    bool skips_non_finite; /* such an element meets the missing triangle */
 } terms;
 
 /* The value that element (i, j) had before the call, or its conjugate. False where a triangle has none. */
@@ -41,13 +42,16 @@ static terms terms_of(const product *p, const evidence *c, ptrdiff_t i, ptrdiff_
     number old = {0, 0}, a, b;
     find_element(c, i, j, &old);
     const double alpha = size_of(p->alpha);
-    terms t = {0, is_finite(old) && is_finite(p->alpha) && is_finite(p->beta)};
+    terms t = {0, is_finite(old) && is_finite(p->alpha) && is_finite(p->beta), false};
     for (int turned = 0; turned < p->count; turned++) {
         for (ptrdiff_t l = 0; l < p->a.before.cols; l++) {
-            if (find_element(&p->a, turned ? j : i, l, &a) && find_element(&p->b, l, turned ? i : j, &b)) {
+            const bool has_a = find_element(&p->a, turned ? j : i, l, &a),
+                       has_b = find_element(&p->b, l, turned ? i : j, &b);
+            if (has_a && has_b) {
                 t.size += size_of(a) * size_of(b);
                 t.are_finite &= is_finite(a) && is_finite(b);
             }
+            t.skips_non_finite |= !has_a && has_b && !is_finite(b);
         }
     }
     /* A small alpha does not undo an overflow in the sum. */
@@ -68,6 +72,9 @@ static bool element_agrees(const product *p, const evidence *c, ptrdiff_t i, ptr
     /* An input that is not finite must show in our result. Some libraries skip it where it meets a zero. */
     if (!t.are_finite)
         return !is_finite(ours);
+    /* Others multiply it by the zeros of the missing triangle. */
+    if (t.skips_non_finite && !is_finite(theirs))
+        return true;
     return is_huge(c->type, t.size) || distance <= allowance(c->type, count_terms(p), t.size);
 }
 
@@ -96,6 +103,13 @@ verdict brisk_judge_two_products(const void *alpha, evidence a, evidence b, cons
 
 verdict brisk_judge_copy(evidence b) { return judge_elements(&(product){.alpha = {1, 0}}, &b); }
 
+static bool is_column_finite(element_type type, matrix_view v, ptrdiff_t j) {
+    for (ptrdiff_t i = 0; i < v.rows; i++)
+        if (!is_finite(number_in(type, v, i, j)))
+            return false;
+    return true;
+}
+
 /* Solutions of an ill-conditioned system may lie far apart and both be right. So this compares what they make
    of each equation, in the order of solving, up to the first unknown that is not finite. Returns the first
    equation that differs, or -1. */
@@ -116,6 +130,9 @@ static ptrdiff_t first_unequal_equation(const evidence *t, const evidence *x, pt
             weights += size_of(weight);
         }
         if (!isfinite(size) || is_huge(type, size) || (!is_finite(ours) && !is_finite(theirs)))
+            return -1;
+        /* Some let a later infinity reach the earlier unknowns. */
+        if (is_finite(ours) && !is_finite(theirs) && !is_column_finite(type, x->before, system))
             return -1;
         /* Libraries differ on 0 / 0, and some overflow in the reciprocal of a tiny diagonal. */
         if (!is_finite(ours) || !is_finite(theirs))
