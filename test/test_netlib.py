@@ -50,7 +50,8 @@ def fortran_symbol(name):
 
 
 def test_fortran(tmp_path, level, letter, is_traced, isa):
-    script, names = script_for_ours(f"{letter}blat{level}.in", "0 1 3 7 9 16 35 65" if level == 2 else "0 1 7 16 35 65", fortran_symbol)
+    sizes = "0 1 3 7 9 16 35 65" if level == 2 else "0 1 7 16 35 65"
+    script, names = script_for_ours(f"{letter}blat{level}.in", sizes, fortran_symbol)
     tester = installed(f"blas/xblat{level}{letter}")
     run_in_our_kernels(tester, script, map(fortran_symbol, names), tmp_path, isa, is_traced)
     summary = (tmp_path / f"{letter}blat{level}.out").read_text()
