@@ -100,10 +100,13 @@ INLINE element element_multiply_add(element x, element y, element sum) {
 /* The element at p becomes x + beta times itself. With a beta of 0 it is not read. A real beta stays real, or
  * it would turn Inf to NaN. */
 INLINE void element_update(char *p, element x, element beta) {
-    if (!element_is_zero(beta))
-        x = element_add(element_im(beta) == 0 ? element_scale(element_at(p), element_re(beta))
-                                              : element_multiply(beta, element_at(p)),
-                        x);
+    if (!element_is_zero(beta)) {
+        const element old = element_at(p), crossed = element_im(beta) == 0 ? element_of(0, 0) : old;
+        x = element_add(element_scale(old, element_re(beta)), x);
+        if (IS_COMPLEX)
+            x = element_add(
+                element_scale(element_of(-element_im(crossed), element_re(crossed)), element_im(beta)), x);
+    }
     element_store(p, x);
 }
 

@@ -6,7 +6,8 @@
      vec_store_lanes(p, set, v)               writes only that lane_set
      vec_keep_lanes(set, v)                   v in that lane_set, and else 0
 
-   Bits of a set beyond the last lane are ignored. */
+   Bits of a set beyond the last lane are ignored. vec_load_lanes and vec_keep_lanes hide their results from
+   Clang, which would otherwise multiply first and mask afterwards, and so raise flags in the idle lanes. */
 #ifndef BRISK_KEPT_LANES_H
 #define BRISK_KEPT_LANES_H
 
@@ -23,6 +24,13 @@ INLINE vec vec_load_kept(vec v, const char *p, vec_bits keep, bool is_readable) 
     return (vec)((vec_bits)v | (vec_bits)kept);
 }
 
+INLINE vec hidden(vec v) {
+#ifdef __clang__
+    __asm__("" : "+m"(v));
+#endif
+    return v;
+}
+
 INLINE vec vec_load_lanes(const char *p, lane_set set, vec idle) {
     if ((set & ALL_LANES) == ALL_LANES)
         return vec_load(p);
@@ -30,7 +38,7 @@ INLINE vec vec_load_lanes(const char *p, lane_set set, vec idle) {
     for (int i = 0; i < VECTOR_REALS; i++)
         if (set >> i & 1)
             idle[i] = real_at(p + i * REAL_BYTES);
-    return idle;
+    return hidden(idle);
 }
 
 INLINE void vec_store_lanes(char *p, lane_set set, vec v) {
@@ -40,6 +48,6 @@ INLINE void vec_store_lanes(char *p, lane_set set, vec v) {
             *(unaligned_real *)(p + i * REAL_BYTES) = v[i];
 }
 
-INLINE vec vec_keep_lanes(lane_set set, vec v) { return vec_keep(mask_of(set), v); }
+INLINE vec vec_keep_lanes(lane_set set, vec v) { return hidden(vec_keep(mask_of(set), v)); }
 
 #endif

@@ -53,6 +53,14 @@ INLINE vec in_register(vec v) {
     return v;
 }
 
+/* For the results of masked.h. */
+INLINE vec hidden(vec v) {
+#ifdef __clang__
+    v = in_register(v);
+#endif
+    return v;
+}
+
 /* x86's multiply-add may overwrite any of its operands. Given a factor that is dead, GCC puts the sum there,
    and a loop must then move every sum back. */
 INLINE void keep_until_here(vec v) { __asm__ volatile("" : : "v"(v)); }

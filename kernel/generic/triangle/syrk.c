@@ -45,7 +45,8 @@ INLINE void finish_stair(tile_shape s, vec *sums, const gemm_terms *t, char *c, 
     tile_scale(s, sums, &scaling);
     if (!equals(&t->beta, 0)) {
         const vec_factor beta = vec_factor_of(&t->beta);
-        const bool is_real = !IS_COMPLEX || REALS_OF(t->beta)[1] == 0;
+        /* A real beta stays real, or it would turn Inf to NaN. */
+        const lane_set crossed = IS_COMPLEX && REALS_OF(t->beta)[1] != 0 ? ALL_LANES : 0;
         const char *column = c;
         UNROLL
         for (int j = 0; j < s.cols; j++, column = opaque(column + across)) {
@@ -55,7 +56,9 @@ INLINE void finish_stair(tile_shape s, vec *sums, const gemm_terms *t, char *c, 
                     v > 0 ? vec_load(column + v * step)
                           : vec_load_lanes(column, stored_lanes(at, j) & ~zeroed_lane(at, j), vec_nan());
                 vec *const sum = &sums[sum_index(s, j, 0, v)];
-                *sum = is_real ? vec_fma(old, beta.re, *sum) : vec_scale_add(old, beta, *sum);
+                *sum = vec_fma(old, beta.re, *sum);
+                if (IS_COMPLEX)
+                    *sum = vec_fma(vec_keep_lanes(crossed, vec_swap_pairs(old)), beta.im, *sum);
             }
         }
     }

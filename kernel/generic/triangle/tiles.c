@@ -65,7 +65,9 @@ INLINE void solve_corner(tile_shape s, vec *sums, tile_scaling scaling, const tr
         for (int v = 0; v < s.vectors; v++)
             solved[v] = remainder_of(s, sums, j, v, x, &scaling);
         if (reciprocals) {
-            const vec_factor reciprocal = vec_factor_of((const scalar *)(reciprocals + j * ELEMENT_BYTES));
+            scalar given;
+            memcpy(&given, reciprocals + j * ELEMENT_BYTES, ELEMENT_BYTES);
+            const vec_factor reciprocal = vec_factor_of(&given);
             UNROLL
             for (int v = 0; v < s.vectors; v++)
                 solved[v] = vec_scale(solved[v], reciprocal);

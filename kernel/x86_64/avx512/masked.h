@@ -10,9 +10,9 @@ INLINE vec vec_load_kept(vec v, const char *p, vec_bits keep, bool is_readable) 
 }
 
 INLINE vec vec_load_lanes(const char *p, lane_set set, vec idle) {
-    return AVX(mask_loadu)(idle, (vec_part)set, p);
+    return hidden(AVX(mask_loadu)(idle, (vec_part)set, p));
 }
 INLINE void vec_store_lanes(char *p, lane_set set, vec v) { AVX(mask_storeu)(p, (vec_part)set, v); }
-INLINE vec vec_keep_lanes(lane_set set, vec v) { return AVX(maskz_mov)((vec_part)set, v); }
+INLINE vec vec_keep_lanes(lane_set set, vec v) { return hidden(AVX(maskz_mov)((vec_part)set, v)); }
 
 #endif
