@@ -30,10 +30,8 @@ if(BRISK_SANITIZE)
   add_compile_definitions(BRISK_KEEP_LOOPS)
 endif()
 
-# Contraction would let the compiler round two copies of one computation differently. The automatic vectoriser
-# would merge neighbouring fields into loads that must wait for the stores just before them.
-set(BRISK_LIBRARY_FLAGS -Wmissing-prototypes -Wconversion -Wno-sign-conversion -ffp-contract=off
-    -fno-tree-vectorize -fno-tree-slp-vectorize)
+# Contraction would let the compiler round two copies of one computation differently.
+set(BRISK_LIBRARY_FLAGS -Wmissing-prototypes -Wconversion -Wno-sign-conversion -ffp-contract=off)
 if(CMAKE_C_COMPILER_ID MATCHES "Clang")
   list(APPEND BRISK_LIBRARY_FLAGS -Wno-pass-failed)
 else()
@@ -48,6 +46,11 @@ elseif(CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_C_FLAGS_RELEASE STREQUAL "-
 elseif(NOT CMAKE_BUILD_TYPE AND NOT given MATCHES "(^|[ ;:])-O")
   list(APPEND BRISK_LIBRARY_FLAGS -O2) # within a project that has chosen no optimisation
 endif()
+
+# The automatic vectoriser would merge neighbouring fields into loads that must wait for the stores just before them, and
+# Clang's raises flags in its idle lanes. Clang turns it on again at each -O, so these come last.
+set(BRISK_SCALAR_FLAGS -fno-tree-vectorize -fno-tree-slp-vectorize)
+list(APPEND BRISK_LIBRARY_FLAGS ${BRISK_SCALAR_FLAGS})
 
 # Skylake's microcode drops a loop from the decoded cache when its jump touches a 32-byte boundary.
 foreach(flag -Wa,-mbranches-within-32B-boundaries -mbranches-within-32B-boundaries)

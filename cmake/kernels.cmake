@@ -107,7 +107,7 @@ endif()
 # their code, at about the same speed.
 set(for_size "")
 if(BRISK_ISAS AND "-O2" IN_LIST BRISK_LIBRARY_FLAGS)
-  set(for_size -Os)
+  string(JOIN " " for_size SHELL:-Os ${BRISK_SCALAR_FLAGS})
 endif()
 brisk_add_isa(portable kernel/portable WIDTHS 16 FLAGS ${for_size})
 
