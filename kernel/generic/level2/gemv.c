@@ -28,7 +28,7 @@ static NOINLINE void as_product(const gemv_problem *p, const char *a, const char
     method(&t, a, x, y, m, 1);
 }
 
-static void with_plain_vectors(const gemv_problem *p, const char *a, const char *x, char *y, ptrdiff_t m,
+INLINE void with_plain_vectors(const gemv_problem *p, const char *a, const char *x, char *y, ptrdiff_t m,
                                bool by_columns) {
     if (!by_columns) {
         if (!IS_COMPLEX && m > LANES && p->a.cols <= GEMV_SHORT_ROW) {
@@ -78,7 +78,7 @@ static NOINLINE void with_copied_x(const gemv_problem *p, const char *a, const c
 enum { CROWDED_COLUMNS = 8 };
 
 INLINE bool are_crowded(const gemv_problem *p, ptrdiff_t m) {
-    return p->a.cols > 3 * lines_that_stay(p->a.across) && p->a.across > 2 * m * ELEMENT_BYTES && m > LANES;
+    return p->a.cols > 3 * lines_that_stay(p->a.across) && p->a.across > 2 * m * ELEMENT_BYTES && m > 1;
 }
 
 static NOINLINE void with_crowded_columns(const gemv_problem *p, const char *a, const char *x, char *y,
@@ -91,12 +91,18 @@ static NOINLINE void with_crowded_columns(const gemv_problem *p, const char *a, 
     }
 }
 
-/* For a matrix beyond L1, unless a tile covers its columns and so goes straight through it. */
+/* For a matrix beyond L1, unless tiles go through it nearly in order: they do if its columns are short or
+ * few. */
 INLINE bool is_tall(const gemv_problem *p, ptrdiff_t m) {
-    enum { LEAST_BYTES = 3 * TILE_MAX_VECTORS * VECTOR_BYTES / 2, LEAST_COLS = 17, LONG_BYTES = 4096 };
-    return m > LEAST_BYTES / ELEMENT_BYTES &&
-           p->a.cols >= (m * ELEMENT_BYTES > LONG_BYTES ? 2 : 1) * LEAST_COLS &&
-           m * p->a.cols * ELEMENT_BYTES > GEMM_NEAR_BYTES;
+    enum {
+        LEAST_BYTES = 3 * TILE_MAX_VECTORS * VECTOR_BYTES / 2,
+        SHORT_BYTES = 16 * VECTOR_BYTES,
+        LONG_BYTES = 4096,
+        LEAST_COLS = 17
+    };
+    const ptrdiff_t bytes = m * ELEMENT_BYTES;
+    return bytes > LEAST_BYTES && p->a.cols >= (bytes > LONG_BYTES ? 2 : 1) * LEAST_COLS &&
+           bytes * p->a.cols > (bytes < SHORT_BYTES ? 3 : 1) * GEMM_NEAR_BYTES;
 }
 
 INLINE void with_plain_y(const gemv_problem *p, const char *a, const char *x, char *y, ptrdiff_t m) {
@@ -156,6 +162,8 @@ static NOINLINE void with_spaced_y(const gemv_problem *p, const char *a, const c
         by_elements(1, p, a, x, y, m);
     else if (p->a.cols == 2)
         by_elements(2, p, a, x, y, m);
+    else if (BLOCK_ELEMENTS > 3 && p->a.cols == 3 && p->a.down > 3 * ELEMENT_BYTES)
+        by_elements(3, p, a, x, y, m);
     else if (m * p->a.cols <= FEW_TERMS ||
              (p->a.cols < BLOCK_ELEMENTS && p->a.down > p->a.cols * ELEMENT_BYTES))
         by_elements(p->a.cols, p, a, x, y, m);
@@ -164,7 +172,8 @@ static NOINLINE void with_spaced_y(const gemv_problem *p, const char *a, const c
 }
 
 static NOINLINE void multiply(const gemv_problem *p, const char *a, const char *x, char *y, ptrdiff_t m) {
-    if (LIKELY(p->y_step == ELEMENT_BYTES))
+    /* A complex row of one term would leave a dot product nothing but its total to take. */
+    if (LIKELY(p->y_step == ELEMENT_BYTES) && !(IS_COMPLEX && p->a.cols == 1 && p->a.down != ELEMENT_BYTES))
         with_plain_y(p, a, x, y, m);
     else
         with_spaced_y(p, a, x, y, m);

@@ -5,7 +5,10 @@
 #include "kernel/generic/level2/gemv_tiles.h"
 
 enum {
-    GROUP = 8 / (TILE_SUMS > 16 ? 1 : PARTS), /* each needs its factor in registers */
+    /* So many columns keep main memory busy. Fewer need a prefetch, which slows a matrix that is not far. */
+    STREAMS = 8,
+    FAR_BYTES = 2 << 20,
+    GROUP = STREAMS / (TILE_SUMS > 16 ? 1 : PARTS), /* each needs its factor in registers */
     PIECE_BYTES = GEMM_STACK_BYTES / 2,
 };
 
@@ -13,6 +16,7 @@ enum {
 typedef struct {
     ptrdiff_t first, last;
     vec *inner, *ends;
+    bool prefetches; /* the next group */
 } column_cover;
 
 INLINE vec plus_group(int count, vec old, const char *const columns[GROUP], const by_parts *factors,
@@ -38,8 +42,14 @@ INLINE void add_group(int count, const gemv_problem *p, const char *a, const cha
         factors[c] = parts_by_lane(vec_flip(vec_splat_element(x + c * p->x_step), signs));
     }
     rows.ends[0] = plus_group(count, rows.ends[0], columns, factors, 0);
-    for (ptrdiff_t at = rows.first; at < rows.last; at += VECTOR_BYTES, rows.inner++)
+    for (ptrdiff_t at = rows.first; at < rows.last; at += VECTOR_BYTES, rows.inner++) {
+        if (rows.prefetches && !((at - rows.first) & (CACHE_LINE - VECTOR_BYTES))) {
+            UNROLL
+            for (int c = 0; c < count; c++)
+                prefetch_to_l2(columns[c] + at + count * p->a.across);
+        }
         *rows.inner = plus_group(count, *rows.inner, columns, factors, at);
+    }
     rows.ends[1] = plus_group(count, rows.ends[1], columns, factors, rows.last);
 }
 
@@ -61,7 +71,8 @@ void KERNEL(gemv_tall)(const gemv_problem *p, const char *a, const char *x, char
     for (ptrdiff_t left = m * ELEMENT_BYTES, bytes; left > 0; left -= bytes, a += bytes, y += bytes) {
         bytes = left <= PIECE_BYTES ? left : smaller(PIECE_BYTES, left / 2 & -CACHE_LINE);
         const column_cover rows = {VECTOR_BYTES - (ptrdiff_t)((uintptr_t)a & (VECTOR_BYTES - ELEMENT_BYTES)),
-                                   bytes - VECTOR_BYTES, sums + 2, sums};
+                                   bytes - VECTOR_BYTES, sums + 2, sums,
+                                   GROUP < STREAMS && m * p->a.cols * ELEMENT_BYTES > FAR_BYTES};
         memset(sums, 0, (size_t)(bytes + 2 * VECTOR_BYTES));
         ptrdiff_t j = 0;
         for (; j + GROUP <= p->a.cols; j += GROUP)

@@ -29,7 +29,7 @@ INLINE void add_column(tile_shape s, vec *sums, const char **a, const char **x, 
 }
 
 INLINE void by_columns(tile_shape s, const gemv_problem *p, const char *a, const char *x, char *y) {
-    const int copies = (s.vectors <= 2 ? 4 : 2) / PARTS;
+    const int copies = IS_COMPLEX ? (s.vectors <= 3 ? 2 : 1) : s.vectors <= 2 ? 4 : 2;
     vec sums[4][TILE_MAX_VECTORS * PARTS];
     ptrdiff_t left = p->a.cols;
     UNROLL

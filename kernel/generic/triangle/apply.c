@@ -43,11 +43,30 @@ static NOINLINE void through_copy(const application *p) {
     }
 }
 
+enum { MOST_TINY_SIZE = 4 };
+
 /* Transposing would cost more than it saves. */
 INLINE bool is_tiny(const application *p) {
     enum { FEW_ELEMENTS = 32 / PARTS };
-    return (!IS_COMPLEX && p->t->size <= 2) ||
-           (p->t->size <= TINY_SIZE && p->t->size * p->vectors <= FEW_ELEMENTS);
+    return (!IS_COMPLEX && p->t->size <= 2 && equals(&p->t->alpha, 1)) ||
+           (p->t->size <= MOST_TINY_SIZE && p->t->size * p->vectors <= FEW_ELEMENTS);
+}
+
+/* The size is a constant. */
+INLINE void in_scalars(bool solves, int size, const application *p) {
+    triangle own = copy_of_triangle(p->t);
+    own.size = size;
+    char *x = p->x;
+    for (ptrdiff_t left = p->vectors; left > 0; left--, x += p->next_vector)
+        apply_tiny(solves, &own, p->reciprocals, x, p->step);
+}
+
+static NOINLINE void scale_vectors(const application *p) {
+    const element alpha = element_of_scalar(&p->t->alpha);
+    for (ptrdiff_t j = 0; j < p->vectors; j++)
+        for (char *x = p->x + j * p->next_vector, *const end = x + p->t->size * p->step; x != end;
+             x += p->step)
+            element_store(x, element_multiply(alpha, element_at(x)));
 }
 
 /* By the kernels of trsv and trmv, which take the triangle as it is stored. */
@@ -66,11 +85,9 @@ static NOINLINE void one_by_one(const application *p) {
                         .conjugates_a = IS_COMPLEX && t->conjugates,
                         .transposes = is_turned,
                         .has_unit_diagonal = t->has_unit_diagonal};
-    const element alpha = element_of_scalar(&t->alpha);
+    if (!equals(&t->alpha, 1))
+        scale_vectors(p);
     for (ptrdiff_t left = p->vectors; left > 0; left--, one.x += p->next_vector) {
-        for (ptrdiff_t i = 0; i < one.n && !equals(&t->alpha, 1); i++)
-            element_store(one.x + i * one.x_step,
-                          element_multiply(alpha, element_at(one.x + i * one.x_step)));
         one.y = one.x;
         (p->solves ? KERNEL(trsv) : KERNEL(trmv))(&one, NULL);
     }
@@ -95,9 +112,12 @@ INLINE void apply(bool solves, const application *p) {
             tile_for(solves, count)(p->t, p->reciprocals, x, p->step, count);
         }
     } else if (is_tiny(p)) {
-        const triangle own = copy_of_triangle(p->t);
-        for (ptrdiff_t j = 0; j < p->vectors; j++)
-            apply_tiny(solves, &own, p->reciprocals, p->x + j * p->next_vector, p->step);
+        if (!equals(&p->t->alpha, 1))
+            scale_vectors(p);
+        UNROLL
+        for (int size = 1; size <= MOST_TINY_SIZE; size++)
+            if (size == p->t->size)
+                in_scalars(solves, size, p);
     } else {
         through_copy(p);
     }

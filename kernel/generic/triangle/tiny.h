@@ -7,10 +7,11 @@
 
 enum { TINY_SIZE = IS_COMPLEX ? 4 : 8 };
 
-/* The kernel of trsm or trmm for one vector. A complex triangle is solved with the reciprocals of its
-   diagonal. conj(T) x is the conjugate of T conj(x), but the reciprocals are conjugated already. */
+/* The kernel of trsm or trmm for one vector, as if alpha were 1. A complex triangle is solved with the
+   reciprocals of its diagonal. conj(T) x is the conjugate of T conj(x), but the reciprocals are conjugated
+   already. */
 INLINE void apply_tiny(bool solves, const triangle *t, const char *reciprocals, char *x, ptrdiff_t step) {
-    const bool conjugates = IS_COMPLEX && t->conjugates, scales = !equals(&t->alpha, 1);
+    const bool conjugates = IS_COMPLEX && t->conjugates;
     const char *row = t->first;
     element known[TINY_SIZE];
     UNROLL
@@ -18,9 +19,7 @@ INLINE void apply_tiny(bool solves, const triangle *t, const char *reciprocals, 
         if (i == t->size)
             break;
         const char *const diagonal = row + i * t->across;
-        element sum = known[i] = element_conjugate_if(
-            conjugates,
-            scales ? element_multiply(element_of_scalar(&t->alpha), element_at(x)) : element_at(x));
+        element sum = known[i] = element_conjugate_if(conjugates, element_at(x));
         if (!solves && !t->has_unit_diagonal)
             sum = element_multiply(element_at(diagonal), sum);
         UNROLL
