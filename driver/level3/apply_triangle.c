@@ -89,7 +89,10 @@ route_id brisk_apply_triangle(element_type type, const triangle_problem *p, call
         return ROUTE_DIRECT;
     }
     const ptrdiff_t work = capped_product(capped_product(p->t.size, p->t.size) / 2, p->vectors);
-    const int threads = brisk_threads_for_work(type, work);
+    /* An element takes about as long to fetch and store as so many multiply-adds. */
+    enum { LEAST_TERMS = 32 };
+    const int threads =
+        brisk_threads_for_work(type, larger(work, capped_product(p->t.size * LEAST_TERMS, p->vectors)));
     if (forwards_large(
             site, &(large_call){p->solves ? TUNED_TRSM : TUNED_TRMM, type, work, threads, BEATS_OPENBLAS}))
         return ROUTE_FALLBACK;
