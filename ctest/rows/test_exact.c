@@ -35,6 +35,11 @@ static void check_powers_of_two(const routine_row *row) {
                                    random_between(17, IS_SLOW ? 36 : 70));
         space_columns(&t, 2048 << random_between(0, 1));
         check_exactly(t);
+        /* Short sums and tiny triangles have orders of their own in such a matrix. */
+        t = repeat % 2 ? draw_shaped_call(row, random_between(18, 128), random_between(1, 7))
+                       : draw_shaped_call(row, random_between(1, 2), random_between(30, 70));
+        space_columns(&t, 4096);
+        check_exactly(t);
     }
 }
 

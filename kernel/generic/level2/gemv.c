@@ -101,7 +101,9 @@ INLINE bool is_tall(const gemv_problem *p, ptrdiff_t m) {
         LEAST_COLS = 17
     };
     const ptrdiff_t bytes = m * ELEMENT_BYTES;
-    return bytes > LEAST_BYTES && p->a.cols >= (bytes > LONG_BYTES ? 2 : 1) * LEAST_COLS &&
+    return bytes > LEAST_BYTES &&
+           p->a.cols >=
+               (bytes > LONG_BYTES && p->a.cols <= lines_that_stay(p->a.across) ? 2 : 1) * LEAST_COLS &&
            bytes * p->a.cols > (bytes < SHORT_BYTES ? 3 : 1) * GEMM_NEAR_BYTES;
 }
 

@@ -1,5 +1,6 @@
 /* trsm and trmm: applies a triangle, or its inverse, to vectors. Most go through tiles, whose lanes are
  * vectors. */
+#include "kernel/generic/crowding.h"
 #include "kernel/generic/routines.h"
 #include "kernel/generic/transpose/kernels.h"
 #include "kernel/generic/triangle/diagonal.h"
@@ -48,7 +49,7 @@ enum { MOST_TINY_SIZE = 4 };
 /* Transposing would cost more than it saves. */
 INLINE bool is_tiny(const application *p) {
     enum { FEW_ELEMENTS = 32 / PARTS };
-    return (!IS_COMPLEX && p->t->size <= 2 && equals(&p->t->alpha, 1)) ||
+    return (p->t->size <= 2 && equals(&p->t->alpha, 1)) ||
            (p->t->size <= MOST_TINY_SIZE && p->t->size * p->vectors <= FEW_ELEMENTS);
 }
 
@@ -57,8 +58,12 @@ INLINE void in_scalars(bool solves, int size, const application *p) {
     triangle own = copy_of_triangle(p->t);
     own.size = size;
     char *x = p->x;
-    for (ptrdiff_t left = p->vectors; left > 0; left--, x += p->next_vector)
+    const bool outruns = size <= 2 && outruns_its_stores(p->vectors, p->next_vector, size * ELEMENT_BYTES);
+    for (ptrdiff_t left = p->vectors; left > 0; left--, x += p->next_vector) {
         apply_tiny(solves, &own, p->reciprocals, x, p->step);
+        if (outruns)
+            hold_back();
+    }
 }
 
 static NOINLINE void scale_vectors(const application *p) {

@@ -8,6 +8,7 @@
 
    Odd rows go to the tip of the triangle, where the other strips have them as columns and so leave no lane
    idle. */
+#include "kernel/generic/crowding.h"
 #include "kernel/generic/gemm/tile.h"
 #include "kernel/generic/routines.h"
 #include "masked.h"
@@ -172,8 +173,32 @@ static void compute_strip(const update_source *from, ptrdiff_t top, ptrdiff_t ro
     }
 }
 
+/* With a short k the time goes to C. If its columns are crowded, every strip would fetch a piece of each
+ * anew. */
+INLINE bool goes_down_columns(const rank_update *p) {
+    enum { SHORT_DEPTH = 6, LEAST_STEP = 2048 };
+    const gemm_terms *const t = &p->products->terms;
+    return t->k <= SHORT_DEPTH && p->n <= TRIANGLE_MOST_SIZE && t->c_across % LEAST_STEP == 0 &&
+           are_crowded(p->n / 2, t->c_across);
+}
+
+/* The whole triangle, a vector's worth of columns at a time. */
+static NOINLINE void compute_down_columns(const update_source *from) {
+    const ptrdiff_t n = from->whole->n;
+    for (ptrdiff_t rest = (n - 1) & -LANES, cols = n - rest; rest >= 0; rest -= LANES, cols = LANES) {
+        const ptrdiff_t left = from->whole->is_lower ? n - rest - cols : rest;
+        compute_corner(from, left, cols);
+        if (rest > 0)
+            compute_rectangle(from, from->whole->is_lower ? left + cols : 0, rest, left, cols);
+    }
+}
+
 /* The rows from `top` on, which are whole strips. */
 INLINE void compute_strips(const update_source *from, ptrdiff_t top, ptrdiff_t rows) {
+    if (rows == from->whole->n && goes_down_columns(from->whole)) {
+        compute_down_columns(from);
+        return;
+    }
     for (; rows > 0; rows -= PANEL_ROWS, top += from->whole->is_lower ? 0 : PANEL_ROWS) {
         const ptrdiff_t height = smaller(rows, PANEL_ROWS);
         compute_strip(from, from->whole->is_lower ? top + rows - height : top, height);
@@ -287,6 +312,13 @@ void KERNEL(syrk)(const rank_update *p, ptrdiff_t first_strip, ptrdiff_t end_str
     }
     if (by_columns && p->n <= LANES && first_strip == 0) {
         compute_corner(&in_place, 0, p->n);
+        return;
+    }
+    if (goes_down_columns(p)) {
+        if (first_strip == 0 && by_columns)
+            compute_down_columns(&in_place);
+        else if (first_strip == 0)
+            compute_from_copies(p, false, 0, p->n, 0, p->n);
         return;
     }
     const ptrdiff_t longest = p->n - first_strip * PANEL_ROWS,
