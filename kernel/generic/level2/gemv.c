@@ -77,8 +77,12 @@ static NOINLINE void with_copied_x(const gemv_problem *p, const char *a, const c
    fetches ahead stays until it is used. */
 enum { CROWDED_COLUMNS = 8 };
 
+/* Very many short columns come from far away, and then a single pass has more of them on their way at once.
+ */
 INLINE bool are_crowded(const gemv_problem *p, ptrdiff_t m) {
-    return p->a.cols > 3 * lines_that_stay(p->a.across) && p->a.across > 2 * m * ELEMENT_BYTES && m > 1;
+    enum { MANY_COLS = 1024 };
+    return p->a.cols > 3 * lines_that_stay(p->a.across) && p->a.across > 2 * m * ELEMENT_BYTES &&
+           m > (p->a.cols > MANY_COLS ? LANES : 1);
 }
 
 static NOINLINE void with_crowded_columns(const gemv_problem *p, const char *a, const char *x, char *y,
