@@ -167,7 +167,7 @@ static bench_signature signature_of(const registered_row *r) {
     static const char *const types[] = {"s", "d", "c", "z"};
     const routine_row *row = r->row;
     /* For a copy in place, OpenBLAS allocates the square of the longer side, and ends the process if it
-     * cannot. */
+       cannot. */
     bench_signature s = {.types = types[row->type],
                          .largest_size = index_of_kind(row, KIND_NEW_LEADING) >= 0 ? 4000 : 0,
                          .has_increments = index_of_kind(row, KIND_INCREMENT) >= 0,

@@ -98,7 +98,7 @@ INLINE element element_multiply_add(element x, element y, element sum) {
 }
 
 /* The element at p becomes x + beta times itself. With a beta of 0 it is not read. A real beta stays real, or
- * it would turn Inf to NaN. */
+   it would turn Inf to NaN. */
 INLINE void element_update(char *p, element x, element beta) {
     if (!element_is_zero(beta)) {
         const element old = element_at(p), crossed = element_im(beta) == 0 ? element_of(0, 0) : old;

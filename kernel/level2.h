@@ -42,7 +42,7 @@ enum { GER_TALL_ROWS = 128 };
      syr    A += alpha x conj(x)'                           likewise; alpha is real
      syr2   A += alpha x conj(y)' + conj(alpha) y conj(x)'  likewise
      trmv   x = op(A) x                                     A is 0 outside its triangle; y is x
-     trsv   x = the inverse of op(A) times x                 likewise
+     trsv   x = the inverse of op(A) times x                likewise
 
    A Hermitian diagonal's imaginary parts are not read, and an update leaves them 0. */
 typedef struct {

@@ -93,7 +93,7 @@ void prepare_operands(const trial_operands *operands, element_type type, const t
 }
 
 /* Every argument is a pointer or the length of a flag, so one type of function with enough of them serves all
- * routines. */
+   routines. */
 void call_trial(void *function, bool is_wide, const trial_operands *operands, element_type type,
                 const trial *t) {
     enum { MOST = 15 };

@@ -56,7 +56,7 @@ static int64_t time_turn(const workbench *w, int side, element_type type, const 
 }
 
 /* Times the trials on one side and then on the other, so that idle threads are rarely waited for. Returns how
- * many it had time for. */
+   many it had time for. */
 static int time_trials(const workbench *w, element_type type, const trial *trials, int count,
                        int64_t least[][2]) {
     const int64_t deadline = brisk_nanoseconds() + (2 * ROUNDS - 1) * w->turn * count;
@@ -167,7 +167,7 @@ static void find_rival(workbench *w) {
 }
 
 /* Our side is the library itself, with nothing to forward to. A wheel's names have 32-bit integers whatever
- * else is loaded. */
+   else is loaded. */
 static void open_ours(workbench *w) {
     setenv("BRISK_FALLBACK", "none", 1);
     unsetenv("BRISK_VERBOSE");

@@ -107,7 +107,7 @@ static void a_complex_rank_update_refuses_the_other_kind_of_transposition(void *
 }
 
 /* A real beta scales each part by itself. As a complex one, it would multiply the infinity by 0 and raise a
- * flag. */
+   flag. */
 static void check_infinite_output(const routine_row *row) {
     if (row->name[1] != 'h' || !is_of_level_3(row))
         return;

@@ -1,5 +1,5 @@
 /* gemv and the symmetric and triangular routines beyond the direct sizes: their routes, threads, memory and
- * long sums. */
+   long sums. */
 #include "driver/observe/number.h"
 #include "libraries.h"
 #include "model.h"
@@ -18,7 +18,7 @@ static int allowed_threads = 2;
 int openblas_get_num_threads(void) { return allowed_threads; }
 
 /* Each is cut in its own way. The triangles of level 2 have several shares or halves, and then vectors that
- * do not fit the stack. */
+   do not fit the stack. */
 static trial draw_large_call(const routine_row *row, int kind) {
     static const int of_gemv[][2] = {{450, 260}, {2300, 45}, {5, 21000}, {21000, 5}, {45, 2300}, {700, 21}};
     static const int of_level_3[][2] = {{410, 24}, {290, 2}, {11, 4200}, {140, 130}, {200, 1}, {1, 17000}};

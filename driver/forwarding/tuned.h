@@ -1,5 +1,5 @@
 /* Which libraries a large route of ours beats: as `briskblas tune` has found on this machine, or else as we
- * expect. */
+   expect. */
 #ifndef BRISK_TUNED_H
 #define BRISK_TUNED_H
 

@@ -111,7 +111,7 @@ static block_size blocks_for_tiles(const gemm_kernels *kernels, const gemm_probl
 }
 
 /* The thinner operand stays in L2. C is written once for each piece of k. The kernel itself cuts far rows of
- * B. */
+   B. */
 static block_size blocks_for_flipped(const gemm_kernels *kernels, const gemm_problem *p, ptrdiff_t room) {
     const bool shares_lines = p->n > 2 * (ptrdiff_t)kernels->lanes && p->terms.b_down < GEMM_FAR_BYTES;
     const ptrdiff_t most_depth = shares_lines ? SHARED_DEPTH : larger(room / smaller(p->m, p->n), LONG_SIDE);

@@ -72,11 +72,11 @@ static void by_shares(tuned_route routine, element_type type, const half_problem
 }
 
 /* A product of trmv or trsv that is no larger keeps to one thread, whose cache has the vector and perhaps the
- * triangle. */
+   triangle. */
 enum { SERIAL_BYTES = 2 << 20 };
 
 /* trmv and trsv. Halving the triangle leaves a gemv, by which the earlier half of x, in the order of solving,
- * adds to the later. */
+   adds to the later. */
 // NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the size
 static void by_halves(tuned_route routine, element_type type, const half_problem *p, int threads) {
     enum { MOST_ORDER = 256, STEP = 32 };
@@ -117,7 +117,7 @@ route_id brisk_half(tuned_route routine, element_type type, const half_problem *
     const int worthwhile = brisk_threads_for(bytes, BYTES_PER_THREAD),
               threads = is_triangular && bytes / 2 <= SERIAL_BYTES ? 1 : worthwhile;
     /* OpenBLAS is at least as fast at a real syr, which only moves memory, and with threads at trmv, whose
-     * halves must wait for each other. */
+       halves must wait for each other. */
     const bool is_behind =
         routine == TUNED_SYR ? type == real_type_of(type) : routine == TUNED_TRMV && worthwhile > 1;
     const unsigned expected = is_behind ? BEATS_NONE : BEATS_OPENBLAS;

@@ -13,7 +13,7 @@ INLINE bool is_small_call(element_type type, ptrdiff_t m, ptrdiff_t n) {
 }
 
 /* A larger call stays direct while its matrix is about as small as that of the largest small one. False for a
- * size below 1. */
+   size below 1. */
 INLINE bool is_direct_call(element_type type, ptrdiff_t m, ptrdiff_t n) {
     enum { DIRECT_ELEMENTS = 128 * 128 };
     return LIKELY(is_small_call(type, m, n)) ||

@@ -1,5 +1,5 @@
 /* syrk, herk, syr2k and her2k. A large triangle is packed, or else halved, which leaves a product beside the
- * two halves. */
+   two halves. */
 #include "driver/level3/rank_update.h"
 #include "driver/runtime/scratch.h"
 #include "driver/threads/threads.h"
@@ -116,7 +116,7 @@ static bool is_small_triangle(element_type type, const rank_update *p) {
 }
 
 /* With a short k the time goes to C, which the skinny route reaches in a better order. The half whose rows
- * that takes fills whole tiles. */
+   that takes fills whole tiles. */
 // NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the size
 static void by_halves(element_type type, const rank_update *p) {
     enum { STEP = 48 };

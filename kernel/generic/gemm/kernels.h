@@ -57,7 +57,7 @@ INTERNAL void KERNEL(gemm_transpose)(char *to, ptrdiff_t to_step, const char *fr
                                      ptrdiff_t count, ptrdiff_t depth);
 
 /* gemm_transpose for a fixed count of at most one vector and a depth of at least a block, by vector width and
- * count. */
+   count. */
 typedef void line_transposer(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t line_step,
                              ptrdiff_t depth);
 extern INTERNAL line_transposer *const KERNEL(gemm_transposers_16)[],

@@ -96,7 +96,7 @@ static NOINLINE void with_crowded_columns(const gemv_problem *p, const char *a, 
 }
 
 /* For a matrix beyond L1, unless tiles go through it nearly in order: they do if its columns are short or
- * few. */
+   few. */
 INLINE bool is_tall(const gemv_problem *p, ptrdiff_t m) {
     enum {
         LEAST_BYTES = 3 * TILE_MAX_VECTORS * VECTOR_BYTES / 2,

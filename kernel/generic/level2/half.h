@@ -2,13 +2,11 @@
    edge of the square that the triangle reaches. So a column is one vector with the diagonal in it, its head,
    and then whole vectors, its body:
 
-       lower   . . . .           upper   H h h h b b       h: a head. H is the diagonal
-               H . . . . .               . H h h b b       b: a body
-               h H . . . .               . . H h b b       .: never touched
-               b b H . . .               . . . H b b
-               b b h H . .               . . . . H h
-               b b h h H .               . . . . . H
-               b b h h h H               . . . .
+       lower   D . . . .        upper   D h b b b        D, h: a head, whose diagonal is D
+               b D . . .                . D b b b        b: a body
+               b h D . .                . . D h b        Vectors have two elements here.
+               b b b D .                . . . D b
+               b b b h D                . . . . D
 
    Places count rows and columns along the grid. The vectors are copied to the same grid, where they are
    contiguous and aligned, and have quiet NaNs in the places beyond their ends. Columns are taken a group at
@@ -68,7 +66,7 @@ INLINE horizon horizon_for(int count, const grid *g, column_parts rows) {
 }
 
 /* The lanes of a head, whose diagonal is element i, that belong to the triangle: beside the diagonal, and
- * with it. */
+   with it. */
 INLINE lane_set lanes_beside(const grid *g, ptrdiff_t i) {
     return lanes_before(i + g->is_lower) ^ -(lane_set)g->is_lower;
 }

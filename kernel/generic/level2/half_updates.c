@@ -28,7 +28,7 @@ INLINE vec updated(int terms, vec a, const by_parts *rows, const by_parts *facto
 }
 
 /* All heads are loaded before any is stored. A head may reach into another column, whose load would wait for
- * it. */
+   it. */
 INLINE void update_group(int count, ptrdiff_t place, const grid *g, const update_pass *w) {
     const column_parts parts = parts_of_column(g, place);
     const group_columns columns = columns_from(count, g, place, 1);

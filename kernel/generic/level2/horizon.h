@@ -17,7 +17,7 @@ typedef struct {
 } horizon;
 
 /* For a pass from `first` to `end`, in that direction. The next one starts at `next`, counted from the same
- * origin. */
+   origin. */
 INLINE horizon horizon_of(ptrdiff_t first, ptrdiff_t end, ptrdiff_t next, ptrdiff_t direction) {
     const ptrdiff_t near = direction * smaller(AHEAD_BYTES, direction * (end - first));
     return (horizon){end - near, near, next - end + near};

@@ -15,7 +15,7 @@ typedef struct {
 } substitution;
 
 /* Turns right-hand sides into unknowns. Element (i, c) of the group's triangle is at corner + i * down + c *
- * across. */
+   across. */
 INLINE void solve_corner(int count, element *unknowns, ptrdiff_t place, const grid *g,
                          const substitution *s) {
     const char *const corner = g->origin + place * (g->across + ELEMENT_BYTES);

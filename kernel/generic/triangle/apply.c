@@ -1,5 +1,5 @@
 /* trsm and trmm: applies a triangle, or its inverse, to vectors. Most go through tiles, whose lanes are
- * vectors. */
+   vectors. */
 #include "kernel/generic/crowding.h"
 #include "kernel/generic/routines.h"
 #include "kernel/generic/transpose/kernels.h"
@@ -129,7 +129,7 @@ INLINE void apply(bool solves, const application *p) {
 }
 
 /* For a triangle of one element, by which nothing is divided. False if the factor is 0, which must still meet
- * a NaN. */
+   a NaN. */
 INLINE bool has_scaled(const application *p) {
     const triangle *const t = p->t;
     if (t->size > 1 || (p->solves && !t->has_unit_diagonal) || p->vectors < TRIANGLE_MANY_VECTORS)

@@ -38,7 +38,7 @@ INLINE lane_set zeroed_lane(stair_lanes at, int j) {
 }
 
 /* As tile_finish. Vector v is v steps from the first, which has the diagonal. All of C is loaded before any
- * is stored. */
+   is stored. */
 INLINE void finish_stair(tile_shape s, vec *sums, const gemm_terms *t, char *c, ptrdiff_t step,
                          stair_lanes at) {
     const tile_scaling scaling = tile_scaling_of(t);
@@ -174,7 +174,7 @@ static void compute_strip(const update_source *from, ptrdiff_t top, ptrdiff_t ro
 }
 
 /* With a short k the time goes to C. If its columns are crowded, every strip would fetch a piece of each
- * anew. */
+   anew. */
 INLINE bool goes_down_columns(const rank_update *p) {
     enum { SHORT_DEPTH = 6, LEAST_STEP = 2048 };
     const gemm_terms *const t = &p->products->terms;
