@@ -72,6 +72,10 @@ def test_fast_math_that_cmake_cannot_see_stops_the_compiler():
     assert "cannot be built with fast math" in result.stderr
 
 
+def is_portable_kernel(words):
+    return {"-DBRISK_ISA=portable", "-DBRISK_VECTOR_BYTES=16"} <= set(words)
+
+
 @pytest.mark.parametrize(
     ("options", "level", "of_portable"),
     [([], "-O2", "-Os"), (["-DCMAKE_C_FLAGS=-Os"], "-Os", "-Os"), (["-DCMAKE_C_FLAGS_RELEASE=-O1"], "-O1", "-O1")],
@@ -80,6 +84,6 @@ def test_the_packagers_optimisation_is_the_one_that_counts(tmp_path, options, le
     assert configure(tmp_path, *options).returncode == 0
     entries = json.loads((tmp_path / "compile_commands.json").read_text())
     commands = [entry["command"].split() for entry in entries if "/kernel/" in entry["file"]]
-    found = {("-DBRISK_ISA=portable" in words, [x for x in words if x.startswith("-O")][-1]) for words in commands}
+    found = {(is_portable_kernel(words), [x for x in words if x.startswith("-O")][-1]) for words in commands}
     assert found == {(False, level), (True, of_portable if len(ISAS) > 1 else level)}
     assert "cmocka" not in (tmp_path / "CMakeCache.txt").read_text().lower()
