@@ -66,6 +66,7 @@ foreach(isa ${BRISK_ISAS})
     add_library(${name} OBJECT kernel/generic/matrix/map.c kernel/generic/matrix/search.c kernel/generic/matrix/sort.c)
     foreach(property C_VISIBILITY_PRESET COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES)
       get_target_property(value ${model} ${property})
+      list(FILTER value EXCLUDE REGEX "^SHELL:-Os") # only the main library must be small
       set_target_properties(${name} PROPERTIES ${property} "${value}")
     endforeach()
     target_compile_options(${name} PRIVATE -ftree-vectorize -ftree-slp-vectorize -fno-math-errno)

@@ -73,7 +73,8 @@ def test_fast_math_that_cmake_cannot_see_stops_the_compiler():
 
 
 def is_portable_kernel(words):
-    return {"-DBRISK_ISA=portable", "-DBRISK_VECTOR_BYTES=16"} <= set(words)
+    """Of the main library, and not of the toolkit."""
+    return any("/brisk_portable_" in word for word in words)
 
 
 @pytest.mark.parametrize(
