@@ -327,13 +327,23 @@ def test_an_interrupted_tune_keeps_its_verdicts_and_the_earlier_ones(tmp_path):
                 time.sleep(0.02)
             process.kill()
         assert process.returncode == -signal.SIGKILL
-        record = re.search(r"type=s route=skinny .* known=(\d+) wins=(\d+)", wisdom.read_text())
+
+    def verdicts(key):
+        record = re.search(rf"{key} .* known=(\d+) wins=(\d+)", wisdom.read_text())
         return [int(bits) for bits in record.groups()]
 
-    assert interrupt_tune(lambda text: "known=" in text)[0] & 1
+    first, later = "type=s route=skinny", "type=z route=packed"
+    interrupt_tune(lambda text: "known=" in text)
+    assert verdicts(first)[0] & 1
     assert "has not finished" in command("info", **settings).stdout
-    wisdom.write_text(re.sub(r"known=\d+ wins=\d+", "known=16 wins=16", wisdom.read_text()))
-    known, wins = interrupt_tune(lambda text: "known=16" not in text)
+    record = re.search(rf"^.* {first} .* : ", wisdom.read_text(), re.MULTILINE)[0]
+    wisdom.write_text(record.replace(first, later) + "known=16 wins=16 effort=1\n")
+    interrupt_tune(lambda text: first in text)
+    assert verdicts(first)[0] & 1
+    assert verdicts(later) == [16, 16]
+    # So brief a run has no time for the largest class, which keeps its verdict.
+    command("tune", "--seconds", "0.01", **settings)
+    known, wins = verdicts(later)
     assert (known & 17, wins & 16) == (17, 16)
 
 
