@@ -34,7 +34,7 @@ static argument pass(row_call *c, int i) {
     const ptrdiff_t integer = c->at[i].integer;
     if (is_array(kind))
         return (argument){.pointer = c->at[i].array};
-    if (is_alpha(kind) || is_beta(kind)) {
+    if (is_scalar(kind)) {
         const element_type type = type_of_argument(kind, c->row->type);
         if (c->is_fortran || type >= TYPE_C)
             return (argument){.pointer = &c->at[i].factor};
@@ -87,6 +87,11 @@ operand array_at(row_call c, int i) {
 ptrdiff_t least_step(row_call c, int i) {
     if (kind_at(c.row, i) == KIND_INCREMENT)
         return 1;
+    if (kind_at(c.row, i) == KIND_WORK_SIZE) {
+        for (c.at[i].integer = 1; first_fault(c) == i + 1;)
+            c.at[i].integer++;
+        return c.at[i].integer;
+    }
     const matrix_view v = array_at(c, c.row->arguments[i].array).view;
     if (kind_at(c.row, i) != KIND_NEW_LEADING)
         return larger(v.rows, 1);

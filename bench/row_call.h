@@ -9,10 +9,12 @@ const registered_row *first_row(void);
 
 INLINE argument_kind kind_at(const routine_row *row, int i) { return row->arguments[i].kind; }
 INLINE bool is_array(argument_kind kind) { return kind >= KIND_INPUT; }
-INLINE bool holds_integers(argument_kind kind) { return kind >= KIND_PIVOTS; }
 
 /* The index of the first argument of that kind, or -1. */
 int index_of_kind(const routine_row *row, argument_kind kind);
+
+/* Whether the routine takes a matrix of LU factors, which wants a heavy diagonal as a triangle does. */
+INLINE bool takes_factors(const routine_row *row) { return row->names & OF_LAPACK && index_of_kind(row, KIND_PIVOTS) < 0; }
 
 typedef struct {
     const routine_row *row;

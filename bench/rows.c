@@ -34,13 +34,15 @@ static void set_arguments(bench_case *c, const routine_row *row) {
             *integer = flag_of_letter(kind, *letter++);
         else if (kind == KIND_SIZE)
             *integer = *size++;
-        else if (is_alpha(kind) || is_beta(kind))
+        else if (is_scalar(kind))
             store_number(row->type, &c->call.at[i].factor, is_beta(kind) ? c->beta : c->alpha, 0);
     }
+    enum { BLOCK_COLS = 64 }; /* what LAPACK asks for in place of one column of workspace */
     for (int i = 0; i < row->count; i++)
         if (is_step(kind_at(row, i)))
-            c->call.at[i].integer =
-                kind_at(row, i) == KIND_INCREMENT ? c->inc : leading(c, (int)least_step(c->call, i));
+            c->call.at[i].integer = kind_at(row, i) == KIND_INCREMENT   ? c->inc
+                                    : kind_at(row, i) == KIND_WORK_SIZE ? BLOCK_COLS * least_step(c->call, i)
+                                                                        : leading(c, (int)least_step(c->call, i));
 }
 
 /* Array i as the call leaves it, in elements of the case's type. A vector is a row. */
@@ -79,7 +81,8 @@ static bool lay_out(bench_case *c) {
     }
     if (c->restores && c->count == 1) {
         const ptrdiff_t room = row->names & OF_LAPACK ? BYTES_OF_LAPACK_PROBLEMS : BYTES_OF_PROBLEMS;
-        c->count = (int)larger(room / (bytes * c->lengths[OUTPUTS]), 1);
+        const size_t length = c->lengths[OUTPUTS] + (row->names & OF_LAPACK ? c->lengths[FIRST_INPUT] : 0);
+        c->count = (int)larger(room / (bytes * length), 1);
     }
     /* The restored problems share their other arrays, which stay as warm as in any other case. */
     for (int i = 0; i < row->count; i++)
@@ -117,23 +120,23 @@ static bool prepare(bench_case *c) {
     return true;
 }
 
-/* Small elements, and one large one in each column: on the diagonal of a triangle, and else in a random row,
-   so that each problem has pivots of its own. */
-static void make_well_conditioned(element_type type, operand x, unsigned short seed[3]) {
+/* Small elements, and one large one in each column: on the diagonal of a triangle or of factors, and else in a
+   random row, so that each problem has pivots of its own. */
+static void make_well_conditioned(const routine_row *row, operand x, unsigned short seed[3]) {
     const matrix_view v = x.view;
     const double scale = 0.5 / (double)larger(v.rows, v.cols);
     ptrdiff_t *const large_column = calloc(v.rows, sizeof *large_column);
     if (!large_column)
         stop("cannot allocate an operand", "out of memory");
     for (ptrdiff_t i = 0; i < v.rows; i++) {
-        const ptrdiff_t other = x.part ? i : nrand48(seed) % (i + 1);
+        const ptrdiff_t other = x.part || takes_factors(row) ? i : nrand48(seed) % (i + 1);
         large_column[i] = large_column[other];
         large_column[other] = i;
     }
     for (ptrdiff_t j = 0; j < v.cols; j++) {
         for (ptrdiff_t i = 0; i < v.rows; i++) {
             const double random = erand48(seed) - 0.5;
-            store_number(type, address_in(v, i, j), large_column[i] == j ? 2 + random : scale * random,
+            store_number(row->type, address_in(v, i, j), large_column[i] == j ? 2 + random : scale * random,
                          large_column[i] == j ? 0 : scale * random);
         }
     }
@@ -153,7 +156,10 @@ static void arrange(bench_case *c) {
     unsigned short seed[3] = {1, 2, 3};
     operand x = array_at(c->call, matrix);
     for (int left = c->strides[matrix] ? c->count : 1; left > 0; left--, x.view.data += c->strides[matrix])
-        make_well_conditioned(row->type, x, seed);
+        make_well_conditioned(row, x, seed);
+    const int pivots = index_of_kind(row, KIND_GIVEN_PIVOTS);
+    for (ptrdiff_t k = 0; pivots >= 0 && k < x.view.rows; k++)
+        ((int *)c->call.at[pivots].array)[k] = (int)(k + 1 + nrand48(seed) % (x.view.rows - k));
 }
 
 static void run(const bench_case *c, void *function, long calls) {

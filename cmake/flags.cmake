@@ -30,8 +30,10 @@ if(BRISK_SANITIZE)
   add_compile_definitions(BRISK_KEEP_LOOPS)
 endif()
 
-# Contraction would let the compiler round two copies of one computation differently.
-set(BRISK_LIBRARY_FLAGS -Wmissing-prototypes -Wconversion -Wno-sign-conversion -ffp-contract=off)
+# Contraction would let the compiler round two copies of one computation differently. A square root that sets errno
+# would need libm.
+set(BRISK_LIBRARY_FLAGS -Wmissing-prototypes -Wconversion -Wno-sign-conversion -ffp-contract=off
+                        -fno-math-errno)
 if(CMAKE_C_COMPILER_ID MATCHES "Clang")
   list(APPEND BRISK_LIBRARY_FLAGS -Wno-pass-failed)
 else()

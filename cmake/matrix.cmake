@@ -69,7 +69,7 @@ foreach(isa ${BRISK_ISAS})
       list(FILTER value EXCLUDE REGEX "^SHELL:-Os") # only the main library must be small
       set_target_properties(${name} PROPERTIES ${property} "${value}")
     endforeach()
-    target_compile_options(${name} PRIVATE -ftree-vectorize -ftree-slp-vectorize -fno-math-errno)
+    target_compile_options(${name} PRIVATE -ftree-vectorize -ftree-slp-vectorize)
     list(APPEND objects $<TARGET_OBJECTS:${name}>)
   endforeach()
 endforeach()

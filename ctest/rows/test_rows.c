@@ -46,8 +46,7 @@ static const routine_row *row_with_a_peer(void **state) {
     return row;
 }
 
-/* Mostly small. The longest pass the limit of the direct kernels. Only small calls are empty, since a larger
-   LAPACK call is forwarded to OpenBLAS. */
+/* Mostly small. The longest pass the limit of the direct kernels. Only small calls are empty. */
 static size_range sizes_of(int round) {
     static const size_range ranges[] = {{0, 2, 0}, {1, 4, 0},  {1, 8, 0},  {1, 8, 0},  {0, 6, 0},
                                         {1, 8, 0}, {5, 20, 0}, {1, 20, 0}, {9, 40, 0}, {1, 12, 180}};
@@ -69,23 +68,27 @@ static void results_agree(void **state) {
         check((trial[]){draw_trial(row, &interfaces[FORTRAN], (size_range){129, 140, 0}, true)});
 }
 
-/* Adds 1 to an integer. A number changes by a small part of the array's largest. */
-static void spoil_an_element(const trial *t, int k) {
-    const element_type type = t->ours.row->type;
+/* Adds 1 to an integer. A number changes by a small part of the array's largest. Returns false if it has drawn
+   a column without elements, as a unit triangle has one. */
+static bool spoil_an_element(const trial *t, int k) {
+    const element_type type = type_of_argument(kind_at(t->ours.row, k), t->ours.row->type);
     const operand x = array_at(t->ours, k);
     const int col = random_between(0, (int)x.view.cols - 1);
+    if (first_row_in(x.part, col) == end_row_in(x.part, col, x.view.rows))
+        return false;
     char *element = address_in(
         x.view, random_between((int)first_row_in(x.part, col), (int)end_row_in(x.part, col, x.view.rows) - 1),
         col);
     if (holds_integers(kind_at(t->ours.row, k))) {
         set_integer(element, integer_at(element, 0, t->ours.is_wide) + 1, t->ours.is_wide);
-        return;
+        return true;
     }
     double largest = 1;
     FOR_EACH_ELEMENT (x, i, j)
         largest = fmax(largest, size_of(number_in(type, x.view, i, j)));
     const number old = number_at(type, element);
     store_number(type, element, old.re + largest / 32, old.im);
+    return true;
 }
 
 static void the_judge_catches_a_spoiled_result(void **state) {
@@ -98,9 +101,8 @@ static void the_judge_catches_a_spoiled_result(void **state) {
         for (int round = 0; round < 20; round++) {
             const interface *through = &interfaces[is_named(row, &interfaces[CBLAS]) ? round % 2 : FORTRAN];
             trial t = draw_trial(row, through, (size_range){1, 6, 0}, true);
-            if (!check(&t))
+            if (!check(&t) || !spoil_an_element(&t, k))
                 continue;
-            spoil_an_element(&t, k);
             if (judge_trial(&t).kind != DIFFERS)
                 fail_trial(&t, "the judge missed a spoiled result");
             caught++;

@@ -60,16 +60,22 @@ static void draw_arguments(row_call *c, size_range sizes) {
             c->at[i].integer = random_between(sizes.least, sizes.most);
         else if (is_alpha(kind) || is_beta(kind))
             draw_factor(type_of_argument(kind, c->row->type), &c->at[i].factor);
+        else if (kind == KIND_GIVEN_NORM)
+            store_number(real_type_of(c->row->type), &c->at[i].factor, 3 + random_real(), 0);
     }
     draw_steps(c);
 }
 
-/* A triangle gets a dominant diagonal, so that solving with it cannot overflow. */
-static void draw_elements(element_type type, operand x) {
-    const double scale = x.part ? 0.5 / (double)larger(x.view.rows, 1) : 1;
+/* Triangles and factors get a dominant diagonal, so that solving with them cannot overflow. That of a Cholesky
+   factor is real. */
+static void draw_elements(const routine_row *row, operand x, bool is_first) {
+    const element_type type = row->type;
+    const bool is_dominant = x.part || (is_first && takes_factors(row)),
+               has_real_diagonal = row->names & OF_LAPACK && x.part & PART_REAL_DIAGONAL;
+    const double scale = is_dominant ? 0.5 / (double)larger(x.view.rows, 1) : 1;
     FOR_EACH_ELEMENT (x, i, j) {
-        if (x.part && i == j)
-            store_number(type, address_in(x.view, i, j), 2 + random_real(), random_real());
+        if (is_dominant && i == j)
+            store_number(type, address_in(x.view, i, j), 2 + random_real(), has_real_diagonal ? 0 : random_real());
         else
             store_number(type, address_in(x.view, i, j), scale * random_real(), scale * random_real());
     }
@@ -103,16 +109,20 @@ static void draw_array(trial *t, int i) {
     arena_reserve(&memory[i][2], (size_t)span_of(before) + 512);
     t->theirs.at[i].array = memory[i][2].writable + 256;
     if (kind == KIND_INPUT || kind == KIND_UPDATED)
-        draw_elements(t->ours.row->type, before);
-    memcpy(ours.view.data, before.view.data, (size_t)span_of(before));
+        draw_elements(t->ours.row, before, strcmp(t->ours.row->arguments[i].name, "a") == 0);
     memcpy(t->theirs.at[i].array, before.view.data, (size_t)span_of(before));
+    for (int k = 0; kind == KIND_GIVEN_PIVOTS && k < before.view.rows; k++) {
+        const int pivot = ((int *)t->theirs.at[i].array)[k] = random_between(k + 1, (int)before.view.rows);
+        set_integer(address_in(before.view, k, 0), pivot, t->ours.is_wide);
+    }
+    memcpy(ours.view.data, before.view.data, (size_t)span_of(before));
     const bool is_unread = kind == KIND_OUTPUT || (kind == KIND_INPUT && has_zero(&t->ours, "alpha")) ||
                            (kind == KIND_UPDATED && has_zero(&t->ours, "beta"));
     if (is_unread && t->hides_unread && !t->is_empty) /* an empty call may leave its output as it is */
         FOR_EACH_ELEMENT (ours, row, col)
             memset(address_in(ours.view, row, col), NOT_A_NUMBER, (size_t)ours.bytes);
     t->writable[i] = ours.view.data;
-    if (!is_written(kind))
+    if (!is_written(kind) && kind != KIND_WORK)
         t->ours.at[i].array = (char *)memory[i][1].read_only + (ours.view.data - memory[i][1].writable);
 }
 
@@ -170,7 +180,7 @@ verdict judge_trial(trial *t) {
         row->describe(&arrivals[side], x[side]);
     for (int i = 0; i < row->count; i++) {
         const bool differs = is_written(kind_at(row, i));
-        all[i] = (evidence){row->type, x[0][i].part, x[0][i].view, x[differs ? 1 : 0][i].view,
+        all[i] = (evidence){type_of_argument(kind_at(row, i), row->type), x[0][i].part, x[0][i].view, x[differs ? 1 : 0][i].view,
                             x[differs ? 2 : 0][i].view};
     }
     return row->judge(&arrivals[1], all);

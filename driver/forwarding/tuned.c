@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 const char *const brisk_tuned_names[TUNED_COUNT] = {"skinny", "packed", "syrk", "syr2k", "trmm",
-                                                    "trsm",   "gemv",   "ger",  "symv",  "syr",
+                                                    "trsm", "getrf", "potrf", "getrs", "getri", "gemv", "ger", "gecon", "symv",  "syr",
                                                     "syr2",   "trmv",   "trsv"};
 
 static void write_key(text_builder *key, tuned_case c) {

@@ -6,7 +6,8 @@
 #include "driver/forwarding/policy.h"
 #include "kernel/types.h"
 
-/* What gets verdicts of its own. A Hermitian routine goes with its symmetric twin. */
+/* What gets verdicts of its own. A Hermitian routine goes with its symmetric twin, a driver of LAPACK
+   with its factorization, and any other solve, inverse or estimate with that of LU. */
 typedef enum {
     TUNED_SKINNY,
     TUNED_PACKED,
@@ -14,8 +15,13 @@ typedef enum {
     TUNED_SYR2K,
     TUNED_TRMM,
     TUNED_TRSM,
+    TUNED_GETRF,
+    TUNED_POTRF,
+    TUNED_GETRS,
+    TUNED_GETRI,
     TUNED_GEMV,
     TUNED_GER,
+    TUNED_GECON,
     TUNED_SYMV,
     TUNED_SYR,
     TUNED_SYR2,

@@ -1,28 +1,106 @@
-/* What the small kernel cannot do faster goes to any LAPACK that there is. */
-#include "driver/lapack/lu.h"
+/* getrf and gesv. A wide matrix is a square and columns to solve for. The columns of a large one are halved
+   until a kernel can take them. */
+#include "driver/lapack/blocks.h"
+#include "driver/runtime/scratch.h"
 
-#include "driver/threads/threads.h"
+/* The part of A that has pivots, without B. */
+static lu_problem leading_part(const lu_problem *p) {
+    lu_problem part = *p;
+    part.a.cols = smaller(p->a.rows, p->a.cols);
+    part.b.cols = 0;
+    return part;
+}
+
+/* What is left once that part is factored. It has no columns if there is nothing. */
+static solve_problem rest_of(const lu_problem *p, ptrdiff_t info) {
+    const ptrdiff_t m = p->a.rows;
+    solve_problem rest = {lu_factors(p->a, p->pivots), p->b};
+    if (p->a.cols > m) {
+        rest.factors.upper = 0;
+        rest.b = submatrix_of(p->a, 0, m, m, p->a.cols - m);
+    } else if (info > 0) {
+        rest.b.cols = 0;
+    }
+    return rest;
+}
+
+static ptrdiff_t by_kernel(element_type type, const lu_problem *p) {
+    if (are_within(LU_SMALL_ORDER, p->a.rows, p->a.cols))
+        return kernels_of(type)->small_lu(p);
+    char *const room = brisk_room_for(type, &p->a);
+    return room ? kernels_of(type)->lu(p, room) : DECLINED;
+}
+
+static bool is_small(element_type type, const lu_problem *p) {
+    return is_direct_call(type, p->a.rows, p->a.cols) && (p->b.cols == 0 || is_direct_call(type, p->b.rows, p->b.cols));
+}
+
+ptrdiff_t brisk_small_lu(element_type type, const lu_problem *p) {
+    if (!is_small(type, p))
+        return DECLINED;
+    if (p->a.rows > LU_SMALL_ORDER && p->a.cols <= p->a.rows)
+        return by_kernel(type, p);
+    const ptrdiff_t info = by_kernel(type, (lu_problem[]){leading_part(p)});
+    const solve_problem rest = rest_of(p, info);
+    if (info != DECLINED && rest.b.cols > 0)
+        kernels_of(type)->solve(&rest.factors, &rest.b);
+    return info;
+}
+
+/* A kernel's copy should stay in L2, but a few columns are not worth halving while there is room for them. */
+static bool is_leaf(element_type type, const matrix_view *a) {
+    enum { FEW_COLS = 4 };
+    const ptrdiff_t bytes = room_bytes(type, a->rows, a->cols);
+    return a->cols == 1 ||
+           (a->cols <= TRIANGLE_MOST_SIZE && bytes <= (a->cols <= FEW_COLS ? SCRATCH_LIMIT : SMALL_ROOM_BYTES));
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the size
+static ptrdiff_t by_halves(element_type type, matrix_view a, pivot_list pivots) {
+    const routine_kernels *const kernels = kernels_of(type);
+    if (is_leaf(type, &a)) {
+        const lu_problem leaf = {.a = a, .pivots = pivots, .has_no_lapack = true};
+        const ptrdiff_t info = by_kernel(type, &leaf);
+        return info == DECLINED ? kernels->plain_lu(&leaf) : info;
+    }
+    const ptrdiff_t half = first_half(a.cols), rest = a.cols - half, below = a.rows - half;
+    const matrix_view left = submatrix_of(a, 0, 0, a.rows, half), top = submatrix_of(a, 0, half, half, rest),
+                      corner = submatrix_of(a, half, half, below, rest);
+    const ptrdiff_t info = by_halves(type, left, pivots);
+    solve_problem right = {lu_factors(submatrix_of(a, 0, 0, half, half), (pivot_list){NULL, false}), top};
+    right.factors.upper = 0;
+    kernels->exchange_rows(&top, pivots, 0, half);
+    brisk_solve_in_blocks(type, &right);
+    brisk_subtract_product(type, corner, submatrix_of(a, half, 0, below, half), top);
+    const ptrdiff_t later_info =
+        by_halves(type, corner, (pivot_list){(char *)pivots.data + half * (pivots.is_wide ? 8 : 4), pivots.is_wide});
+    for (ptrdiff_t k = half; k < a.cols; k++)
+        set_pivot(pivots, k, pivot_at(pivots, k) + half);
+    kernels->exchange_rows(&left, pivots, half, a.cols);
+    return info == 0 && later_info > 0 ? half + later_info : info;
+}
 
 route_id brisk_lu(element_type type, const lu_problem *p, ptrdiff_t *info, call_site *site) {
-    const routine_kernels *kernels = &brisk_active_kernels->of[type];
+    const lu_problem part = leading_part(p);
+    const ptrdiff_t m = p->a.rows, steps = part.a.cols;
     *info = 0;
-    if (p->a.rows == 0 || p->a.cols == 0)
+    if (steps == 0)
         return ROUTE_TRIVIAL;
-    /* The short path has left many right-hand sides, so as not to ask for the limit on threads. */
-    if (site->forced == ROUTE_AUTO && has_small_order(p) && repays_threads(p) &&
-        brisk_thread_limit() <= TIMED_THREADS) {
-        *info = kernels->small_lu(p);
-        if (*info != LU_DECLINED)
-            return ROUTE_DIRECT;
-    }
+    const ptrdiff_t work = work_of_solve(steps, (larger(m, p->a.cols) - steps / 3) / 2 + p->b.cols);
     /* OpenBLAS's gesv fails to factor A when B has no columns. */
-    if (brisk_forwards(site, p->b.rows > 0 && p->b.cols == 0 ? BEATS_OPENBLAS : BEATS_NONE))
+    if (p->b.rows > 0 && p->b.cols == 0 ? brisk_forwards(site, BEATS_OPENBLAS)
+                                        : brisk_leaves_to_lapack(site, is_small(type, p), TUNED_GETRF, type, work))
         return ROUTE_FALLBACK;
-    lu_problem alone = *p;
-    alone.has_no_lapack = true;
-    *info = has_small_order(p) ? kernels->small_lu(&alone) : LU_DECLINED;
-    if (*info != LU_DECLINED)
-        return ROUTE_DIRECT;
-    *info = kernels->lu(p);
-    return ROUTE_BLOCKED;
+    const bool has_small_part = is_direct_call(type, m, steps);
+    *info = has_small_part && !is_small(type, p) ? by_kernel(type, &part) : DECLINED;
+    if (*info == DECLINED) {
+        if ((has_small_part ? !is_small(type, p) : !kernels_of(type)->is_ordinary(&part.a)) &&
+            brisk_forwards(site, BEATS_NONE))
+            return ROUTE_FALLBACK;
+        *info = by_halves(type, part.a, p->pivots);
+    }
+    const solve_problem rest = rest_of(p, *info);
+    if (rest.b.cols > 0)
+        brisk_solve_in_blocks(type, &rest);
+    return is_small(type, p) ? ROUTE_DIRECT : ROUTE_BLOCKED;
 }

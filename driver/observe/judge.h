@@ -4,8 +4,7 @@
 #define BRISK_JUDGE_H
 
 #include "driver/observe/trace.h"
-#include "kernel/types.h"
-#include "kernel/view.h"
+#include "kernel/factor.h"
 
 /* Which elements of a matrix a routine may touch, and what the others are. 0 is all of them. */
 enum {
@@ -63,7 +62,19 @@ verdict brisk_judge_triangular(evidence t, evidence x);
 /* A has been replaced by its LU factors. */
 verdict brisk_judge_lu(evidence a, evidence pivots, evidence info);
 
-/* Those factors have been used to replace B by the solution of A X = B, unless they are singular. */
-verdict brisk_judge_solution(evidence a, evidence b, evidence info);
+/* One triangle of A has been replaced by its Cholesky factor. */
+verdict brisk_judge_cholesky(const evidence *a, const evidence *info);
+
+/* In these, `form` says how the factors are made of what is stored. They are taken from the evidence. */
+
+/* Each library has used its factors to replace B by a solution, unless its info is positive. */
+verdict brisk_judge_solution(factored_matrix form, const evidence *a, const evidence *pivots, const evidence *b,
+                             const evidence *info);
+
+/* Factors have been replaced by the inverse of their product, unless they are singular. */
+verdict brisk_judge_inverse(factored_matrix form, const evidence *a, const evidence *pivots, const evidence *info);
+
+/* The result estimates the reciprocal of the factors' condition. `norm` is as in a condition_problem. */
+verdict brisk_judge_condition(factored_matrix f, const char *norm, const evidence *result, const evidence *info);
 
 #endif

@@ -12,19 +12,25 @@ typedef enum {
     KIND_OP,
     KIND_UPLO,
     KIND_SIDE,
+    KIND_NORM,
     KIND_DIAG,
     KIND_SIZE,
     KIND_LEADING,       /* array. It must be at least 1, and at least the array's rows */
     KIND_LOOSE_LEADING, /* array, least */
     KIND_NEW_LEADING,   /* array, least: what the array has after the call */
+    KIND_WORK_SIZE,     /* array, least: its length, or WORKSPACE_QUERY */
     KIND_INCREMENT,     /* array */
     KIND_SCALAR,
     KIND_REAL_SCALAR,
     KIND_BETA, /* a scalar which, if 0, says that the updated array is not read */
     KIND_REAL_BETA,
+    KIND_GIVEN_NORM, /* a real that is not negative */
     KIND_INPUT,   /* rows, cols, and optionally the part of them: see part_of_flags */
-    KIND_OUTPUT,  /* likewise; written and not read */
+    KIND_GIVEN_PIVOTS, /* rows, 1: an input of integers */
+    KIND_WORK,    /* rows, 1: elements that hold no input and no result */
+    KIND_OUTPUT,  /* as an input, but written and not read */
     KIND_UPDATED, /* likewise; read and written */
+    KIND_REAL_OUTPUT, /* 1, 1 */
     KIND_PIVOTS,  /* rows, 1: an output of integers */
     KIND_INFO,
 } argument_kind;
@@ -33,11 +39,17 @@ INLINE bool is_flag(argument_kind kind) { return kind <= KIND_DIAG; }
 INLINE bool is_step(argument_kind kind) { return kind >= KIND_LEADING && kind <= KIND_INCREMENT; }
 INLINE bool is_alpha(argument_kind kind) { return kind == KIND_SCALAR || kind == KIND_REAL_SCALAR; }
 INLINE bool is_beta(argument_kind kind) { return kind == KIND_BETA || kind == KIND_REAL_BETA; }
+INLINE bool is_scalar(argument_kind kind) { return kind >= KIND_SCALAR && kind <= KIND_GIVEN_NORM; }
 INLINE bool is_written(argument_kind kind) { return kind >= KIND_OUTPUT; }
+INLINE bool holds_integers(argument_kind kind) { return kind == KIND_GIVEN_PIVOTS || kind >= KIND_PIVOTS; }
+
+enum { WORKSPACE_QUERY = -1 };
 
 /* Of such an argument, in a routine of that type. */
 INLINE element_type type_of_argument(argument_kind kind, element_type type) {
-    return kind == KIND_REAL_SCALAR || kind == KIND_REAL_BETA ? real_type_of(type) : type;
+    const bool is_real =
+        kind == KIND_REAL_SCALAR || kind == KIND_REAL_BETA || kind == KIND_GIVEN_NORM || kind == KIND_REAL_OUTPUT;
+    return is_real ? real_type_of(type) : type;
 }
 
 /* A flag's value counts from 0, in the order of CBLAS's enumeration. */
@@ -46,6 +58,7 @@ enum { OP_NONE, OP_TRANSPOSE, OP_CONJUGATE_TRANSPOSE, OP_CONJUGATE, OP_INVALID }
 enum { UPLO_UPPER, UPLO_LOWER };
 enum { SIDE_LEFT, SIDE_RIGHT };
 enum { DIAG_STORED, DIAG_UNIT };
+enum { NORM_ONE, NORM_INFINITY };
 
 typedef struct {
     const char *letters; /* Fortran's, for each value */
@@ -57,6 +70,7 @@ INLINE flag_spelling spelling_of(argument_kind kind) {
     return kind == KIND_OP     ? (flag_spelling){"NTCR", 4, 111}
            : kind == KIND_UPLO ? (flag_spelling){"UL", 2, 121}
            : kind == KIND_DIAG ? (flag_spelling){"NU", 2, 131}
+           : kind == KIND_NORM ? (flag_spelling){"OI", 2, 0}
            : kind == KIND_SIDE ? (flag_spelling){"LR", 2, 141}
                                : (flag_spelling){"RC", 2, 101};
 }
@@ -70,7 +84,7 @@ INLINE unsigned flag_of_letter(argument_kind kind, char letter) {
         ['N'] = 1, ['n'] = 1, ['T'] = 2, ['t'] = 2, ['C'] = 3, ['c'] = 3, ['R'] = 4, ['r'] = 4};
     if (kind == KIND_OP)
         return ops_plus_one[(unsigned char)letter] - 1U;
-    const int capital = letter & ~0x20;
+    const int capital = kind == KIND_NORM && letter == '1' ? 'O' : letter & ~0x20;
     return capital == spelling_of(kind).letters[0] ? 0 : capital == spelling_of(kind).letters[1] ? 1 : 2;
 }
 

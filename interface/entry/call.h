@@ -19,19 +19,25 @@
 #define CLASS_OF_OP            FLAG
 #define CLASS_OF_UPLO          FLAG
 #define CLASS_OF_SIDE          FLAG
+#define CLASS_OF_NORM          FLAG
 #define CLASS_OF_DIAG          FLAG
 #define CLASS_OF_SIZE          SIZE
 #define CLASS_OF_LEADING       STEP
 #define CLASS_OF_LOOSE_LEADING STEP
 #define CLASS_OF_NEW_LEADING   STEP
+#define CLASS_OF_WORK_SIZE     STEP
 #define CLASS_OF_INCREMENT     STEP
 #define CLASS_OF_SCALAR        SCALAR
 #define CLASS_OF_BETA          SCALAR
 #define CLASS_OF_REAL_SCALAR   REAL
 #define CLASS_OF_REAL_BETA     REAL
+#define CLASS_OF_GIVEN_NORM    REAL
 #define CLASS_OF_INPUT         ARRAY
+#define CLASS_OF_GIVEN_PIVOTS  ARRAY
+#define CLASS_OF_WORK          ARRAY
 #define CLASS_OF_OUTPUT        ARRAY
 #define CLASS_OF_UPDATED       ARRAY
+#define CLASS_OF_REAL_OUTPUT   ARRAY
 #define CLASS_OF_PIVOTS        ARRAY
 #define CLASS_OF_INFO          INFO
 #define BY_CLASS(prefix, kind) JOIN(prefix, _, CLASS_OF_##kind)
@@ -73,9 +79,11 @@
 #define IS_BAD_LEADING(name, array)             (name) < larger(array##_extents.rows, 1)
 #define IS_BAD_LOOSE_LEADING(name, array, least) (name) < (least)
 #define IS_BAD_NEW_LEADING                      IS_BAD_LOOSE_LEADING
+#define IS_BAD_WORK_SIZE(name, array, least)    (name) < (least) && (name) != WORKSPACE_QUERY
 #define IS_BAD_INCREMENT(name, array)           (name) == 0
 #define IS_BAD_SCALAR(...)                      false
-#define IS_BAD_REAL(...)                        false
+#define IS_BAD_REAL(kind, name, ...) \
+    KIND_##kind == KIND_GIVEN_NORM && __builtin_isless(real_at(name), (real)0)
 #define IS_BAD_ARRAY(...)                       false
 #define IS_BAD_INFO(...)                        false
 
@@ -128,7 +136,7 @@ INLINE int first_bad_argument(const call *g) {
 }
 
 INLINE operand operand_of(argument_kind kind, const void *data, extents e, const call *g) {
-    const ptrdiff_t bytes = kind < KIND_PIVOTS ? bytes_of(type_of_argument(kind, ELEMENT_TYPE))
+    const ptrdiff_t bytes = !holds_integers(kind) ? bytes_of(type_of_argument(kind, ELEMENT_TYPE))
                             : g->is_wide       ? 8
                                                : 4;
     return (operand){{(char *)data, e.rows, e.cols, bytes, 0}, e.part, bytes};
@@ -137,7 +145,9 @@ INLINE operand operand_of(argument_kind kind, const void *data, extents e, const
 /* In unsigned arithmetic, since the arguments may be bad. */
 INLINE void give_step(matrix_view *v, argument_kind kind, ptrdiff_t step) {
     const size_t bytes = (size_t)step * ELEMENT_BYTES;
-    if (kind != KIND_NEW_LEADING)
+    if (kind == KIND_WORK_SIZE)
+        v->rows = larger(step, 0);
+    else if (kind != KIND_NEW_LEADING)
         *(kind == KIND_INCREMENT ? &v->down : &v->across) = (ptrdiff_t)bytes;
     if (kind == KIND_INCREMENT && step < 0 && v->rows > 0)
         v->data = (char *)((uintptr_t)v->data - (size_t)(v->rows - 1) * bytes);

@@ -9,7 +9,7 @@
 
    It may also define:
 
-     IS_LARGE(g)       true only if `run` would leave the call to an optimised BLAS, or to any LAPACK
+     IS_LARGE(g)       true only if `run` would leave the call to an optimised BLAS
      FLOPS             of a call on real numbers, in the arguments' names; else the benchmark counts bytes
      OWN_SHORT_PATH    ran_small gets the call as it came, and makes its own checks
      NEVER_FORWARDED   no other library has a sound routine, so there is no judge

@@ -15,8 +15,7 @@ static NOINLINE void pass_on(entry_point *entry, const void *caller, const argum
     const call g = as_column_major(decode_any(&(arrival){given, entry->is_fortran, is_wide}));
     void *function = NULL;
     if ((is_turned_off || IS_LARGE(&g)) && first_bad_argument(&g) == ARGUMENTS_OK && !is_trivial(&g))
-        function = known_forwarding(&entry->symbol, caller,
-                                    is_turned_off || (NAMES & OF_LAPACK) != 0 ? BEATS_NONE : BEATS_PLAIN);
+        function = known_forwarding(&entry->symbol, caller, is_turned_off ? BEATS_NONE : BEATS_PLAIN);
     if (!LIKELY(function))
         brisk_general_path(entry, caller, given,
                            is_turned_off ? WIDTH_UNKNOWN

@@ -1,8 +1,7 @@
 /* P A = L U, and B becomes the X for which A X = B */
-#include "driver/lapack/lu.h"
+#include "interface/lapack/matrices.h"
 
 #define ROUTINE gesv
-#define NAMES LAPACK_NAMES
 #define FLOPS (2 * n * n * (n / 3 + nrhs))
 // clang-format off
 #define ARGUMENTS(X) \
@@ -12,18 +11,21 @@
 #include "interface/entry/call.h"
 
 INLINE lu_problem problem_of(const call *g) {
-    return (lu_problem){.a = {g->a, g->n, g->n, ELEMENT_BYTES, g->lda * ELEMENT_BYTES},
-                        .b = {g->b, g->n, g->nrhs, ELEMENT_BYTES, g->ldb * ELEMENT_BYTES},
-                        .pivots = g->ipiv,
-                        .has_wide_pivots = g->is_wide};
+    return (lu_problem){.a = matrix_of(g->a, g->n, g->n, g->lda),
+                        .b = matrix_of(g->b, g->n, g->nrhs, g->ldb),
+                        .pivots = {g->ipiv, g->is_wide}};
 }
 
-#include "interface/lapack/run_lu.h"
+#define IF_SMALL lu_if_small
+#define DRIVER brisk_lu
+#include "interface/lapack/run.h"
 
 INLINE verdict judge(const call *g, const evidence *all) {
-    (void)g;
     const verdict factors = brisk_judge_lu(all[AT_a], all[AT_ipiv], all[AT_info]);
-    return factors.kind == AGREES ? brisk_judge_solution(all[AT_a], all[AT_b], all[AT_info]) : factors;
+    const lu_problem p = problem_of(g);
+    return factors.kind == AGREES
+               ? brisk_judge_solution(lu_factors(p.a, p.pivots), &all[AT_a], &all[AT_ipiv], &all[AT_b], &all[AT_info])
+               : factors;
 }
 
 #include "interface/entry/entries.h"

@@ -1,8 +1,7 @@
 /* P A = L U */
-#include "driver/lapack/lu.h"
+#include "interface/lapack/matrices.h"
 
 #define ROUTINE getrf
-#define NAMES LAPACK_NAMES
 #define FLOPS (m < n ? m * m * (n - m / 3) : n * n * (m - n / 3))
 // clang-format off
 #define ARGUMENTS(X) \
@@ -11,12 +10,12 @@
 #include "interface/entry/call.h"
 
 INLINE lu_problem problem_of(const call *g) {
-    return (lu_problem){.a = {g->a, g->m, g->n, ELEMENT_BYTES, g->lda * ELEMENT_BYTES},
-                        .pivots = g->ipiv,
-                        .has_wide_pivots = g->is_wide};
+    return (lu_problem){.a = matrix_of(g->a, g->m, g->n, g->lda), .pivots = {g->ipiv, g->is_wide}};
 }
 
-#include "interface/lapack/run_lu.h"
+#define IF_SMALL lu_if_small
+#define DRIVER brisk_lu
+#include "interface/lapack/run.h"
 
 INLINE verdict judge(const call *g, const evidence *all) {
     (void)g;

@@ -10,7 +10,7 @@
      vec_swap_pairs(v)         real and imaginary parts exchanged
      vec_permute(v, index)     4-byte word i comes from word index[i] of v
      vec_max(a, b)             the greater of each two reals. With a NaN it is either, and may raise a flag
-     vec_sqrt(v)               the portable one calls libm, unless the file is built without errno
+     vec_sqrt(v)               of each real
      lanes_of(mask)            the lane_set in which a mask holds
      lanes_equal(a, b)         lanes_of(a == b)
      vec_max_words(a, b)       the larger of each two 4-byte words, as unsigned integers

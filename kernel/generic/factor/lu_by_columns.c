@@ -146,7 +146,7 @@ ptrdiff_t KERNEL(lu_by_columns)(const lu_problem *p) {
     divisor diagonal[LU_SMALL_ORDER];
     const vec most = copy_twice(copy, spare, p);
     if (m < 1 || n < 1 || !mask_all((vec_bits)most < unusual_size()))
-        return LU_DECLINED;
+        return DECLINED;
     vec minus_least = -(vec)unusual_size(); /* of the pivots' sizes */
     move_column(&next, &copy[0]);
     row_order order = ROWS_IN_ORDER;
@@ -170,20 +170,20 @@ ptrdiff_t KERNEL(lu_by_columns)(const lu_problem *p) {
         move_column(&copy[k], &l);
         const ptrdiff_t place = place_of(order, row);
         order = with_places_exchanged(order, k, place);
-        set_pivot(p, k, place);
+        set_pivot(p->pivots, k, place);
     }
     for (ptrdiff_t i = k; i < m; i++)
         write_row(a + i * ELEMENT_BYTES, across, copy, row_at(order, i), n);
     if (k < n) { /* the last row, which needs no search */
         const vec pivot = vec_splat_element(entry_of(&copy[k], row_at(order, k))), size = vec_sizes(pivot);
         set_divisor(&diagonal[k], pivot, size);
-        set_pivot(p, k, k);
+        set_pivot(p->pivots, k, k);
         info = info || size[0] != 0 ? info : k + 1;
         minus_least = vec_max(minus_least, -size);
     }
     /* The sum of a pivot's terms is seldom far above the largest entry. */
     if (!LIKELY(mask_all(outweighs_rounding(-minus_least, most * 4))) && undoes_lost_pivot(p, spare))
-        return LU_DECLINED;
+        return DECLINED;
     if (p->b.cols > 0 && info == 0)
         solve(p, order, diagonal);
     return info;

@@ -8,12 +8,12 @@
 #include "shapes.h"
 
 /* Order 4 takes as much code as the others together. */
-enum { TINY_ORDER = IS_VECTOR_ISA ? 4 : 3 };
+enum { MOST_ORDER = IS_VECTOR_ISA ? 4 : 3 };
 
 typedef struct {
-    vec a[TINY_ORDER][TINY_ORDER]; /* by rows */
-    divisor diagonal[TINY_ORDER];
-    ptrdiff_t places[TINY_ORDER], info;
+    vec a[MOST_ORDER][MOST_ORDER]; /* by rows */
+    divisor diagonal[MOST_ORDER];
+    ptrdiff_t places[MOST_ORDER], info;
     row_order order;
     vec_bits is_sound; /* no pivot so far is only rounding error */
 } factors;
@@ -39,7 +39,7 @@ INLINE vec_bits exceeds(vec x, vec y) { return as_vector((vec_bits)vec_sizes(x) 
 
 /* Compares all pairs of candidates at once, and exchanges the winner's row with row k. */
 INLINE void bring_up_pivot(int n, int k, factors *f) {
-    vec_bits is_pivot[TINY_ORDER], distance = {0};
+    vec_bits is_pivot[MOST_ORDER], distance = {0};
     UNROLL
     for (int i = k + 1; i < n; i++) {
         is_pivot[i] = exceeds(f->a[i][k], f->a[k][k]);
@@ -107,7 +107,7 @@ INLINE bool take_step(int n, int k, factors *f, matrix_view input) {
 }
 
 INLINE ptrdiff_t in_registers(int n, const lu_problem *p) {
-    if (n > TINY_ORDER)
+    if (n > MOST_ORDER)
         return KERNEL(lu_by_columns)(p);
     matrix_view a = {p->a.data, n, n, ELEMENT_BYTES, p->a.across};
     factors f;
@@ -117,9 +117,9 @@ INLINE ptrdiff_t in_registers(int n, const lu_problem *p) {
     /* GCC does not always unroll a loop over these. */
     if (!(take_step(n, 0, &f, a) && take_step(n, 1, &f, a) && take_step(n, 2, &f, a) &&
           take_step(n, 3, &f, a)))
-        return LU_DECLINED;
+        return DECLINED;
     if (!LIKELY(mask_all(f.is_sound)) && !p->has_no_lapack)
-        return LU_DECLINED;
+        return DECLINED;
     a.across = opaque_offset(a.across); /* or addresses would be kept in registers from the loads on */
     a.data = (char *)opaque(a.data);
     UNROLL
@@ -127,7 +127,7 @@ INLINE ptrdiff_t in_registers(int n, const lu_problem *p) {
         vec_store_lane(address_in(a, i % n, i / n), f.a[i % n][i / n], 0);
     UNROLL
     for (int k = 0; k < n; k++)
-        set_pivot(p, k, f.places[k]);
+        set_pivot(p->pivots, k, f.places[k]);
     if (p->b.cols > 0 && f.info == 0)
         substitute(n, n, p, f.order, f.diagonal);
     return f.info;
@@ -139,7 +139,7 @@ static ptrdiff_t of_order_3(const lu_problem *p) { return in_registers(3, p); }
 static ptrdiff_t of_order_4(const lu_problem *p) { return in_registers(4, p); }
 
 ptrdiff_t KERNEL(small_lu)(const lu_problem *p) {
-    static lu_kernel *const squares[] = {of_order_1, of_order_2, of_order_3, of_order_4};
+    static small_lu_kernel *const squares[] = {of_order_1, of_order_2, of_order_3, of_order_4};
     const ptrdiff_t n = p->a.cols;
     return (p->a.rows == n && n <= (ptrdiff_t)COUNT_OF(squares) ? squares[n - 1] : KERNEL(lu_by_columns))(p);
 }

@@ -154,21 +154,17 @@ void KERNEL(trmm)(const triangle *t, char *x, ptrdiff_t step, ptrdiff_t next_vec
         apply(false, &p);
 }
 
-/* Dividing takes several times as long as multiplying, and rounds once instead of twice. So real reciprocals
-   are used only where long sums hide their rounding and many vectors share them. */
-INLINE bool wants_reciprocals(const triangle *t, ptrdiff_t vectors) {
-    enum { LEAST_SIZE = 24 };
-    return !t->has_unit_diagonal && (IS_COMPLEX || (t->size >= LEAST_SIZE && vectors > LANES));
+const char *KERNEL(invert_triangles_diagonal)(char *room, const triangle *t) {
+    const vec signs = conjugating_if(IS_COMPLEX && t->conjugates);
+    return invert_diagonal(room, t->first, t->down + t->across, 0, t->size, signs) ? room : NULL;
 }
 
 void KERNEL(trsm)(const triangle *t, char *x, ptrdiff_t step, ptrdiff_t next_vector, ptrdiff_t vectors) {
     _Alignas(CACHE_LINE) char room[TRIANGLE_MOST_SIZE * ELEMENT_BYTES];
     application p = {true, t, NULL, x, step, next_vector, vectors};
     const bool is_alone = is_one_long_vector(&p);
-    if (!is_alone && wants_reciprocals(t, vectors) &&
-        invert_diagonal(room, t->first, t->down + t->across, 0, t->size,
-                        conjugating_if(IS_COMPLEX && t->conjugates)))
-        p.reciprocals = room;
+    if (!is_alone && wants_reciprocals(t, vectors))
+        p.reciprocals = KERNEL(invert_triangles_diagonal)(room, t);
     if (is_alone || (IS_COMPLEX && !t->has_unit_diagonal && !p.reciprocals))
         one_by_one(&p);
     else if (!has_scaled(&p))

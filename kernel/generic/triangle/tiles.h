@@ -20,6 +20,16 @@ typedef struct {
 extern INTERNAL const triangle_tiles KERNEL(triangle_tiles_16)[], KERNEL(triangle_tiles_32)[],
     KERNEL(triangle_tiles_64)[];
 
+/* Dividing takes several times as long as multiplying, and rounds once instead of twice. So real reciprocals
+   are used only where long sums hide their rounding and many vectors share them. */
+INLINE bool wants_reciprocals(const triangle *t, ptrdiff_t vectors) {
+    enum { LEAST_SIZE = 24 };
+    return !t->has_unit_diagonal && (IS_COMPLEX || (t->size >= LEAST_SIZE && vectors > LANES));
+}
+
+/* Makes them in `room`, in whole vectors. Returns that, or NULL if one is too near the ends of the range. */
+INTERNAL const char *KERNEL(invert_triangles_diagonal)(char *room, const triangle *t);
+
 /* Field by field, as copy_terms does. The stores to x cannot alias the copy. */
 INLINE triangle copy_of_triangle(const triangle *t) {
     triangle own = {

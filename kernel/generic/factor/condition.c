@@ -1,0 +1,146 @@
+/* Higham's estimate of the 1-norm of an inverse (ACM TOMS 14, 1988), with the starting vector, the tests and
+   the limit on iterations that LAPACK has, so that programs warn when they did. Each product with the inverse
+   is a plain solve. LAPACK guards those against overflow at every step; here the results are checked. */
+#include "kernel/generic/factor/copies.h"
+
+enum { MOST_COLUMNS_TRIED = 4 };
+
+/* Each element's modulus, in all of its lanes. No square can overflow. */
+INLINE vec moduli(vec v) {
+    v = vec_abs(v);
+    if (!IS_COMPLEX)
+        return v;
+    const vec major = vec_max(vec_max(v, vec_swap_pairs(v)), vec_splat(REAL_LIMIT(MIN))), ratios = v / major;
+    return major * vec_sqrt(ratios * ratios + vec_swap_pairs(ratios * ratios));
+}
+
+/* The elements of a column from `first` on, up to a vector of them and not from `end` on. */
+INLINE vec part_of(const char *x, ptrdiff_t first, ptrdiff_t end) {
+    x += first * ELEMENT_BYTES;
+    return end - first >= LANES ? vec_load(x) : vec_load_lanes(x, lanes_before(end - first), vec_zero());
+}
+
+INLINE void store_part(char *x, ptrdiff_t first, ptrdiff_t end, vec v) {
+    x += first * ELEMENT_BYTES;
+    end - first >= LANES ? vec_store(x, v) : vec_store_lanes(x, lanes_before(end - first), v);
+}
+
+static real sum_of_moduli(const char *x, ptrdiff_t n) {
+    vec sum = vec_zero();
+    for (ptrdiff_t i = 0; i < n; i += LANES)
+        sum += moduli(part_of(x, i, n));
+    return element_re(vec_sum(sum));
+}
+
+/* The largest of some reals, or NaN if they hold one. */
+INLINE real larger_or_nan(real most, real x) { return x > most || x != x ? x : most; }
+
+/* The 1-norm of a single factor. The columns of a turned one are rows in memory, and are summed in `sums`. */
+static NOINLINE real norm_of_factor(const factored_matrix *f, char *sums) {
+    const unsigned factor = f->lower | f->upper;
+    const bool is_turned = factor & FACTOR_TURNED, is_stored_lower = !f->lower == is_turned;
+    const ptrdiff_t n = f->n, beside = factor & FACTOR_UNIT ? 1 : 0;
+    const char *column = f->a;
+    real most = 0;
+    if (is_turned)
+        memset(sums, 0, (size_t)(n * ELEMENT_BYTES));
+    for (ptrdiff_t j = 0; j < n; j++, column += f->across) {
+        const ptrdiff_t first = is_stored_lower ? j + beside : 0, end = is_stored_lower ? n : j + 1 - beside;
+        if (!is_turned)
+            most = larger_or_nan(most, sum_of_moduli(column + first * ELEMENT_BYTES, end - first));
+        for (ptrdiff_t i = first & -(ptrdiff_t)LANES; is_turned && i < end; i += LANES) {
+            const lane_set lanes = lanes_up_to(end - i) & ~lanes_before(larger(first - i, 0));
+            store_part(sums, i, n,
+                       part_of(sums, i, n) + moduli(vec_load_lanes(column + i * ELEMENT_BYTES, lanes, vec_zero())));
+        }
+    }
+    for (ptrdiff_t i = 0; i < n && is_turned; i++)
+        most = larger_or_nan(most, real_at(sums + i * ELEMENT_BYTES));
+    return most + (real)beside;
+}
+
+/* Replaces each element by its sign. Returns whether real signs are those at `earlier`, where it leaves them.
+ */
+static bool take_signs(char *x, char *earlier, ptrdiff_t n) {
+    lane_set changed = 0;
+    for (ptrdiff_t i = 0; i < n; i += LANES) {
+        const vec v = part_of(x, i, n), sizes = moduli(v), least = vec_splat(REAL_LIMIT(MIN));
+        const vec signs = IS_COMPLEX ? vec_select(sizes > least, v / vec_max(sizes, least), vec_one())
+                                     : vec_select(v >= 0, vec_splat(1), vec_splat(-1));
+        store_part(x, i, n, signs);
+        if (!IS_COMPLEX) {
+            changed |= ~lanes_equal(signs, part_of(earlier, i, n)) & lanes_up_to(n - i);
+            store_part(earlier, i, n, signs);
+        }
+    }
+    return !IS_COMPLEX && !changed;
+}
+
+INLINE real modulus_at(const char *x, ptrdiff_t i) { return moduli(vec_splat_element(x + i * ELEMENT_BYTES))[0]; }
+
+/* The first element with the largest modulus, or -1 unless all are finite. */
+static ptrdiff_t first_largest(const char *x, ptrdiff_t n) {
+    vec most = vec_zero(), sum = vec_zero();
+    for (ptrdiff_t i = 0; i < n; i += LANES) {
+        const vec sizes = moduli(part_of(x, i, n));
+        most = vec_max(most, sizes);
+        sum += sizes;
+    }
+    if (!mask_all(sum <= REAL_LIMIT(MAX)))
+        return -1;
+    most = vec_largest(most);
+    for (ptrdiff_t i = 0;; i += LANES) {
+        const lane_set lanes = lanes_equal(moduli(part_of(x, i, n)), most);
+        if (lanes)
+            return i + __builtin_ctz(lanes) / PARTS;
+    }
+}
+
+INLINE bool is_usual(real size) { return size > REAL_LIMIT(MIN) * 0x1p4F && size < REAL_LIMIT(MAX) / 0x1p4F; }
+
+/* Returns NaN if it meets what is not finite. */
+static real norm_of_inverse(const factored_matrix *f, char *work) {
+    const ptrdiff_t n = f->n;
+    const factored_matrix adjoint = changed_factors(*f, FACTOR_ADJOINT);
+    matrix_view x = {work, n, 2, ELEMENT_BYTES, n * ELEMENT_BYTES};
+    char *const second = work + x.across;
+    /* The last vector that LAPACK tries is known from the start, and goes with the first. */
+    const vec first = vec_one() / (real)n;
+    const real growth = 1 / (real)larger(n - 1, 1);
+    for (ptrdiff_t i = 0; i < n; i += LANES) {
+        const vec_bits rows = LANE_NUMBERS / PARTS + (real_bits)i;
+        const vec ramp = vec_one() * (1 + __builtin_convertvector(rows, vec) * growth);
+        store_part(work, i, n, first);
+        store_part(second, i, n, vec_select((rows & 1) == 0, ramp, -ramp));
+    }
+    KERNEL(solve)(f, &x);
+    x.cols = 1;
+    const real alternating = 2 * (sum_of_moduli(second, n) / (real)(3 * n));
+    real estimate = sum_of_moduli(work, n);
+    take_signs(work, second, n);
+    for (ptrdiff_t tried = 0, column = 0; n > 1 && tried < MOST_COLUMNS_TRIED; tried++) {
+        KERNEL(solve)(&adjoint, &x);
+        const ptrdiff_t last = column;
+        if ((column = first_largest(work, n)) < 0 || !is_usual(estimate))
+            return (real)__builtin_nanf("");
+        if (tried > 0 && (IS_COMPLEX ? modulus_at(work, last) : real_at(work + last * ELEMENT_BYTES)) ==
+                             modulus_at(work, column))
+            break;
+        for (ptrdiff_t i = 0; i < n; i += LANES)
+            store_part(work, i, n, vec_keep(LANE_NUMBERS == (real_bits)((column - i) * PARTS), vec_splat(1)));
+        KERNEL(solve)(f, &x);
+        const real before = estimate;
+        estimate = sum_of_moduli(work, n);
+        if (take_signs(work, second, n) || !(estimate > before))
+            break;
+    }
+    return larger_or_nan(estimate, alternating);
+}
+
+ptrdiff_t KERNEL(condition)(const condition_problem *p) {
+    const real norm = p->norm ? real_at(p->norm) : norm_of_factor(&p->factors, p->work);
+    const real of_inverse = norm_of_inverse(&p->factors, p->work);
+    const bool is_finite = of_inverse > 0 && of_inverse <= REAL_LIMIT(MAX);
+    *(unaligned_real *)p->result = is_finite ? 1 / of_inverse / norm : norm == norm ? 0 : norm;
+    return is_usual(of_inverse) && is_usual(norm) ? 0 : DECLINED;
+}

@@ -1,0 +1,120 @@
+/* The smallest inverses, in registers and by LAPACK's steps. Each entry fills a vector of its own. A lower
+   triangle is read as an upper one: from its far end, or for Cholesky's as its transpose. */
+/* Built for: vectors of up to 16 bytes. */
+#include "kernel/generic/factor/pivots.h"
+
+/* By rows. Entries beyond the order are 0. */
+typedef vec square[TINY_ORDER][TINY_ORDER];
+
+INLINE void invert_upper(square x, matrix_view u, bool has_unit_diagonal) {
+    const char *column = u.data;
+    UNROLL
+    for (int j = 0; j < TINY_ORDER; j++, column += u.across) {
+        if (j >= u.rows)
+            break;
+        x[j][j] = vec_one();
+        if (!has_unit_diagonal) {
+            const vec pivot = vec_splat_element(column + j * u.down);
+            x[j][j] = reciprocal_of(pivot, bounded_sizes(pivot));
+        }
+        UNROLL
+        for (int i = 0; i < j; i++) {
+            UNROLL
+            for (int k = i; k < j; k++)
+                x[i][j] = less_multiple(x[i][j], x[i][k], column + k * u.down);
+            x[i][j] = vec_scale(x[i][j], vec_factor_by_lane(x[j][j]));
+        }
+    }
+}
+
+INLINE void load_upper(square x, matrix_view u) {
+    UNROLL
+    for (int j = 0; j < TINY_ORDER; j++) {
+        UNROLL
+        for (int i = 0; i <= j; i++)
+            if (j < u.rows)
+                x[i][j] = vec_splat_element(address_in(u, i, j));
+    }
+}
+
+/* X becomes the upper triangle of X X'. */
+INLINE void square_upper(square x, ptrdiff_t n) {
+    UNROLL
+    for (int j = 0; j < TINY_ORDER; j++) {
+        if (j >= n)
+            break;
+        UNROLL
+        for (int i = 0; i <= j; i++) {
+            x[i][j] = vec_scale(x[i][j], vec_factor_by_lane(vec_conjugate(x[j][j])));
+            UNROLL
+            for (int k = j + 1; k < TINY_ORDER; k++)
+                x[i][j] = vec_scale_add(x[i][k], vec_factor_by_lane(vec_conjugate(x[j][k])), x[i][j]);
+        }
+        x[j][j] = real_parts(x[j][j]);
+    }
+}
+
+INLINE void store_upper(square x, matrix_view u, bool has_unit_diagonal) {
+    char *column = (char *)opaque(u.data);
+    UNROLL
+    for (int j = 0; j < TINY_ORDER; j++, column += u.across) {
+        if (j >= u.rows)
+            break;
+        UNROLL
+        for (int i = 0; i <= j; i++)
+            if (i < j || !has_unit_diagonal)
+                vec_store_lane(column + i * u.down, x[i][j], 0);
+    }
+}
+
+/* Solves with L from the right, and stores the columns in the pivots' order. */
+INLINE void finish_lu(square x, const inverse_problem *p) {
+    const ptrdiff_t n = p->a.rows, across = p->a.across;
+    char *const a = p->a.data;
+    row_order order = ROWS_IN_ORDER;
+    UNROLL
+    for (int k = 0; k < TINY_ORDER - 1; k++)
+        if (k < n - 1)
+            order = with_places_exchanged(order, k, pivot_at(p->pivots, k) & 7);
+    UNROLL
+    for (int k = TINY_ORDER - 1; k > 0; k--) {
+        if (k >= n)
+            continue;
+        UNROLL
+        for (int j = k - 1; j >= 0; j--) {
+            UNROLL
+            for (int i = 0; i < TINY_ORDER; i++)
+                x[i][j] = less_multiple(x[i][j], x[i][k], a + j * across + k * ELEMENT_BYTES);
+        }
+    }
+    UNROLL
+    for (int j = 0; j < TINY_ORDER; j++) {
+        if (j >= n)
+            break;
+        char *const column = a + row_at(order, j) * across;
+        UNROLL
+        for (int i = 0; i < TINY_ORDER; i++)
+            if (i <= j || i < n)
+                vec_store_lane(column + i * ELEMENT_BYTES, x[i][j], 0);
+    }
+}
+
+void KERNEL(tiny_inverse)(const inverse_problem *p) {
+    const ptrdiff_t n = p->a.rows;
+    matrix_view u = {p->a.data, n, n, ELEMENT_BYTES, p->a.across};
+    if (p->is_lower)
+        u = p->job != INVERT_TRIANGLE ? transpose_of(u)
+                                      : (matrix_view){address_in(u, n - 1, n - 1), n, n, -u.down, -u.across};
+    square x = {0};
+    if (LIKELY(p->job != SQUARE_TRIANGLE))
+        invert_upper(x, u, p->has_unit_diagonal);
+    else
+        load_upper(x, u);
+    if (p->job == INVERT_LU) {
+        finish_lu(x, p);
+        return;
+    }
+    if (p->job != INVERT_TRIANGLE)
+        square_upper(x, n);
+    store_upper(x, u, p->has_unit_diagonal);
+}
