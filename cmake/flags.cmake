@@ -40,6 +40,8 @@ else()
   # GCC would gather an unrolled tile's loads before its multiply-adds, and spill the sums; and it would
   # turn addressing modes into chains of additions.
   list(APPEND BRISK_LIBRARY_FLAGS -fno-tree-ter -fno-schedule-insns -fno-tree-slsr)
+  # Padding before every target of a jump is a hundredth of the library. Loops stay aligned.
+  list(APPEND BRISK_LIBRARY_FLAGS -falign-jumps=1)
 endif()
 if(BRISK_SANITIZE)
   list(APPEND BRISK_LIBRARY_FLAGS -O1)
@@ -54,14 +56,15 @@ endif()
 set(BRISK_SCALAR_FLAGS -fno-tree-vectorize -fno-tree-slp-vectorize)
 list(APPEND BRISK_LIBRARY_FLAGS ${BRISK_SCALAR_FLAGS})
 
-# Skylake's microcode drops a loop from the decoded cache when its jump touches a 32-byte boundary.
+# Skylake's microcode drops a loop from the decoded cache when its jump touches a 32-byte boundary. The
+# portable kernels do without the padding against that.
 foreach(flag -Wa,-mbranches-within-32B-boundaries -mbranches-within-32B-boundaries)
   string(MAKE_C_IDENTIFIER "BRISK_HAS${flag}" has_flag)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
     check_c_compiler_flag(${flag} ${has_flag})
   endif()
   if(${has_flag})
-    list(APPEND BRISK_LIBRARY_FLAGS ${flag})
+    list(APPEND BRISK_LIBRARY_FLAGS "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:BRISK_IS_PORTABLE>>>:${flag}>")
     break()
   endif()
 endforeach()

@@ -10,8 +10,8 @@
 // clang-format off
 #define FACTOR_KERNELS(X) \
     X(is_ordinary, ALL_TYPES) X(exchange_rows, ALL_TYPES) \
-    X(plain_lu, ALL_TYPES) X(small_lu, ALL_TYPES) X(lu, ALL_TYPES) \
-    X(tiny_solve, ALL_TYPES) X(solve, ALL_TYPES) X(tiny_cholesky, ALL_TYPES) X(cholesky, ALL_TYPES) \
+    X(lu_in_place, ALL_TYPES) X(small_lu, ALL_TYPES) X(lu, ALL_TYPES) \
+    X(narrow_solve, ALL_TYPES) X(solve, ALL_TYPES) X(tiny_cholesky, ALL_TYPES) X(cholesky, ALL_TYPES) \
     X(tiny_inverse, ALL_TYPES) X(inverse, ALL_TYPES) X(condition, ALL_TYPES)
 // clang-format on
 
@@ -67,8 +67,8 @@ typedef struct {
     bool has_no_lapack;
 } lu_problem;
 
-/* Takes any size and any entries, at no great speed, and ignores B. */
-typedef ptrdiff_t plain_lu_kernel(const lu_problem *p);
+/* Takes any entries, and any size that is not wide. It ignores B, and is fast only on a few long columns. */
+typedef ptrdiff_t lu_in_place_kernel(const lu_problem *p);
 
 /* Both decline entries that are NaN or near overflow. Given a LAPACK, they also decline a pivot that is only
    rounding error: that LAPACK may find it to be 0, and programs count on the error that follows. The first
@@ -154,16 +154,17 @@ INLINE triangle triangle_of_factor(element_type type, const factored_matrix *f, 
                       one_of(type)};
 }
 
-/* Replaces B by the X for which the product of the factors and X is B. The first takes an order of up to
-   LU_SMALL_ORDER, and the second TRIANGLE_MOST_SIZE, or any order at no great speed. Among at least
-   TRIANGLE_MANY_VECTORS, the second gives a column the same bits wherever it stands. */
+/* Replaces B by the X for which the product of the factors and X is B. Both take an order of up to
+   TRIANGLE_MOST_SIZE. Among at least
+   TRIANGLE_MANY_VECTORS, `solve` gives a column the same bits wherever it stands. */
 typedef void solve_kernel(const factored_matrix *f, const matrix_view *b);
-typedef solve_kernel tiny_solve_kernel;
+typedef solve_kernel narrow_solve_kernel;
 
-/* Whether the first is the faster. */
-INLINE bool is_tiny_solve(element_type type, ptrdiff_t n, ptrdiff_t sides) {
-    enum { MOST_REALS = 32 };
-    return n <= LU_SMALL_ORDER && (n <= 2 || n * sides * (type == real_type_of(type) ? 1 : 2) <= MOST_REALS);
+/* Whether narrow_solve is the faster. */
+INLINE bool is_narrow_solve(element_type type, ptrdiff_t n, ptrdiff_t sides) {
+    enum { MOST_ORDER = 32, MOST_REALS = 16 };
+    const ptrdiff_t reals = type == real_type_of(type) ? n : 2 * n;
+    return sides == 1 ? reals <= MOST_ORDER : reals * sides <= MOST_REALS;
 }
 
 /* ---- Cholesky ---- */
@@ -215,8 +216,17 @@ typedef struct {
     char *result;     /* a real */
 } condition_problem;
 
-/* Takes any order. It declines, with a result of 0, if a solve meets a 0 on the diagonal or a NaN, or comes
-   near either end of the range. It may raise any flag on the way. */
-typedef ptrdiff_t condition_kernel(const condition_problem *p);
+/* An estimate that is under way. It starts as zeros, and the kernel fills it in. */
+typedef struct {
+    ptrdiff_t sides; /* the columns of the workspace that are to be solved for. None at the end */
+    bool is_adjoint; /* with the adjoint of the factors */
+    bool is_unusual; /* at the end: a solve met a 0 on the diagonal or a NaN, or came near an end of the range */
+    ptrdiff_t columns_tried, column;
+    double best, alternating;
+} estimation;
+
+/* Takes the next step, for any order. The last writes the result, which is 0 if a solve overflowed. It may raise
+   any flag on the way. */
+typedef void condition_kernel(const condition_problem *p, estimation *e);
 
 #endif

@@ -1,6 +1,7 @@
 #include "driver/lapack/blocks.h"
 
 #include "driver/runtime/scratch.h"
+#include "driver/threads/threads.h"
 
 _Static_assert(SMALL_ROOM_BYTES <= MODEST_SCRATCH, "a small call takes no huge page");
 
@@ -14,7 +15,7 @@ bool brisk_leaves_to_lapack(call_site *site, bool is_small, tuned_route route, e
     /* A LAPACK that the program has loaded is still found, for what is unusual. */
     if (brisk_settings()->has_no_fallback && site->forced == ROUTE_AUTO)
         return false;
-    const int threads = route == TUNED_GECON ? 1 : brisk_threads_for_work(type, work);
+    const int threads = route == TUNED_GECON ? brisk_threads_for(work / 4 * bytes_of(type), SERIAL_BYTES) : brisk_threads_for_work(type, work);
     return forwards_large(site, &(large_call){route, type, work, threads, BEATS_OPENBLAS});
 }
 

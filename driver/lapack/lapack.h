@@ -40,7 +40,7 @@ INLINE ptrdiff_t solve_if_small(element_type type, const solve_problem *p) {
     const ptrdiff_t n = p->factors.n;
     if (!LIKELY(is_direct_triangle(type, n, p->b.cols)))
         return DECLINED;
-    (is_tiny_solve(type, n, p->b.cols) ? kernels_of(type)->tiny_solve : kernels_of(type)->solve)(&p->factors, &p->b);
+    (is_narrow_solve(type, n, p->b.cols) ? kernels_of(type)->narrow_solve : kernels_of(type)->solve)(&p->factors, &p->b);
     return 0;
 }
 route_id brisk_solve(element_type type, const solve_problem *p, ptrdiff_t *info, call_site *site);

@@ -1,7 +1,6 @@
 /* getrf and gesv. A wide matrix is a square and columns to solve for. The columns of a large one are halved
    until a kernel can take them. */
 #include "driver/lapack/blocks.h"
-#include "driver/runtime/scratch.h"
 
 /* The part of A that has pivots, without B. */
 static lu_problem leading_part(const lu_problem *p) {
@@ -17,16 +16,21 @@ static solve_problem rest_of(const lu_problem *p, ptrdiff_t info) {
     solve_problem rest = {lu_factors(p->a, p->pivots), p->b};
     if (p->a.cols > m) {
         rest.factors.upper = 0;
-        rest.b = submatrix_of(p->a, 0, m, m, p->a.cols - m);
+        rest.b = submatrix_of(p->a, 0, m, m, m > 1 ? p->a.cols - m : 0);
     } else if (info > 0) {
         rest.b.cols = 0;
     }
     return rest;
 }
 
+/* Up to so many columns are factored where they lie, if they are long enough to hide each one's calls. */
+enum { THIN_COLS = 8, THIN_BYTES_PER_COL = 512 };
+
 static ptrdiff_t by_kernel(element_type type, const lu_problem *p) {
     if (are_within(LU_SMALL_ORDER, p->a.rows, p->a.cols))
         return kernels_of(type)->small_lu(p);
+    if (p->a.cols <= THIN_COLS && p->a.rows * bytes_of(type) > (p->a.cols + 1) * THIN_BYTES_PER_COL)
+        return kernels_of(type)->lu_in_place(p);
     char *const room = brisk_room_for(type, &p->a);
     return room ? kernels_of(type)->lu(p, room) : DECLINED;
 }
@@ -47,26 +51,18 @@ ptrdiff_t brisk_small_lu(element_type type, const lu_problem *p) {
     return info;
 }
 
-/* A kernel's copy should stay in L2, but a few columns are not worth halving while there is room for them. */
-static bool is_leaf(element_type type, const matrix_view *a) {
-    enum { FEW_COLS = 4 };
-    const ptrdiff_t bytes = room_bytes(type, a->rows, a->cols);
-    return a->cols == 1 ||
-           (a->cols <= TRIANGLE_MOST_SIZE && bytes <= (a->cols <= FEW_COLS ? SCRATCH_LIMIT : SMALL_ROOM_BYTES));
-}
-
 // NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the size
 static ptrdiff_t by_halves(element_type type, matrix_view a, pivot_list pivots) {
     const routine_kernels *const kernels = kernels_of(type);
-    if (is_leaf(type, &a)) {
-        const lu_problem leaf = {.a = a, .pivots = pivots, .has_no_lapack = true};
-        const ptrdiff_t info = by_kernel(type, &leaf);
-        return info == DECLINED ? kernels->plain_lu(&leaf) : info;
-    }
+    const lu_problem leaf = {.a = a, .pivots = pivots, .has_no_lapack = true};
+    const bool fits = a.cols <= TRIANGLE_MOST_SIZE && room_bytes(type, a.rows, a.cols) <= SMALL_ROOM_BYTES;
+    ptrdiff_t info = fits ? by_kernel(type, &leaf) : DECLINED;
+    if (info != DECLINED || a.cols <= THIN_COLS)
+        return info == DECLINED ? kernels->lu_in_place(&leaf) : info;
     const ptrdiff_t half = first_half(a.cols), rest = a.cols - half, below = a.rows - half;
     const matrix_view left = submatrix_of(a, 0, 0, a.rows, half), top = submatrix_of(a, 0, half, half, rest),
                       corner = submatrix_of(a, half, half, below, rest);
-    const ptrdiff_t info = by_halves(type, left, pivots);
+    info = by_halves(type, left, pivots);
     solve_problem right = {lu_factors(submatrix_of(a, 0, 0, half, half), (pivot_list){NULL, false}), top};
     right.factors.upper = 0;
     kernels->exchange_rows(&top, pivots, 0, half);
@@ -91,14 +87,13 @@ route_id brisk_lu(element_type type, const lu_problem *p, ptrdiff_t *info, call_
     if (p->b.rows > 0 && p->b.cols == 0 ? brisk_forwards(site, BEATS_OPENBLAS)
                                         : brisk_leaves_to_lapack(site, is_small(type, p), TUNED_GETRF, type, work))
         return ROUTE_FALLBACK;
-    const bool has_small_part = is_direct_call(type, m, steps);
-    *info = has_small_part && !is_small(type, p) ? by_kernel(type, &part) : DECLINED;
-    if (*info == DECLINED) {
-        if ((has_small_part ? !is_small(type, p) : !kernels_of(type)->is_ordinary(&part.a)) &&
-            brisk_forwards(site, BEATS_NONE))
-            return ROUTE_FALLBACK;
+    /* The short path has not seen the small matrix of a large call. */
+    const bool is_untried = !is_small(type, p) && is_direct_call(type, m, steps);
+    *info = is_untried ? by_kernel(type, &part) : DECLINED;
+    if (*info == DECLINED && is_untried && brisk_forwards(site, BEATS_NONE))
+        return ROUTE_FALLBACK;
+    if (*info == DECLINED)
         *info = by_halves(type, part.a, p->pivots);
-    }
     const solve_problem rest = rest_of(p, *info);
     if (rest.b.cols > 0)
         brisk_solve_in_blocks(type, &rest);

@@ -71,10 +71,6 @@ static void by_shares(tuned_route routine, element_type type, const half_problem
                                               .beta = p->beta});
 }
 
-/* A product of trmv or trsv that is no larger keeps to one thread, whose cache has the vector and perhaps the
-   triangle. */
-enum { SERIAL_BYTES = 2 << 20 };
-
 /* trmv and trsv. Halving the triangle leaves a gemv, by which the earlier half of x, in the order of solving,
    adds to the later. */
 // NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the size

@@ -24,6 +24,10 @@ INLINE bool is_direct_call(element_type type, ptrdiff_t m, ptrdiff_t n) {
 /* Of the matrix. A thread repays waking it once its share takes a few microseconds. */
 enum { BYTES_PER_THREAD = 192 * 1024 };
 
+/* A product of trmv or trsv that is no larger keeps to one thread, whose cache has the vector and perhaps the
+   triangle. */
+enum { SERIAL_BYTES = 2 << 20 };
+
 /* Into how many shares to cut a matrix where the cut changes the sums, and so must not follow the threads. It
    is a power of two, so that the usual numbers of threads divide it. */
 INLINE ptrdiff_t shares_of_bytes(ptrdiff_t bytes) {

@@ -79,11 +79,12 @@ INLINE unsigned flag_of_cblas(argument_kind kind, int given) {
     return (unsigned)given - spelling_of(kind).first;
 }
 
+/* One copy serves all routines. */
+extern INTERNAL const unsigned char brisk_ops_plus_one[256];
+
 INLINE unsigned flag_of_letter(argument_kind kind, char letter) {
-    static const unsigned char ops_plus_one[256] = {
-        ['N'] = 1, ['n'] = 1, ['T'] = 2, ['t'] = 2, ['C'] = 3, ['c'] = 3, ['R'] = 4, ['r'] = 4};
     if (kind == KIND_OP)
-        return ops_plus_one[(unsigned char)letter] - 1U;
+        return brisk_ops_plus_one[(unsigned char)letter] - 1U;
     const int capital = kind == KIND_NORM && letter == '1' ? 'O' : letter & ~0x20;
     return capital == spelling_of(kind).letters[0] ? 0 : capital == spelling_of(kind).letters[1] ? 1 : 2;
 }

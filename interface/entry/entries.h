@@ -118,20 +118,24 @@ INLINE call decode_any(const arrival *in) {
                        : decode((arrival){in->given, false, false});
 }
 
+/* For all but the short path. */
+static NOINLINE call call_as_given(const arrival *in) { return decode_any(in); }
+static NOINLINE call column_major_call(const arrival *in) { return as_column_major(call_as_given(in)); }
+
 static int shape(const arrival *in, ptrdiff_t *integers) {
-    const call g = decode_any(in);
+    const call g = call_as_given(in);
     int count = 0;
     ARGUMENTS(AS_SHAPE_FLAG)
     ARGUMENTS(AS_SHAPE_SIZE)
     return count;
 }
 
-static NOINLINE COLD call column_major_call(const arrival *in) { return as_column_major(decode(*in)); }
+static NOINLINE int fault_in(const call *g) { return first_bad_argument(g); }
 
 static COLD int describe(const arrival *in, operand *operands) {
     const call g = column_major_call(in);
     describe_operands(&g, operands);
-    return first_bad_argument(&g);
+    return fault_in(&g);
 }
 
 #ifdef NEVER_FORWARDED
@@ -144,6 +148,8 @@ static COLD verdict judge_arrival(const arrival *in, const evidence *all) {
 #endif
 
 #ifdef BRISK_ROW_ONLY
+#define ran_short_path_of_any NULL
+#define is_forwardable NULL
 #define serve NULL
 #else
 /* Returns false if it has done nothing. */
@@ -156,16 +162,23 @@ INLINE bool ran_short_path(call as_given) {
 #endif
 }
 
-/* Each exported function has its own copy of the short path. This one serves all other callers. */
-static NOINLINE bool ran_short_path_of_any(const argument *given, bool is_fortran, bool is_wide) {
-    return ran_short_path(decode_any(&(arrival){given, is_fortran, is_wide}));
+/* Most exported functions have their own copy of the short path. This one serves all other callers. */
+static NOINLINE bool ran_short_path_of_any(const arrival *in) { return ran_short_path(call_as_given(in)); }
+
+/* The empty statements are as in first_bad_argument. */
+INLINE bool is_trivial(const call *g) {
+    ARGUMENTS(AS_EMPTINESS)
+    return false;
 }
 
-static route_id serve(const arrival *in, bool tries_short_path, call_site *site) {
-    if (tries_short_path && ran_short_path_of_any(in->given, in->is_fortran, in->is_wide))
-        return ROUTE_DIRECT;
-    const call g = as_column_major(decode_any(in));
-    return first_bad_argument(&g) == ARGUMENTS_OK ? run(&g, site) : ROUTE_INVALID;
+static bool is_forwardable(const arrival *in, bool only_if_large) {
+    const call g = column_major_call(in);
+    return (!only_if_large || IS_LARGE(&g)) && fault_in(&g) == ARGUMENTS_OK && !is_trivial(&g);
+}
+
+static route_id serve(const arrival *in, call_site *site) {
+    const call g = column_major_call(in);
+    return fault_in(&g) == ARGUMENTS_OK ? run(&g, site) : ROUTE_INVALID;
 }
 #endif
 
@@ -181,7 +194,9 @@ static const routine_row row = {QUOTE(BRISK_LETTER) QUOTE(ROUTINE),
                                 shape,
                                 describe,
                                 judge_arrival,
-                                serve};
+                                ran_short_path_of_any,
+ is_forwardable,
+ serve};
 
 #ifdef BRISK_ROW_ONLY
 #include "interface/entry/registration.h"

@@ -42,11 +42,15 @@ INLINE void forward(const entry_point *entry, const arrival *in, void *function)
     (entry->is_fortran ? entry->row->invoke_fortran : entry->row->invoke_cblas)(function, in->given);
 }
 
+INLINE route_id serve_by_row(const routine_row *row, const arrival *in, bool tries_short_path, call_site *site) {
+    return tries_short_path && row->ran_short_path(in) ? ROUTE_DIRECT : row->serve(in, site);
+}
+
 /* BLAS only reads single integers, whose lower halves serve a caller of either width, so we run its calls
    ourselves. LAPACK writes integers, so its calls are left to a library that knows how wide they are. */
 static NOINLINE route_id choose_without_width(entry_point *entry, const arrival *in, call_site *site) {
     if (!entry->symbol.is_lapack)
-        return entry->row->serve(in, site->forced == ROUTE_AUTO, NULL);
+        return serve_by_row(entry->row, in, site->forced == ROUTE_AUTO, NULL);
     site->function = brisk_counterpart(&entry->symbol, site->caller, false).function;
     if (site->function)
         return ROUTE_FALLBACK;
@@ -68,7 +72,7 @@ typedef struct {
 /* Does all but forward the call. */
 INLINE route_id serve(pending_call *c) {
     const route_id route = LIKELY(c->knows_width)
-                               ? c->entry->row->serve(&c->in, c->tries_short_path, &c->site)
+                               ? serve_by_row(c->entry->row, &c->in, c->tries_short_path, &c->site)
                                : choose_without_width(c->entry, &c->in, &c->site);
     if (route == ROUTE_INVALID)
         refuse(c->entry, &c->in, c->site.caller);
@@ -130,7 +134,9 @@ static NOINLINE void serve_watched(pending_call *c, bool verifies) {
     brisk_trace_shape(&outcome, &shape, outer != NOT_NESTED);
 }
 
-void brisk_general_path(entry_point *entry, const void *caller, const argument *given, integer_width tried) {
+/* `tried` is the width of integers with which the short path has declined the call, or WIDTH_UNKNOWN if it
+   has not been tried. */
+static NOINLINE void general_path(entry_point *entry, const void *caller, const argument *given, integer_width tried) {
     const bool was_open = tried != WIDTH_UNKNOWN;
     if (!LIKELY(entry->found.trace_key))
         prepare(entry);
@@ -149,4 +155,35 @@ void brisk_general_path(entry_point *entry, const void *caller, const argument *
         serve_watched(&c, watching->verifies);
     else if (serve(&c) == ROUTE_FALLBACK)
         forward(entry, &c.in, c.site.function);
+}
+
+/* The functions from here on spare common calls the general path, which takes twice as long. */
+
+INLINE void pass_on(entry_point *entry, const void *caller, const arrival *in, bool is_turned_off) {
+    void *const function = entry->row->is_forwardable(in, !is_turned_off)
+                               ? known_forwarding(&entry->symbol, caller, is_turned_off ? BEATS_NONE : BEATS_PLAIN)
+                               : NULL;
+    if (LIKELY(function))
+        forward(entry, in, function);
+    else
+        general_path(entry, caller, in->given, is_turned_off ? WIDTH_UNKNOWN : in->is_wide ? WIDTH_64 : WIDTH_32);
+}
+
+void brisk_pass_on(entry_point *entry, const void *caller, const argument *given, bool is_wide) {
+    pass_on(entry, caller, &(arrival){given, entry->is_fortran, is_wide}, false);
+}
+
+void brisk_when_closed(entry_point *entry, const void *caller, const argument *given) {
+    const name_family family = entry->symbol.family;
+    const integer_width width =
+        family == STANDARD_NAMES ? known_width(&entry->symbol, caller) : width_of_wheel(family);
+    const arrival in = {given, entry->is_fortran, width == WIDTH_64};
+    if (width != WIDTH_UNKNOWN && entry->found.is_open) {
+        if (!LIKELY(entry->row->ran_short_path(&in)))
+            pass_on(entry, caller, &in, false);
+    } else if (width != WIDTH_UNKNOWN && entry->found.is_turned_off) {
+        pass_on(entry, caller, &in, true);
+    } else {
+        general_path(entry, caller, given, WIDTH_UNKNOWN);
+    }
 }

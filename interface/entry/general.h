@@ -33,8 +33,8 @@ INLINE bool is_open_to(entry_point *entry, name_family family, bool is_lapack, c
             LIKELY(is_lapack ? known_width(&entry->symbol, caller) == WIDTH_32 : is_known_narrow(caller)));
 }
 
-/* `tried` is the width of integers with which the short path has declined the call, or WIDTH_UNKNOWN if it
-   has not been tried. */
-void brisk_general_path(entry_point *entry, const void *caller, const argument *given, integer_width tried);
+/* For a call that the short path has declined, and for one that is_open_to has kept from it. */
+void brisk_pass_on(entry_point *entry, const void *caller, const argument *given, bool is_wide);
+void brisk_when_closed(entry_point *entry, const void *caller, const argument *given);
 
 #endif

@@ -47,8 +47,12 @@ typedef struct {
     int (*describe)(const arrival *in, operand *operands);
     /* NULL if no other library has a sound routine to compare with. */
     verdict (*judge)(const arrival *in, const evidence *all);
+    /* Runs a small call, or returns false having done nothing. */
+    bool (*ran_short_path)(const arrival *in);
+    /* Whether the call has good arguments and something to do. */
+    bool (*is_forwardable)(const arrival *in, bool only_if_large);
     /* Checks the call and runs it, or returns ROUTE_INVALID or ROUTE_FALLBACK having done nothing. */
-    route_id (*serve)(const arrival *in, bool tries_short_path, call_site *site);
+    route_id (*serve)(const arrival *in, call_site *site);
 } routine_row;
 
 /* For the third extent of an array that is a triangle. */

@@ -1,6 +1,6 @@
 /* Higham's estimate of the 1-norm of an inverse (ACM TOMS 14, 1988), with the starting vector, the tests and
    the limit on iterations that LAPACK has, so that programs warn when they did. Each product with the inverse
-   is a plain solve. LAPACK guards those against overflow at every step; here the results are checked. */
+   is a plain solve, which the kernel's caller makes. LAPACK guards those against overflow at every step; here the results are checked. */
 #include "kernel/generic/factor/copies.h"
 
 enum { MOST_COLUMNS_TRIED = 4 };
@@ -12,12 +12,6 @@ INLINE vec moduli(vec v) {
         return v;
     const vec major = vec_max(vec_max(v, vec_swap_pairs(v)), vec_splat(REAL_LIMIT(MIN))), ratios = v / major;
     return major * vec_sqrt(ratios * ratios + vec_swap_pairs(ratios * ratios));
-}
-
-/* The elements of a column from `first` on, up to a vector of them and not from `end` on. */
-INLINE vec part_of(const char *x, ptrdiff_t first, ptrdiff_t end) {
-    x += first * ELEMENT_BYTES;
-    return end - first >= LANES ? vec_load(x) : vec_load_lanes(x, lanes_before(end - first), vec_zero());
 }
 
 INLINE void store_part(char *x, ptrdiff_t first, ptrdiff_t end, vec v) {
@@ -33,7 +27,7 @@ static real sum_of_moduli(const char *x, ptrdiff_t n) {
 }
 
 /* The largest of some reals, or NaN if they hold one. */
-INLINE real larger_or_nan(real most, real x) { return x > most || x != x ? x : most; }
+INLINE real larger_or_nan(real most, real x) { return x > most || __builtin_isnan(x) ? x : most; }
 
 /* The 1-norm of a single factor. The columns of a turned one are rows in memory, and are summed in `sums`. */
 static NOINLINE real norm_of_factor(const factored_matrix *f, char *sums) {
@@ -98,49 +92,57 @@ static ptrdiff_t first_largest(const char *x, ptrdiff_t n) {
 
 INLINE bool is_usual(real size) { return size > REAL_LIMIT(MIN) * 0x1p4F && size < REAL_LIMIT(MAX) / 0x1p4F; }
 
-/* Returns NaN if it meets what is not finite. */
-static real norm_of_inverse(const factored_matrix *f, char *work) {
-    const ptrdiff_t n = f->n;
-    const factored_matrix adjoint = changed_factors(*f, FACTOR_ADJOINT);
-    matrix_view x = {work, n, 2, ELEMENT_BYTES, n * ELEMENT_BYTES};
-    char *const second = work + x.across;
-    /* The last vector that LAPACK tries is known from the start, and goes with the first. */
+/* The last vector that LAPACK tries is known from the start, and goes with the first. */
+static void start(char *x, char *second, ptrdiff_t n) {
     const vec first = vec_one() / (real)n;
     const real growth = 1 / (real)larger(n - 1, 1);
     for (ptrdiff_t i = 0; i < n; i += LANES) {
         const vec_bits rows = LANE_NUMBERS / PARTS + (real_bits)i;
         const vec ramp = vec_one() * (1 + __builtin_convertvector(rows, vec) * growth);
-        store_part(work, i, n, first);
+        store_part(x, i, n, first);
         store_part(second, i, n, vec_select((rows & 1) == 0, ramp, -ramp));
     }
-    KERNEL(solve)(f, &x);
-    x.cols = 1;
-    const real alternating = 2 * (sum_of_moduli(second, n) / (real)(3 * n));
-    real estimate = sum_of_moduli(work, n);
-    take_signs(work, second, n);
-    for (ptrdiff_t tried = 0, column = 0; n > 1 && tried < MOST_COLUMNS_TRIED; tried++) {
-        KERNEL(solve)(&adjoint, &x);
-        const ptrdiff_t last = column;
-        if ((column = first_largest(work, n)) < 0 || !is_usual(estimate))
-            return (real)__builtin_nanf("");
-        if (tried > 0 && (IS_COMPLEX ? modulus_at(work, last) : real_at(work + last * ELEMENT_BYTES)) ==
-                             modulus_at(work, column))
-            break;
-        for (ptrdiff_t i = 0; i < n; i += LANES)
-            store_part(work, i, n, vec_keep(LANE_NUMBERS == (real_bits)((column - i) * PARTS), vec_splat(1)));
-        KERNEL(solve)(f, &x);
-        const real before = estimate;
-        estimate = sum_of_moduli(work, n);
-        if (take_signs(work, second, n) || !(estimate > before))
-            break;
-    }
-    return larger_or_nan(estimate, alternating);
 }
 
-ptrdiff_t KERNEL(condition)(const condition_problem *p) {
-    const real norm = p->norm ? real_at(p->norm) : norm_of_factor(&p->factors, p->work);
-    const real of_inverse = norm_of_inverse(&p->factors, p->work);
+/* x is a product with the inverse. Returns whether its signs are worth a product with the adjoint. */
+static bool has_grown(estimation *e, char *x, char *second, ptrdiff_t n) {
+    const bool is_first = e->columns_tried == 0;
+    const double before = e->best;
+    if (is_first)
+        e->alternating = 2 * (sum_of_moduli(second, n) / (real)(3 * n));
+    e->best = sum_of_moduli(x, n);
+    const bool repeats = take_signs(x, second, n) && !is_first;
+    return n > 1 && !repeats && e->best > before && is_usual((real)e->best) && e->columns_tried < MOST_COLUMNS_TRIED;
+}
+
+/* x is a product with the adjoint. If it points to a new column of the identity, it becomes that. */
+static bool has_new_column(estimation *e, char *x, ptrdiff_t n) {
+    const ptrdiff_t last = e->column, column = e->column = first_largest(x, n);
+    if (column < 0)
+        e->best = __builtin_inf();
+    if (column < 0 || (e->columns_tried++ > 0 &&
+                       (IS_COMPLEX ? modulus_at(x, last) : real_at(x + last * ELEMENT_BYTES)) == modulus_at(x, column)))
+        return false;
+    for (ptrdiff_t i = 0; i < n; i += LANES)
+        store_part(x, i, n, vec_keep(LANE_NUMBERS == (real_bits)((column - i) * PARTS), vec_splat(1)));
+    return true;
+}
+
+void KERNEL(condition)(const condition_problem *p, estimation *e) {
+    const ptrdiff_t n = p->factors.n;
+    char *const x = p->work, *const second = x + n * ELEMENT_BYTES;
+    if (e->sides == 0) {
+        start(x, second, n);
+        e->sides = 2;
+        return;
+    }
+    e->sides = e->is_adjoint ? has_new_column(e, x, n) : has_grown(e, x, second, n);
+    e->is_adjoint = !e->is_adjoint;
+    if (e->sides > 0)
+        return;
+    const real norm = p->norm ? real_at(p->norm) : norm_of_factor(&p->factors, x);
+    const real of_inverse = larger_or_nan((real)e->best, (real)e->alternating);
     const bool is_finite = of_inverse > 0 && of_inverse <= REAL_LIMIT(MAX);
-    *(unaligned_real *)p->result = is_finite ? 1 / of_inverse / norm : norm == norm ? 0 : norm;
-    return is_usual(of_inverse) && is_usual(norm) ? 0 : DECLINED;
+    *(unaligned_real *)p->result = is_finite ? 1 / of_inverse / norm : __builtin_isnan(norm) ? norm : 0;
+    e->is_unusual = !is_usual(of_inverse) || !is_usual(norm);
 }

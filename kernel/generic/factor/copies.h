@@ -10,6 +10,12 @@ INLINE ptrdiff_t whole_vectors(ptrdiff_t rows) { return round_up(rows * ELEMENT_
 /* The lanes of the elements before element i, for any i >= 0. */
 INLINE lane_set lanes_up_to(ptrdiff_t i) { return lanes_before(smaller(i, LANES)); }
 
+/* The elements of a column from `first` on, up to a vector of them and not from `end` on. */
+INLINE vec part_of(const char *x, ptrdiff_t first, ptrdiff_t end) {
+    x += first * ELEMENT_BYTES;
+    return end - first >= LANES ? vec_load(x) : vec_load_lanes(x, lanes_before(end - first), vec_zero());
+}
+
 INLINE void store_column(char *to, const char *from, ptrdiff_t rows) {
     for (; rows >= LANES; rows -= LANES, to += VECTOR_BYTES, from += VECTOR_BYTES)
         vec_store(to, vec_load(from));

@@ -5,7 +5,12 @@
 #include "kernel/generic/gemm/kernels.h"
 
 /* A wider panel spares calls of the other kernels, but passes over its columns more often. */
-enum { PANEL_WIDTH = LANES > 8 ? LANES : 8 };
+INLINE ptrdiff_t panel_width(ptrdiff_t column_bytes) {
+    enum { SHORT_VECTORS = 4, LONG_VECTORS = 16 };
+    if (column_bytes * PARTS > LONG_VECTORS * VECTOR_BYTES)
+        return 4;
+    return LANES > 8 && column_bytes <= SHORT_VECTORS * VECTOR_BYTES ? LANES : 8;
+}
 
 /* Each lane of the result has the largest magnitude that passed through it, though only the word with the
    exponent is right. */
@@ -60,10 +65,11 @@ static void update_right(const lu_copy *c, ptrdiff_t first, ptrdiff_t end, ptrdi
 /* As factor_panel. Columns beyond the last step are right-hand sides. */
 // NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the size
 static bool by_halves(lu_copy *c, ptrdiff_t first, ptrdiff_t end, ptrdiff_t end_col) {
-    enum { SPARE = PANEL_WIDTH / 2 }; /* so few columns do not repay a panel of their own */
-    if (end_col - first <= PANEL_WIDTH + SPARE)
+    const ptrdiff_t width = panel_width(c->bytes - first * ELEMENT_BYTES);
+    _Static_assert(FUSED_SIDES <= 2, "a panel has room for them");
+    if (end_col - first <= width + width / 2) /* fewer would not repay a panel of their own */
         return take_panel(c, first, end, end_col);
-    const ptrdiff_t half = first + round_up((end - first) / 2, PANEL_WIDTH);
+    const ptrdiff_t half = first + (((end - first) / 2 + width - 1) & -width);
     if (!by_halves(c, first, half, half))
         return false;
     update_right(c, first, half, end_col);

@@ -6,39 +6,7 @@
 #ifndef BRISK_GENERIC_LU_PANEL_H
 #define BRISK_GENERIC_LU_PANEL_H
 
-#include "kernel/generic/factor/pivots.h"
-
-/* Each lane's first largest size, and its row. */
-typedef struct {
-    vec largest;
-    vec_bits row;
-} search;
-
-INLINE vec_bits rows_from(ptrdiff_t first) { return LANE_NUMBERS / PARTS + (real_bits)first; }
-
-INLINE void consider(search *s, vec v, vec_bits rows) {
-    const vec sizes = vec_sizes(v);
-    s->row = bits_select(sizes > s->largest, rows, s->row);
-    s->largest = vec_max(s->largest, sizes);
-}
-
-INLINE vec largest_size(const search *s) {
-    vec largest = s->largest;
-    UNROLL
-    for (int level = IS_COMPLEX; level < __builtin_ctz(VECTOR_REALS); level++)
-        largest = vec_max(largest, vec_exchange(largest, 1 << level));
-    return largest;
-}
-
-INLINE ptrdiff_t first_row_of_size(const search *s, vec size) {
-    real_bits rows[VECTOR_REALS];
-    memcpy(rows, &s->row, sizeof rows);
-    lane_set lanes = lanes_equal(s->largest, size) & (IS_COMPLEX ? 0x5555 : ALL_LANES);
-    ptrdiff_t row = rows[__builtin_ctz(lanes)];
-    while (!LIKELY(!(lanes &= lanes - 1)))
-        row = smaller(row, rows[__builtin_ctz(lanes)]);
-    return row;
-}
+#include "kernel/generic/factor/search.h"
 
 /* The vector that holds a row. */
 INLINE ptrdiff_t offset_of_row(ptrdiff_t row) { return (row & -(ptrdiff_t)LANES) * ELEMENT_BYTES; }
@@ -47,7 +15,7 @@ INLINE search search_column(const char *column, ptrdiff_t k, ptrdiff_t bytes) {
     vec_bits rows = rows_from(k & -(ptrdiff_t)LANES);
     search s = {vec_sizes(vec_keep(rows >= (real_bits)k, vec_load(column + offset_of_row(k)))), rows};
     for (ptrdiff_t at = offset_of_row(k) + VECTOR_BYTES; at < bytes; at += VECTOR_BYTES)
-        consider(&s, vec_load(column + at), rows += LANES);
+        consider(&s, vec_sizes(vec_load(column + at)), rows += LANES);
     return s;
 }
 
@@ -90,7 +58,7 @@ INLINE search scale_and_search(bool has_next, lu_step *t, char *column, char *ne
         if (has_next) {
             x = vec_scale_add(l, minus_u, exchanged(t, next, at, rows, next_top));
             vec_store(next + at, x);
-            consider(&s, x, rows);
+            consider(&s, vec_sizes(x), rows);
         }
     }
     return s;
@@ -105,13 +73,6 @@ INLINE void eliminate(const lu_step *t, const char *multipliers, char *column) {
     for (ptrdiff_t at = t->head + VECTOR_BYTES; at < t->bytes; at += VECTOR_BYTES)
         vec_store(column + at,
                   vec_scale_add(vec_load(multipliers + at), minus_u, exchanged(t, column, at, rows += LANES, top)));
-}
-
-INLINE void exchange_entries(char *x, char *y) {
-    char kept[ELEMENT_BYTES];
-    memcpy(kept, x, ELEMENT_BYTES);
-    memmove(x, y, ELEMENT_BYTES);
-    memcpy(y, kept, ELEMENT_BYTES);
 }
 
 /* The matrix, and what its panels have found. */
@@ -132,9 +93,8 @@ INLINE bool factor_panel(lu_copy *c, ptrdiff_t first, ptrdiff_t end, ptrdiff_t e
     search s = search_column(column, first, t.bytes);
     for (t.k = first; t.k < end; t.k++, column += across) {
         const vec size = largest_size(&s);
-        const real_bits bits = ((vec_bits)size)[0], least_normal = ((vec_bits)vec_splat(REAL_LIMIT(MIN)))[0];
-        if (!LIKELY(bits >= least_normal && bits < unusual_size()[0])) {
-            if (bits != 0)
+        if (!LIKELY(has_normal_reciprocal(size))) {
+            if (size[0] != 0)
                 return false;
             set_pivot(c->pivots, t.k, t.k);
             c->info = c->info ? c->info : t.k + 1;

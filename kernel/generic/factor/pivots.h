@@ -9,6 +9,12 @@
    the bits of sizes are in the sizes' order, with NaN last, and comparing them raises no flag. */
 INLINE vec_bits unusual_size(void) { return (vec_bits)vec_splat(REAL_LIMIT(MAX) / 0x1p16F); }
 
+/* Whether the first of these sizes is neither 0, subnormal nor unusual. */
+INLINE bool has_normal_reciprocal(vec size) {
+    const real_bits bits = ((vec_bits)size)[0];
+    return bits >= ((vec_bits)vec_splat(REAL_LIMIT(MIN)))[0] && bits < unusual_size()[0];
+}
+
 /* The lanes in which `size` is more than 2^6 rounding errors of `terms`. Sizes that differ by a power of two
    have bits that differ by a constant. */
 INLINE vec_bits outweighs_rounding(vec size, vec terms) {
@@ -73,6 +79,13 @@ INLINE vec less_multiple(vec sum, vec x, const char *factor) {
 }
 
 /* ---- The order of the rows ---- */
+
+INLINE void exchange_entries(char *x, char *y) {
+    char kept[ELEMENT_BYTES];
+    memcpy(kept, x, ELEMENT_BYTES);
+    memmove(x, y, ELEMENT_BYTES);
+    memcpy(y, kept, ELEMENT_BYTES);
+}
 
 /* Hexadecimal digit i is the row of the input that the exchanges so far have brought to place i. */
 typedef uint32_t row_order;

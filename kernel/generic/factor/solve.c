@@ -1,16 +1,11 @@
 /* Solves with factors. Strips of right-hand sides are transposed to the stack once, for both triangles and
-   for the exchanges, which then move whole vectors. A few go one by one through the kernel of trsv. */
+   for the exchanges, which then move whole vectors. A single one stays where it is. */
 #include "kernel/generic/factor/pivots.h"
-#include "kernel/generic/level2/half.h"
 #include "kernel/generic/transpose/kernels.h"
 #include "kernel/generic/triangle/tiles.h"
 
 static void solve_column(const factored_matrix *f, char *x, bool is_upper) {
-    const half_problem p = half_of_factor(ELEMENT_TYPE, f, is_upper, x);
-    if (f->n * ELEMENT_BYTES <= HALF_STACK_BYTES)
-        KERNEL(trsv)(&p, NULL);
-    else
-        KERNEL(trsv_plainly)(&p);
+    KERNEL(trsv)((half_problem[]){half_of_factor(ELEMENT_TYPE, f, is_upper, x)}, NULL);
 }
 
 static NOINLINE void one_by_one(const factored_matrix *f, const matrix_view *b) {
@@ -82,8 +77,8 @@ static NOINLINE bool by_strips(const factored_matrix *f, const matrix_view *b) {
 }
 
 void KERNEL(solve)(const factored_matrix *f, const matrix_view *b) {
-    if (is_tiny_solve(ELEMENT_TYPE, f->n, b->cols))
-        KERNEL(tiny_solve)(f, b);
-    else if (b->cols == 1 || f->n > TRIANGLE_MOST_SIZE || !by_strips(f, b))
+    if (is_narrow_solve(ELEMENT_TYPE, f->n, b->cols))
+        KERNEL(narrow_solve)(f, b);
+    else if (b->cols == 1 || !by_strips(f, b))
         one_by_one(f, b);
 }
