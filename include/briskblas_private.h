@@ -26,4 +26,18 @@ EXPORT void brisk_private_gemm(const private_product *product);
 EXPORT void brisk_private_transpose(element_type type, ptrdiff_t rows, ptrdiff_t cols, const void *a,
                                     ptrdiff_t lda, void *b, ptrdiff_t ldb);
 
+/* A X = B, without gaps between columns. With NULL for the pivots, A has a lower Cholesky factor. */
+typedef struct {
+    element_type type;
+    ptrdiff_t n, sides;
+    void *a, *b;
+    int32_t *pivots;
+} private_system;
+
+/* They take the routes of ?getrf or ?potrf, and of ?getrs or ?potrs, and return info. In place of forwarding a
+   call, they leave the matrices as they were and return this. */
+enum { PRIVATE_FOR_LAPACK = -1 };
+EXPORT ptrdiff_t brisk_private_factor(const private_system *system);
+EXPORT ptrdiff_t brisk_private_solve(const private_system *system);
+
 #endif

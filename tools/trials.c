@@ -1,12 +1,14 @@
 #include "tools/trials.h"
 
 #include "driver/runtime/scratch.h"
+#include "kernel/factor.h"
 #include "tools/command.h"
 
 #include <string.h>
 
 /* `arguments` has a letter for each one after the flags: m, n or k for that size, and 1 for the integer; s
-   for a scalar of 1; A, B or C for an array; and a for A's leading dimension. A is the routine's first
+   for a scalar of 1; A, B or C for an array; a for A's leading dimension; P for pivots; w for the length of a
+   workspace; and i for info or another single output. A is the routine's first
    matrix, or at level 2 its only one. */
 typedef struct {
     const char *real_name, *complex_name;
@@ -21,8 +23,13 @@ static const signature signatures[TUNED_COUNT] = {
     [TUNED_SYR2K] = {"syr2k", "her2k", "nksAaBasCn", {"UN"}},
     [TUNED_TRMM] = {"trmm", "trmm", "mnsAaCm", {"LUNN", "RLTN"}},
     [TUNED_TRSM] = {"trsm", "trsm", "mnsAaCm", {"LLNN", "RLTN"}},
+    [TUNED_GETRF] = {"getrf", "getrf", "mnAaPi", {""}},
+    [TUNED_POTRF] = {"potrf", "potrf", "nAai", {"L", "U"}},
+    [TUNED_GETRS] = {"getrs", "getrs", "nkAaPCmi", {"N"}},
+    [TUNED_GETRI] = {"getri", "getri", "nAaPCwi", {""}},
     [TUNED_GEMV] = {"gemv", "gemv", "mnsAaB1sC1", {"N", "T"}},
     [TUNED_GER] = {"ger", "gerc", "mnsB1C1Aa", {""}},
+    [TUNED_GECON] = {"gecon", "gecon", "nAasiBCi", {"O"}},
     [TUNED_SYMV] = {"symv", "hemv", "nsAaB1sC1", {"L"}},
     [TUNED_SYR] = {"syr", "her", "nsB1Aa", {"U"}},
     [TUNED_SYR2] = {"syr2", "her2", "nsB1C1Aa", {"L"}},
@@ -42,9 +49,10 @@ static const trial products[] = {
 
 /* The order of a trial in each class. */
 static const int of_level_3[SIZE_CLASSES] = {140, 260, 520, 900, 1300},
+                 of_factors[SIZE_CLASSES] = {160, 310, 620, 1100, 1600},
                  of_squares[SIZE_CLASSES] = {160, 300, 600, 1200, 2000},
                  of_triangles[SIZE_CLASSES] = {220, 430, 850, 1700, 2400};
-enum { MOST_A_ELEMENTS = 2400 * 2400, MOST_ELEMENTS = 2000 * 2000 };
+enum { MOST_ORDER = 2400, MOST_A_ELEMENTS = MOST_ORDER * MOST_ORDER, MOST_ELEMENTS = 2000 * 2000 };
 
 int list_trials(tuned_route route, trial trials[MOST_TRIALS]) {
     int count = 0;
@@ -52,12 +60,12 @@ int list_trials(tuned_route route, trial trials[MOST_TRIALS]) {
         if (t->route == route)
             trials[count++] = *t;
     for (int size = 0; size < SIZE_CLASSES; size++) {
-        const int n = (route < TUNED_GEMV   ? of_level_3
+        const int n = (route == TUNED_GETRF ? of_factors : route == TUNED_POTRF ? of_triangles : route < TUNED_GEMV   ? of_level_3
                        : route < TUNED_SYMV ? of_squares
                                             : of_triangles)[size];
         for (int form = 0; form < 2 && signatures[route].forms[form]; form++)
-            trials[count++] =
-                (trial){route, size, signatures[route].forms[form], n, n, route == TUNED_SYR2K ? n / 2 : n};
+            trials[count++] = (trial){route, size, signatures[route].forms[form], n, n,
+                                      route == TUNED_SYR2K || route == TUNED_GETRS ? n / 2 : n};
     }
     return count;
 }
@@ -74,14 +82,33 @@ static char *allocate(ptrdiff_t elements) {
 }
 
 trial_operands allocate_operands(void) {
-    return (trial_operands){allocate(MOST_A_ELEMENTS), allocate(MOST_ELEMENTS), allocate(MOST_ELEMENTS)};
+    return (trial_operands){allocate(MOST_A_ELEMENTS), allocate(MOST_ELEMENTS), allocate(MOST_ELEMENTS),
+ allocate(MOST_ORDER)};
 }
 
 static int rows_of_a(const trial *t) { return t->route <= TUNED_PACKED && *t->flags == 'T' ? t->k : t->m; }
 
-/* A triangle is the identity. */
-void prepare_operands(const trial_operands *operands, element_type type, const trial *t) {
-    enum { ORDINARY = 0x3f }; /* in every byte, of any type */
+enum { ORDINARY = 0x3f }; /* in every byte, of any type */
+
+/* Each column has one heavy entry: on the diagonal, or for getrf where it makes most steps exchange rows. */
+static void prepare_system(const trial_operands *operands, bool is_wide, element_type type, const trial *t) {
+    enum { STRIDE = 101 }; /* a prime that divides no order */
+    const size_t element = (size_t)bytes_of(type), n = (size_t)t->n;
+    const scalar heavy = real_scalar(type, 4 * (float)n);
+    memset(operands->a, ORDINARY, element * n * n);
+    memset(operands->c, ORDINARY, t->route == TUNED_GETRS ? element * n * t->k : 0);
+    for (size_t j = 0; j < n; j++) {
+        memcpy(operands->a + (j * n + (t->route == TUNED_GETRF ? j * STRIDE % n : j)) * element, &heavy, element);
+        set_pivot((pivot_list){operands->pivots, is_wide}, (ptrdiff_t)j, (ptrdiff_t)(j + j * STRIDE % (n - j)));
+    }
+}
+
+/* A triangle of BLAS is the identity. */
+void prepare_operands(const trial_operands *operands, bool is_wide, element_type type, const trial *t) {
+    if (is_of_lapack(t->route)) {
+        prepare_system(operands, is_wide, type, t);
+        return;
+    }
     const bool is_triangular = t->route == TUNED_TRMM || t->route == TUNED_TRSM || t->route >= TUNED_TRMV;
     const size_t element = (size_t)bytes_of(type), cols = t->route < TUNED_GEMV ? (size_t)t->n : 1;
     const scalar one = one_of(type);
@@ -111,6 +138,7 @@ void call_trial(void *function, bool is_wide, const trial_operands *operands, el
                           : *kind == 'n' ? t->n
                           : *kind == 'k' ? t->k
                           : *kind == 'a' ? rows_of_a(t)
+ : *kind == 'w' ? 64 * t->n
                                          : 1;
         if (is_wide)
             integers[next - w].wide = value;
@@ -119,6 +147,7 @@ void call_trial(void *function, bool is_wide, const trial_operands *operands, el
         *next = *kind == 'A'   ? (word)operands->a
                 : *kind == 'B' ? (word)operands->b
                 : *kind == 'C' ? (word)operands->c
+                : *kind == 'P' ? (word)operands->pivots
                 : *kind == 's' ? (word)&one
                                : (word)&integers[next - w];
     }

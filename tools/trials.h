@@ -22,13 +22,15 @@ const char *routine_of(tuned_route route, element_type type);
 
 /* Room for the operands of any trial. */
 typedef struct {
-    char *a, *b, *c;
+    char *a, *b, *c, *pivots;
 } trial_operands;
 
 trial_operands allocate_operands(void);
 
-/* Gives the operands values on which the call can be repeated for ever. */
-void prepare_operands(const trial_operands *operands, element_type type, const trial *t);
+INLINE bool is_of_lapack(tuned_route route) { return (route >= TUNED_GETRF && route <= TUNED_GETRI) || route == TUNED_GECON; }
+
+/* Gives the operands values on which a call of BLAS can be repeated for ever, and one of LAPACK made once. */
+void prepare_operands(const trial_operands *operands, bool is_wide, element_type type, const trial *t);
 
 /* `function` is the routine's Fortran name in some library. */
 void call_trial(void *function, bool is_wide, const trial_operands *operands, element_type type,

@@ -46,10 +46,14 @@ static void *function_in(const library *l, tuned_route route, element_type type)
 static int64_t time_turn(const workbench *w, int side, element_type type, const trial *t) {
     void *const function = function_in(&w->sides[side], t->route, type);
     int64_t least = INT64_MAX;
-    prepare_operands(&w->operands, type, t);
-    for (int64_t start = brisk_nanoseconds(), end = start + w->turn, now; start < end; start = now) {
-        call_trial(function, w->sides[side].is_wide, &w->operands, type, t);
+    const bool is_wide = w->sides[side].is_wide;
+    for (int64_t end = 0, now = -1; now < end;) {
+        if (end == 0 || is_of_lapack(t->route))
+            prepare_operands(&w->operands, is_wide, type, t);
+        const int64_t start = brisk_nanoseconds();
+        call_trial(function, is_wide, &w->operands, type, t);
         now = brisk_nanoseconds();
+        end = end ? end : start + w->turn;
         least = now - start < least ? now - start : least;
     }
     return least;
@@ -197,6 +201,6 @@ int tune(const options *o) {
     print_verdicts(&w);
     char *path = brisk_wisdom_default_path();
     printf("Saved in %s\n", path);
-    free(path), free(w.operands.a), free(w.operands.b), free(w.operands.c);
+    free(path), free(w.operands.a), free(w.operands.b), free(w.operands.c), free(w.operands.pivots);
     return EXIT_SUCCESS;
 }

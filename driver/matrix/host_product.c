@@ -11,10 +11,6 @@ enum {
     SPLIT_STEP = 24,
 };
 
-static element_type blas_type(brisk_dtype type) {
-    return (const element_type[]){TYPE_S, TYPE_D, TYPE_C, TYPE_Z, TYPE_D}[type];
-}
-
 brisk_status brisk_host_transpose(backend *self, const array *result, const array *a) {
     brisk_private_transpose(blas_type(a->type), a->cols, a->rows, a->data, a->cols, result->data,
                             result->cols);

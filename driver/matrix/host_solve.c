@@ -1,5 +1,8 @@
-/* Linear systems on the host. LAPACKE's column-major "work" routines allocate nothing. */
+/* Linear systems on the host. What libbriskblas would forward goes to LAPACKE, whose column-major "work"
+   routines allocate nothing. */
 #include "driver/matrix/host_algebra.h"
+
+#include "briskblas_private.h"
 
 #include <float.h>
 #include <lapacke.h>
@@ -13,6 +16,21 @@
      : (type) == BRISK_FLOAT64   ? LAPACKE_d##name##_work(LAPACK_COL_MAJOR, __VA_ARGS__)                     \
      : (type) == BRISK_COMPLEX64 ? LAPACKE_c##name##_work(LAPACK_COL_MAJOR, __VA_ARGS__)                     \
                                  : LAPACKE_z##name##_work(LAPACK_COL_MAJOR, __VA_ARGS__))
+
+static ptrdiff_t factor(brisk_dtype type, const private_system *s) {
+    const lapack_int n = (lapack_int)s->n;
+    const ptrdiff_t info = brisk_private_factor(s);
+    if (info != PRIVATE_FOR_LAPACK)
+        return info;
+    return s->pivots ? LAPACK(type, getrf, n, n, s->a, n, s->pivots) : LAPACK(type, potrf, 'L', n, s->a, n);
+}
+
+static void solve(brisk_dtype type, const private_system *s) {
+    const lapack_int n = (lapack_int)s->n, sides = (lapack_int)s->sides;
+    if (brisk_private_solve(s) == PRIVATE_FOR_LAPACK)
+        (void)(s->pivots ? LAPACK(type, getrs, 'N', n, sides, s->a, n, s->pivots, s->b, n)
+                         : LAPACK(type, potrs, 'L', n, sides, s->a, n, s->b, n));
+}
 
 static double real_in(const array *a, ptrdiff_t at) {
     return is_single(a->type) ? ((const float *)a->data)[at] : ((const double *)a->data)[at];
@@ -45,12 +63,12 @@ static bool has_safe_pivots(const solve_job *job) {
 }
 
 /* A real, symmetric, positive definite matrix takes half the work. Any other is left as it was. */
-static bool has_cholesky_factors(const solve_job *job, lapack_int n) {
-    const size_t bytes = (size_t)(n * row_bytes(&job->a));
+static bool has_cholesky_factors(const solve_job *job, const private_system *s) {
+    const size_t bytes = (size_t)(s->n * row_bytes(&job->a));
     void *factors = job->factors.data;
     if (is_complex(job->a.type) || memcmp(factors, job->a.data, bytes) != 0)
         return false;
-    if (LAPACK(job->a.type, potrf, 'L', n, factors, n) == 0 && has_safe_pivots(job))
+    if (factor(job->a.type, s) == 0 && has_safe_pivots(job))
         return true;
     memcpy(factors, job->a.data, bytes);
     return false;
@@ -62,20 +80,15 @@ brisk_status brisk_host_solve(backend *self, const solve_job *job, ptrdiff_t *ze
         return BRISK_BAD_SHAPE;
     }
     const brisk_dtype type = job->factors.type;
-    const lapack_int n = (lapack_int)job->solution.cols, count = (lapack_int)job->solution.rows;
-    void *a = job->factors.data, *b = job->solution.data;
-    lapack_int *pivots = self->borrow(self, n * (ptrdiff_t)sizeof *pivots);
+    private_system s = {blas_type(type), job->solution.cols, job->solution.rows, job->factors.data,
+                        job->solution.data, NULL};
+    int32_t *pivots = self->borrow(self, s.n * (ptrdiff_t)sizeof *pivots);
     if (!pivots)
         return BRISK_NO_MEMORY;
-    *zero_pivot = 0;
-    if (has_cholesky_factors(job, n)) {
-        (void)LAPACK(type, potrs, 'L', n, count, a, n, b, n);
-        return BRISK_OK;
-    }
-    const lapack_int info = LAPACK(type, getrf, n, n, a, n, pivots);
-    if (info > 0 && !has_nan_pivot(&job->factors, info))
-        *zero_pivot = info;
-    else
-        (void)LAPACK(type, getrs, 'N', n, count, a, n, pivots, b, n);
+    s.pivots = has_cholesky_factors(job, &s) ? NULL : pivots;
+    const ptrdiff_t info = s.pivots ? factor(type, &s) : 0;
+    *zero_pivot = info > 0 && !has_nan_pivot(&job->factors, info) ? info : 0;
+    if (*zero_pivot == 0)
+        solve(type, &s);
     return BRISK_OK;
 }
