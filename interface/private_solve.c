@@ -24,9 +24,9 @@ static route_id run(routine which, const private_system *s, ptrdiff_t *info, cal
     const lu_problem lu = {.a = a, .pivots = {s->pivots, false}};
     const cholesky_problem cholesky = {.a = a, .is_lower = true};
     const solve_problem solve = {which == GETRS ? lu_factors(a, lu.pivots) : cholesky_factors(a, true), b};
-    return which == GETRF   ? RUN(lu_if_small, brisk_lu, &lu)
-           : which == POTRF ? RUN(cholesky_if_small, brisk_cholesky, &cholesky)
-                            : RUN(solve_if_small, brisk_solve, &solve);
+    return which == GETRF   ? RUN(lu_if_small, brisk_run_lu, &lu)
+           : which == POTRF ? RUN(cholesky_if_small, brisk_run_cholesky, &cholesky)
+                            : RUN(solve_if_small, brisk_run_solve, &solve);
 }
 
 static void describe_shape(text_builder *text, const ptrdiff_t *n, const void *unused) {

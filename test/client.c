@@ -62,13 +62,15 @@ static int transposes(void) {
 void dgesv_(const integer *, const integer *, double *, const integer *, integer *, double *, const integer *,
             integer *);
 
-/* A reverses a vector and halves it, so the first half of the pivots is n, n - 1 and so on. */
+/* A reverses a vector and halves it, so the first half of the pivots is n, n - 1 and so on. At order 40 the
+   system is scaled to near overflow, so that the library leaves it to the caller's LAPACK. */
 static int solves(integer n) {
     const integer marker = -7, sizes[] = {n, -1, 1, -1};
     integer info[] = {marker, marker}, *pivots = malloc(sizeof *pivots * (2 * n + 1));
     double *a = calloc(n * n, sizeof *a), *x = malloc(sizeof *x * n);
+    const double scale = n == 40 ? 0x1p1012 : 1;
     for (integer i = 0; i < n; i++)
-        a[i * n + n - 1 - i] = 0.5, x[i] = (double)i;
+        a[i * n + n - 1 - i] = 0.5 * scale, x[i] = (double)i * scale;
     for (integer i = 0; i <= 2 * n; i++)
         pivots[i] = marker;
     dgesv_(sizes, sizes + 2, a, sizes, pivots, x, sizes, info);

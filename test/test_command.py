@@ -186,7 +186,7 @@ def test_profile_has_a_line_for_each_convolution_that_verbose_tells_apart(tmp_pa
 def test_profile_counts_a_forwarded_lapack_call_once():
     code = f"""
 ctypes.CDLL("{installed("lapack/liblapack.so.3")}", ctypes.RTLD_GLOBAL)
-a = (ctypes.c_double * 1600)(*[i % 41 == 0 for i in range(1600)])
+a = (ctypes.c_double * 1600)(*[1e305 * (i % 41 == 0) for i in range(1600)])  # near overflow
 call("dgetrf_", 40, 40, a, 40, (ctypes.c_int * 40)(), 0)
 """
     variables = {"LD_LIBRARY_PATH": blas_path("reference").parent, "BRISK_VERBOSE": 1}
@@ -295,16 +295,20 @@ def test_tune_decides_the_routes_of_the_other_routines(tmp_path):
     settings = {"BRISK_WISDOM": wisdom, "BRISK_NUM_THREADS": 1}
     table = command("tune", "--seconds", "0.1", **settings).stdout
     tuned = ["gemv", "ger", "symv", "syr", "syr2", "trmv", "trsv", "syrk", "syr2k", "trmm", "trsm"]
+    tuned += ["getrf", "potrf", "getrs", "getri", "gecon"]
     records = re.findall(r"^1 blas .* routine=(\w+) .* known=(\d+)", wisdom.read_text(), re.MULTILINE)
     assert sorted(name for name, known in records if int(known) & 1) == sorted(4 * tuned)
     assert re.search(r"^zher2k +(ours|fallback) ", table, re.MULTILINE)
     (tmp_path / "calls.c").write_text(
         """#include <cblas.h>
         static double a[600 * 600], x[600], y[600];
+        static int pivots[600], info;
+        void dgetrf_(int *, int *, double *, int *, int *, int *);
         int main(void) {
             for (int n = 300; n <= 600; n += 300) {
                 cblas_dsyr(CblasColMajor, CblasUpper, n, 1, x, 1, a, n);
                 cblas_dgemv(CblasColMajor, CblasTrans, n, n, 1, a, n, x, 1, 0, y, 1);
+                dgetrf_(&n, &n, a, &n, pivots, &info);
             }
         }"""
     )
@@ -312,7 +316,7 @@ def test_tune_decides_the_routes_of_the_other_routines(tmp_path):
     # Order 300 is in the second class of size, and order 600 in the third.
     for wins, expected in ((2, ["blocked", "fallback"]), (4, ["fallback", "blocked"])):
         wisdom.write_text(re.sub(r"known=\d+ wins=\d+", f"known=6 wins={wins}", wisdom.read_text()))
-        assert routes(run(calls, BRISK_VERBOSE=1, **settings)) == [route for route in expected for _ in range(2)]
+        assert routes(run(calls, BRISK_VERBOSE=1, **settings)) == [route for route in expected for _ in range(3)]
 
 
 def test_an_interrupted_tune_keeps_its_verdicts_and_the_earlier_ones(tmp_path):

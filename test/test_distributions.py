@@ -11,8 +11,8 @@ WORK = """
 import numpy as np
 random = np.random.default_rng(1)
 for dtype in "dD":
-    for shape in ((100, 3, 3), (200, 200)):
-        a = (random.random(shape) + shape[-1] * np.eye(shape[-1])).astype(dtype)
+    for shape, scale in (((100, 3, 3), 1), ((40, 40), 1e303)):
+        a = scale * (random.random(shape) + shape[-1] * np.eye(shape[-1])).astype(dtype)
         x = random.random((*shape[:-1], 1))
         assert abs(np.linalg.solve(a, np.einsum("...ij,...jk", a, x)) - x).max() < 1e-13
 """
@@ -36,10 +36,10 @@ def conda_forge():
 
 
 @pytest.mark.parametrize("python", [debian, conda_forge])
-def test_a_stack_is_solved_by_us_and_a_large_system_by_numpys_lapack(python):
-    """With no fallback, only the LAPACK that NumPy has loaded can take the large ones."""
+def test_a_stack_is_solved_by_us_and_one_near_overflow_by_numpys_lapack(python):
+    """With no fallback, only the LAPACK that NumPy has loaded can take that one."""
     trace = run(python(), "-W", "error", "-c", WORK, BRISK_VERBOSE=1, BRISK_FALLBACK="none").stderr
     calls = re.findall(r"^briskblas: (.gesv_) n=(\d+) .*route=(\w+)", trace, re.MULTILINE)
-    expected = [("3", "direct")] * 100 + [("200", "fallback")]
+    expected = [("3", "direct")] * 100 + [("40", "fallback")]
     assert calls == [(name, *call) for name in ("dgesv_", "zgesv_") for call in expected]
     run(python(), "-W", "error", "-c", WORK)

@@ -77,10 +77,10 @@ def test_lapack_is_right_in_either_order(tmp_path, lapack, order):
     flags = ["-DPROGRAM", "-DSOLVES", HERE / "client.c", "-Wl,--no-as-needed", *libraries]
     user = compile_to(tmp_path / "user", "cc", *flags, f"-Wl,-rpath,{installed(lapack)}")
     for preload in (False, True):
-        lines = with_ours(user, "3", "200", preload=preload).stderr
+        lines = with_ours(user, "3", "40", "200", preload=preload).stderr
         is_first = preload or order == 1
         assert ("dgesv_ n=3 nrhs=1 route=direct" in lines) == is_first
-        assert ("dgesv_ n=200 nrhs=1 route=fallback" in lines) == is_first
+        assert ("dgesv_ n=40 nrhs=1 route=fallback" in lines) == is_first
 
 
 def test_numpy_runs_on_it():

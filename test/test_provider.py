@@ -18,13 +18,15 @@ LAPACKS = {
 finds_jumps = pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86-64's code is read")
 
 # Python has no BLAS, and neither has the library through which ctypes calls. solve() says whether all is right.
+# Order 40 is scaled to near overflow, as in client.c.
 THROUGH_POINTERS = """
 import ctypes as c, sys
 def solve(function, integer, n=3):
     info, pivots = (integer * 2)(-7, -7), (integer * (2 * n + 1))(*[-7] * (2 * n + 1))
     size, one = (integer * 2)(n, -1), (integer * 2)(1, -1)
-    a, x = (c.c_double * (n * n))(), (c.c_double * n)(*range(n))
-    a[:: n + 1] = [0.5] * n
+    scale = 2.0**1012 if n == 40 else 1
+    a, x = (c.c_double * (n * n))(), (c.c_double * n)(*[i * scale for i in range(n)])
+    a[:: n + 1] = [0.5 * scale] * n
     function(size, one, a, size, pivots, x, size, info)
     return [*info, *pivots[: n + 1], *x] == [0, -7, *range(1, n + 1), -7, *range(0, 2 * n, 2)]
 """

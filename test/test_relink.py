@@ -48,7 +48,9 @@ def test_a_program_whose_every_name_is_ours_keeps_openblas(prefix, tmp_path, lin
     flags = [f"-fuse-ld={linker}", "-Wl,--as-needed,--gc-sections", "-DPROGRAM", "-DSOLVES", "-DONLY_SOLVES"]
     user = compile_to(tmp_path / "user", "cc", *flags, HERE / "client.c", f"-L{prefix.lib}", "-lbriskblas")
     assert needed(user)[:2] == ["libbriskblas.so.0", "libopenblas.so.0"]
-    assert routes(prefix.run(user, "3", "500", BRISK_VERBOSE=1)) == ["direct", "fallback"]
+    assert routes(prefix.run(user, "3", "40", BRISK_VERBOSE=1)) == ["direct", "fallback"]
+    assert routes(prefix.run(user, "500", BRISK_VERBOSE=1, BRISK_NUM_THREADS=8)) == ["fallback"]
+    prefix.run(user, "500")
 
 
 def test_a_relinked_program_forwards_to_openblas(prefix, tmp_path):

@@ -7,8 +7,8 @@ from test_command import report_of
 LOAD = "ctypes.CDLL({!r}, ctypes.RTLD_GLOBAL)\n"
 FACTOR = """
 import random
-def factor(n):
-    a = (ctypes.c_double * (n * n))(*[random.random() for _ in range(n * n)])
+def factor(n, scale=1):
+    a = (ctypes.c_double * (n * n))(*[scale * random.random() for _ in range(n * n)])
     call("dgetrf_", n, n, a, n, (ctypes.c_int * n)(), 0)
 """
 
@@ -59,7 +59,8 @@ def test_the_second_opinion_uses_none_of_our_kernels():
 
 
 def test_the_calls_of_a_forwarded_routine_are_verified_but_not_profiled():
-    code = on_the_reference() + FACTOR + "factor(40)\ngemm(2, 2, 2)"
+    """Entries near overflow are forwarded."""
+    code = on_the_reference() + FACTOR + "factor(40, 1e305)\ngemm(2, 2, 2)"
     assert report_of("verify", code)[1]["checked"] > 20
     routes = {row["routine"]: (row["route"], row["calls"]) for row in report_of("profile", code)[1]["routines"]}
     assert routes == {"dgetrf_": ("fallback", 1), "dgemm_": ("trivial", 1)}
@@ -73,7 +74,7 @@ def test_counting_goes_on_after_a_forwarded_routine_is_left_by_longjmp(tmp_path)
 #include <setjmp.h>
 extern jmp_buf back;
 void dgetrf_(int *, int *, double *, int *, int *, int *);
-static double a[400];
+static double a[400] = {[399] = 1e308}; /* near overflow, and so forwarded */
 static int n = 20, pivots[20], info;
 int main(void) {
     if (!setjmp(back))

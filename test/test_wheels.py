@@ -73,11 +73,11 @@ def test_a_stack_of_small_systems_is_solved_in_our_kernel(package, routine):
 
 
 @SOLVERS
-def test_large_systems_go_to_the_wheels_own_lapack(package, routine):
-    code = SOLVE.format(package=package, order=100) + "print(open('/proc/self/maps').read())"
-    result = python(code, BRISK_VERBOSE=1, OPENBLAS_NUM_THREADS=1)
+def test_untimed_large_systems_go_to_the_wheels_own_lapack(package, routine):
+    code = SOLVE.format(package=package, order=130) + "print(open('/proc/self/maps').read())"
+    result = python(code, BRISK_VERBOSE=1, BRISK_ISA="portable", OPENBLAS_NUM_THREADS=1)
     for letter in "dz":
-        assert re.findall(rf"scipy_{letter}{routine} .*n=100 .*route=(\w+) ", result.stderr) == ["fallback"] * 20
+        assert re.findall(rf"scipy_{letter}{routine} .*n=130 .*route=(\w+) ", result.stderr) == ["fallback"] * 20
     assert "/libopenblas" not in result.stdout and "/liblapack" not in result.stdout
 
 
@@ -102,7 +102,7 @@ def test_verify_compares_with_the_wheels_library():
 def test_tune_measures_against_a_wheels_library(tmp_path):
     library = next(PYTHON.parent.parent.glob("lib/*/site-packages/numpy.libs/libscipy_openblas*"))
     run(COMMAND, "tune", "--seconds", "0.05", preload=False, BRISK_FALLBACK=library, BRISK_WISDOM=tmp_path / "wisdom")
-    assert (tmp_path / "wisdom").read_text().count("fallback=openblas") == 13 * 4
+    assert (tmp_path / "wisdom").read_text().count("fallback=openblas") == 18 * 4
 
 
 def test_threadpoolctl_limits_our_threads():

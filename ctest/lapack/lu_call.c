@@ -23,7 +23,7 @@ typedef enum { STANDARD_NAMES, WHEEL_NAMES, WIDE_WHEEL_NAMES } name_family;
 static name_family names_for(const lu_call *c, const char *route) {
     if (strcmp(route, "fallback") == 0 || strcmp(route, ANY_ROUTE) == 0)
         return STANDARD_NAMES;
-    const bool may_have_lapack = !c->has_no_lapack && strcmp(route, "direct") == 0;
+    const bool may_have_lapack = !c->has_no_lapack;
     return random_between(may_have_lapack ? STANDARD_NAMES : WHEEL_NAMES, WIDE_WHEEL_NAMES);
 }
 

@@ -11,10 +11,6 @@ enum { ROUNDS = IS_SANITIZED || IS_EMULATED ? 2 : 12, PAST_SMALL = SMALL_ORDER +
 static double size_of(double complex x) { return fabs(creal(x)) + fabs(cimag(x)); }
 static int steps_of(const lu_call *c) { return c->m < c->n ? c->m : c->n; }
 
-static const char *usual_route(const lu_call *c) {
-    return c->m <= SMALL_ORDER && c->n <= SMALL_ORDER ? "direct" : "blocked";
-}
-
 /* Whether `error` could come from rounding terms whose sizes add up to `size`, subnormal ones included. */
 static bool is_rounding(const lu_call *c, double complex error, double size) {
     const double epsilon = is_double(c->type) ? DBL_EPSILON : FLT_EPSILON;
@@ -63,9 +59,9 @@ static void check_backward_error(lu_call *c) {
 }
 
 /* For finite input whose results are finite too. */
-static void check_by(lu_call *c, const char *route) {
+static void check(lu_call *c) {
     c->has_no_lapack = true;
-    make_call(c, route);
+    make_call(c, "direct");
     if (c->flags)
         fail_with(c, "a flag was raised");
     int first_zero = 0;
@@ -84,8 +80,6 @@ static void check_by(lu_call *c, const char *route) {
     check_backward_error(c);
 }
 
-static void check(lu_call *c) { check_by(c, usual_route(c)); }
-
 /* Runs `test` on random calls of each type and shape: getrf, and on the squares also gesv. */
 static void for_each_shape(void (*test)(lu_call *)) {
     char type;
@@ -98,6 +92,9 @@ static void for_each_shape(void (*test)(lu_call *)) {
                 for (int nrhs = 0; nrhs <= 3; nrhs++)
                     test(new_call(type, m, m, nrhs < 2 ? nrhs : random_between(2, 18)));
             }
+            const int m = random_between(PAST_SMALL, MOST_SIZE); /* several panels */
+            test(new_call(type, m, random_between(1, MOST_SIZE), ONLY_FACTOR));
+            test(new_call(type, m, m, random_between(1, 4)));
         }
     }
 }
@@ -198,7 +195,7 @@ static void subnormal_pivots_are_divided_by(void **state) { for_each_shape(check
 static void check_huge(lu_call *c) {
     const bool is_extreme = random_between(0, 1);
     scale(c, is_double(c->type) ? (is_extreme ? 1e307 : 1e250) : (is_extreme ? 1e37 : 1e25));
-    check_by(c, is_extreme ? "blocked" : usual_route(c));
+    check(c);
 }
 
 static void huge_entries_do_not_overflow(void **state) { for_each_shape(check_huge); }
@@ -208,7 +205,7 @@ static void check_huge_solution(lu_call *c) {
     const double near_most = (is_double(c->type) ? DBL_MAX : FLT_MAX) / 4;
     for (int i = 0; i < c->m && c->nrhs > 0; i++)
         c->b[i][0] = i == 0 ? near_most : 1;
-    make_call(c, usual_route(c));
+    make_call(c, "direct");
     if (c->flags || (c->nrhs > 0 && !(cabs(c->x[c->m - 1][0] / near_most - 1) < 0.25)))
         fail_with(c, "a finite solution overflowed");
 }
@@ -218,7 +215,8 @@ static void a_huge_solution_does_not_overflow(void **state) { for_each_shape(che
 static void check_nan(lu_call *c) {
     const int column = random_between(0, c->n - 1);
     c->a[random_between(0, c->m - 1)][column] = NAN;
-    make_call(c, "blocked");
+    c->has_no_lapack = true;
+    make_call(c, "direct");
     bool has_nan = false;
     for (int i = 0; i < c->m; i++)
         has_nan |= isnan(size_of(c->factors[i][column]));
@@ -232,7 +230,7 @@ static void check_infinite_side(lu_call *c) {
     if (c->nrhs < 2)
         return;
     c->b[c->m - 1][c->nrhs - 1] = INFINITY;
-    make_call(c, usual_route(c));
+    make_call(c, "direct");
     if (isfinite(size_of(c->x[c->m - 1][--c->nrhs])))
         fail_with(c, "an infinity was lost");
     check_backward_error(c);

@@ -13,6 +13,9 @@ typedef void getrf_routine(const int *m, const int *n, void *a, const int *lda, 
 typedef void getrs_routine(const char *trans, const int *n, const int *nrhs, const void *a, const int *lda,
                            const int *pivots, void *b, const int *ldb, int *info, size_t trans_length);
 
+/* Each of the smallest, and then fewer. */
+static int next_order(int n) { return n <= SMALL_ORDER ? n + 1 : n * 3 / 2; }
+
 /* Returns info, and leaves the factors in `a`. */
 static int factor_by_openblas(lu_call *c, void *a, int *pivots) {
     getrf_routine *const getrf = (getrf_routine *)routine_of(OPENBLAS, c->type, "getrf");
@@ -27,7 +30,7 @@ static void the_references_getrs_solves_with_our_factors(void **state) {
     restart_random(1);
     FOR_EACH_TYPE (type) {
         getrs_routine *const getrs = (getrs_routine *)routine_of(REFERENCE_LAPACK, type, "getrs");
-        for (int n = 1; n <= SMALL_ORDER; n++) {
+        for (int n = 1; n <= MOST_SIZE; n = next_order(n)) {
             lu_call *const c = new_call(type, n, n, 1);
             for (int i = 0; i < n; i++)
                 c->a[(i + 1) % n][i] += 4 * n;
@@ -60,14 +63,13 @@ static void check_fallbacks_bits(lu_call *c) {
         fail_with(c, "not what OpenBLAS gives");
 }
 
-static void large_and_unusual_calls_get_the_fallbacks_bits(void **state) {
+static void unusual_calls_get_the_fallbacks_bits(void **state) {
     char type;
     restart_random(2);
     FOR_EACH_TYPE (type) {
-        for (int n = 1; n <= SMALL_ORDER + 1; n++) {
+        for (int n = 1; n <= MOST_SIZE; n = next_order(n)) {
             lu_call *const c = new_call(type, n, n, n % 2 ? 1 : ONLY_FACTOR);
-            if (n <= SMALL_ORDER)
-                c->a[n / 2][n - 1] = INFINITY;
+            c->a[n / 2][n - 1] = INFINITY;
             check_fallbacks_bits(c);
         }
     }
@@ -78,9 +80,10 @@ void dgesv_(const int *n, const int *nrhs, double *a, const int *lda, int *pivot
 
 /* OpenBLAS would share them among more threads than we have timed it with. */
 static void many_right_hand_sides_are_ours_with_few_threads(void **state) {
-    enum { N = SMALL_ORDER, SIDES = 1500 };
+    enum { N = SMALL_ORDER, SIDES = 60000 };
     static double a[N * N], b[N * SIDES];
     const char *const threads = getenv("BRISK_NUM_THREADS");
+    const bool is_timed = strncmp(brisk_isa(), "avx", 3) == 0 && !(threads && strcmp(threads, "3") == 0);
     int pivots[N], info = -1;
     routine_of(OPENBLAS, 'd', "gesv");
     for (int i = 0; i < N; i++)
@@ -88,7 +91,7 @@ static void many_right_hand_sides_are_ours_with_few_threads(void **state) {
     b[N * (SIDES - 1)] = 6;
     begin_trace();
     dgesv_(&(int){N}, &(int){SIDES}, a, &(int){N}, pivots, b, &(int){N}, &info);
-    assert_non_null(strstr(end_trace(), threads && strcmp(threads, "3") == 0 ? "fallback" : "direct"));
+    assert_non_null(strstr(end_trace(), is_timed ? "blocked" : "fallback"));
     assert_true(info == 0 && b[N * SIDES - 1] == 3);
 }
 
@@ -132,7 +135,7 @@ static void we_find_singular_what_openblas_does(void **state) {
     restart_random(3);
     FOR_EACH_TYPE (type) {
         for (singular_kind kind = 0; kind < SINGULAR_KINDS; kind++) {
-            for (int n = 2; n <= SMALL_ORDER; n++) {
+            for (int n = 2; n <= MOST_SIZE; n = next_order(n)) {
                 for (int trial = 0, differing = 0, pivots[MOST_SIZE]; trial < TRIALS; trial++) {
                     grid factors;
                     lu_call *const c = new_call(type, n, n, ONLY_FACTOR);
@@ -154,7 +157,7 @@ static void a_matrix_that_is_all_but_singular_reaches_the_fallback_as_it_was(voi
     char type;
     restart_random(4);
     FOR_EACH_TYPE (type) {
-        for (int n = 2; n <= SMALL_ORDER; n++) {
+        for (int n = 2; n <= MOST_SIZE; n = next_order(n)) {
             lu_call *const c = new_call(type, n, n, n % 2 ? 1 : ONLY_FACTOR);
             for (int i = 0; i < n * n; i++)
                 c->a[i / n][i % n] = i < n || i >= n * (n - 1) ? 1 : i / n == i % n ? 2 : 0;
@@ -169,7 +172,7 @@ static void a_badly_scaled_matrix_is_ours(void **state) {
     char type;
     restart_random(5);
     FOR_EACH_TYPE (type) {
-        for (int n = 2; n <= SMALL_ORDER; n++) {
+        for (int n = 2; n <= MOST_SIZE; n = next_order(n)) {
             lu_call *const c = new_call(type, n, n, 1);
             for (int i = 0; i < n * n; i++)
                 c->a[i / n][i % n] = (c->a[i / n][i % n] + (i / n == i % n) * 2 * n) * (i < n ? 1e20 : 1);
@@ -180,8 +183,8 @@ static void a_badly_scaled_matrix_is_ours(void **state) {
 }
 
 /* OpenBLAS's own gesv returns at once. */
-static void a_large_gesv_without_right_hand_sides_factors_its_matrix(void **state) {
-    lu_call *const c = new_call('d', SMALL_ORDER + 1, SMALL_ORDER + 1, 0);
+static void a_gesv_without_right_hand_sides_factors_its_matrix(void **state) {
+    lu_call *const c = new_call('d', MOST_SIZE, MOST_SIZE, 0);
     grid theirs;
     int pivots[MOST_SIZE];
     factor_by_openblas(c, theirs, pivots);
@@ -193,13 +196,15 @@ static void a_large_gesv_without_right_hand_sides_factors_its_matrix(void **stat
 
 int main(void) {
     require_requested_isa();
+    if (strncmp(brisk_isa(), "avx", 3) == 0) /* an OpenBLAS that did not know the processor would get nothing */
+        setenv("OPENBLAS_CORETYPE", "Haswell", 1);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(large_and_unusual_calls_get_the_fallbacks_bits),
+        cmocka_unit_test(unusual_calls_get_the_fallbacks_bits),
         cmocka_unit_test(many_right_hand_sides_are_ours_with_few_threads),
         cmocka_unit_test(we_find_singular_what_openblas_does),
         cmocka_unit_test(a_matrix_that_is_all_but_singular_reaches_the_fallback_as_it_was),
         cmocka_unit_test(a_badly_scaled_matrix_is_ours),
-        cmocka_unit_test(a_large_gesv_without_right_hand_sides_factors_its_matrix),
+        cmocka_unit_test(a_gesv_without_right_hand_sides_factors_its_matrix),
         cmocka_unit_test(the_references_getrs_solves_with_our_factors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -24,6 +24,11 @@ static bool is_run_by(library_id library, trial *t) {
     return function && !*take_xerbla_report();
 }
 
+/* The reference's complex gemv never returns from some empty row-major calls. */
+static bool may_hang_the_reference(const trial *t) {
+    return t->is_empty && t->ours.row->type >= TYPE_C && strcmp(t->ours.row->name + 1, "gemv") == 0 && !t->ours.is_fortran && t->ours.at[0].integer == ROW_MAJOR;
+}
+
 /* Returns whether another library has confirmed the result. OpenBLAS leaves work undone in some empty calls.
  */
 static bool check(trial *t) {
@@ -32,7 +37,7 @@ static bool check(trial *t) {
         fail_trial(t, "a good call was refused");
     if (!are_gaps_untouched(t))
         fail_trial(t, "a gap was written");
-    if (!is_run_by(REFERENCE, t) && (t->is_empty || !is_run_by(OPENBLAS, t)))
+    if (may_hang_the_reference(t) || (!is_run_by(REFERENCE, t) && (t->is_empty || !is_run_by(OPENBLAS, t))))
         return false;
     if (judge_trial(t).kind != AGREES)
         fail_trial(t, "a wrong result");

@@ -45,7 +45,7 @@ void brisk_subtract_product(element_type type, matrix_view c, matrix_view a, mat
 /* One triangle of C gains `sign` times A A', or with `turns` A' A, where ' also conjugates. */
 void brisk_add_square(element_type type, float sign, matrix_view c, bool is_lower, matrix_view a, bool turns);
 
-/* brisk_solve's own route, at any size. */
+/* brisk_run_solve's own route, at any size. */
 void brisk_solve_in_blocks(element_type type, const solve_problem *p);
 
 #endif

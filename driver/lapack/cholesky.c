@@ -43,7 +43,7 @@ static bool is_promising(element_type type, const cholesky_problem *p) {
     return brisk_is_ordinary_triangle(type, p->a, p->is_lower);
 }
 
-route_id brisk_cholesky(element_type type, const cholesky_problem *p, ptrdiff_t *info, call_site *site) {
+route_id brisk_run_cholesky(element_type type, const cholesky_problem *p, ptrdiff_t *info, call_site *site) {
     const ptrdiff_t n = p->a.rows;
     *info = 0;
     if (n == 0)

@@ -82,7 +82,7 @@ static void finish_lu(element_type type, const inverse_problem *p) {
             exchange_columns(type, a, j, pivot_at(p->pivots, j), p->work);
 }
 
-route_id brisk_inverse(element_type type, const inverse_problem *p, ptrdiff_t *info, call_site *site) {
+route_id brisk_run_inverse(element_type type, const inverse_problem *p, ptrdiff_t *info, call_site *site) {
     const ptrdiff_t n = p->a.rows, sixths = p->job == INVERT_LU ? 4 : p->job == INVERT_CHOLESKY ? 2 : 1;
     const bool is_small = is_small_call(type, n, 1);
     *info = 0;

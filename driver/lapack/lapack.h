@@ -21,7 +21,7 @@ INLINE ptrdiff_t lu_if_small(element_type type, const lu_problem *p) {
                ? kernels_of(type)->small_lu(p)
                : brisk_small_lu(type, p);
 }
-route_id brisk_lu(element_type type, const lu_problem *p, ptrdiff_t *info, call_site *site);
+route_id brisk_run_lu(element_type type, const lu_problem *p, ptrdiff_t *info, call_site *site);
 
 ptrdiff_t brisk_small_cholesky(element_type type, const cholesky_problem *p);
 INLINE ptrdiff_t cholesky_if_small(element_type type, const cholesky_problem *p) {
@@ -29,7 +29,7 @@ INLINE ptrdiff_t cholesky_if_small(element_type type, const cholesky_problem *p)
                ? kernels_of(type)->tiny_cholesky(p)
                : brisk_small_cholesky(type, p);
 }
-route_id brisk_cholesky(element_type type, const cholesky_problem *p, ptrdiff_t *info, call_site *site);
+route_id brisk_run_cholesky(element_type type, const cholesky_problem *p, ptrdiff_t *info, call_site *site);
 
 typedef struct {
     factored_matrix factors;
@@ -43,7 +43,7 @@ INLINE ptrdiff_t solve_if_small(element_type type, const solve_problem *p) {
     (is_narrow_solve(type, n, p->b.cols) ? kernels_of(type)->narrow_solve : kernels_of(type)->solve)(&p->factors, &p->b);
     return 0;
 }
-route_id brisk_solve(element_type type, const solve_problem *p, ptrdiff_t *info, call_site *site);
+route_id brisk_run_solve(element_type type, const solve_problem *p, ptrdiff_t *info, call_site *site);
 
 ptrdiff_t brisk_small_inverse(element_type type, const inverse_problem *p);
 INLINE ptrdiff_t inverse_if_small(element_type type, const inverse_problem *p) {
@@ -52,9 +52,9 @@ INLINE ptrdiff_t inverse_if_small(element_type type, const inverse_problem *p) {
     kernels_of(type)->tiny_inverse(p);
     return 0;
 }
-route_id brisk_inverse(element_type type, const inverse_problem *p, ptrdiff_t *info, call_site *site);
+route_id brisk_run_inverse(element_type type, const inverse_problem *p, ptrdiff_t *info, call_site *site);
 
 ptrdiff_t brisk_small_condition(element_type type, const condition_problem *p);
-route_id brisk_condition(element_type type, const condition_problem *p, ptrdiff_t *info, call_site *site);
+route_id brisk_run_condition(element_type type, const condition_problem *p, ptrdiff_t *info, call_site *site);
 
 #endif

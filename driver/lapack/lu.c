@@ -76,7 +76,7 @@ static ptrdiff_t by_halves(element_type type, matrix_view a, pivot_list pivots) 
     return info == 0 && later_info > 0 ? half + later_info : info;
 }
 
-route_id brisk_lu(element_type type, const lu_problem *p, ptrdiff_t *info, call_site *site) {
+route_id brisk_run_lu(element_type type, const lu_problem *p, ptrdiff_t *info, call_site *site) {
     const lu_problem part = leading_part(p);
     const ptrdiff_t m = p->a.rows, steps = part.a.cols;
     *info = 0;

@@ -44,7 +44,7 @@ void brisk_solve_in_blocks(element_type type, const solve_problem *p) {
         kernels_of(type)->exchange_rows(&p->b, f->pivots, f->n - 1, -1);
 }
 
-route_id brisk_solve(element_type type, const solve_problem *p, ptrdiff_t *info, call_site *site) {
+route_id brisk_run_solve(element_type type, const solve_problem *p, ptrdiff_t *info, call_site *site) {
     const ptrdiff_t n = p->factors.n;
     *info = 0;
     if (n == 0 || p->b.cols == 0)

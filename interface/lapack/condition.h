@@ -12,7 +12,7 @@ INLINE ptrdiff_t info_of_trivial(const call *g) {
 
 #define EARLY_INFO info_of_trivial
 #define IF_SMALL brisk_small_condition
-#define DRIVER brisk_condition
+#define DRIVER brisk_run_condition
 #include "interface/lapack/run.h"
 
 INLINE verdict judge(const call *g, const evidence *all) {

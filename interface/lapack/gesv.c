@@ -17,7 +17,7 @@ INLINE lu_problem problem_of(const call *g) {
 }
 
 #define IF_SMALL lu_if_small
-#define DRIVER brisk_lu
+#define DRIVER brisk_run_lu
 #include "interface/lapack/run.h"
 
 INLINE verdict judge(const call *g, const evidence *all) {

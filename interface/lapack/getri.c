@@ -23,7 +23,7 @@ enum { BLOCK_COLS = 64 };
 #define FINISH(g) element_store((g)->work, element_of((real)((g)->n > BLOCK_COLS ? BLOCK_COLS * (g)->n : larger((g)->n, 1)), 0))
 #define EARLY_INFO(g) info_of_diagonal((g)->a, (g)->n, (g)->lda)
 #define IF_SMALL inverse_if_small
-#define DRIVER brisk_inverse
+#define DRIVER brisk_run_inverse
 #include "interface/lapack/run.h"
 
 INLINE verdict judge(const call *g, const evidence *all) {

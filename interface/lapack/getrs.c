@@ -16,7 +16,7 @@ INLINE solve_problem problem_of(const call *g) {
 }
 
 #define IF_SMALL solve_if_small
-#define DRIVER brisk_solve
+#define DRIVER brisk_run_solve
 #include "interface/lapack/run.h"
 
 INLINE verdict judge(const call *g, const evidence *all) {

@@ -17,7 +17,7 @@ INLINE cholesky_problem problem_of(const call *g) {
 }
 
 #define IF_SMALL cholesky_if_small
-#define DRIVER brisk_cholesky
+#define DRIVER brisk_run_cholesky
 #include "interface/lapack/run.h"
 
 INLINE verdict judge(const call *g, const evidence *all) {

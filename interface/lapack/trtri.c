@@ -19,7 +19,7 @@ INLINE inverse_problem problem_of(const call *g) {
 
 #define EARLY_INFO(g) info_of_diagonal((g)->a, (g)->diag == DIAG_UNIT ? 0 : (g)->n, (g)->lda)
 #define IF_SMALL inverse_if_small
-#define DRIVER brisk_inverse
+#define DRIVER brisk_run_inverse
 #include "interface/lapack/run.h"
 
 INLINE verdict judge(const call *g, const evidence *all) {

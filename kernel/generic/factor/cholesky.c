@@ -6,7 +6,7 @@
      has its square on the diagonal factored in registers,
      and has the rows below solved with that square, a vector of them at a time.
 
-   A few right-hand sides become further rows, which leaves only the backward solve. */
+   Right-hand sides are solved with the copy. */
 #include "kernel/generic/factor/cholesky.h"
 #include "kernel/generic/factor/copies.h"
 #include "kernel/generic/gemm/kernels.h"
@@ -118,6 +118,9 @@ ptrdiff_t KERNEL(cholesky)(const cholesky_problem *p, char *room) {
         panel s;
         s.corner = row + j * step, s.step = step, s.first = j, s.width = smaller(WIDTH, n - j);
         KERNEL(load_triangle)(&t, j, j + s.width);
+        UNROLL
+        for (int c = LANES; c < WIDTH; c++) /* above the squares that were loaded, where gemm works too */
+            memset(s.corner + c * step, 0, c / LANES * VECTOR_BYTES);
         if ((terms.k = j) > 0)
             KERNEL(gemm_tiles_in_place)(&terms, row, row, s.corner, bytes / ELEMENT_BYTES - j, s.width);
         info = factor_panel(&s, p, bytes - j * ELEMENT_BYTES);

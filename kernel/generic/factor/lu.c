@@ -103,13 +103,12 @@ INLINE void store_columns(matrix_view a, const char *from, ptrdiff_t step) {
 
 ptrdiff_t KERNEL(lu)(const lu_problem *p, char *room) {
     const ptrdiff_t m = p->a.rows, n = p->a.cols, steps = smaller(m, n);
-    const ptrdiff_t fused = p->b.cols <= FUSED_SIDES ? p->b.cols : 0;
     lu_copy c = {room, copy_step(m * ELEMENT_BYTES), whole_vectors(m), p->pivots, 0, REAL_LIMIT(MAX)};
-    const matrix_view sides = {room + n * c.across, m, fused, ELEMENT_BYTES, c.across};
+    const matrix_view sides = {room + n * c.across, m, p->b.cols, ELEMENT_BYTES, c.across};
     vec most = copy_columns(true, room, c.across, p->a, vec_zero());
-    if (fused && !is_usual(copy_columns(true, sides.data, c.across, p->b, vec_zero())))
-        return DECLINED;
-    if (!is_usual(most) || !by_halves(&c, 0, steps, n + fused))
+    /* An infinity would meet the zeros that stand for the rows above a pivot. */
+    const bool fuses = sides.cols > 0 && sides.cols <= FUSED_SIDES && is_usual(copy_columns(true, sides.data, c.across, p->b, vec_zero()));
+    if (!is_usual(most) || !by_halves(&c, 0, steps, n + (fuses ? sides.cols : 0)))
         return DECLINED;
     most *= (real)steps; /* the sum of a pivot's terms is seldom above that */
     if (!LIKELY(mask_all(outweighs_rounding(vec_splat(c.least_pivot), most))) && !p->has_no_lapack &&
@@ -118,9 +117,9 @@ ptrdiff_t KERNEL(lu)(const lu_problem *p, char *room) {
     store_columns(p->a, room, c.across);
     if (p->b.cols > 0 && c.info == 0) {
         const matrix_view copy = {room, n, n, ELEMENT_BYTES, c.across};
-        const factored_matrix f = fused ? triangular_factors(copy, false, false) : lu_factors(copy, p->pivots);
-        KERNEL(solve)(&f, fused ? &sides : &p->b);
-        if (fused)
+        const factored_matrix f = fuses ? triangular_factors(copy, false, false) : lu_factors(copy, p->pivots);
+        KERNEL(solve)(&f, fuses ? &sides : &p->b);
+        if (fuses)
             store_columns(p->b, sides.data, c.across);
     }
     return c.info;

@@ -1,0 +1,157 @@
+/* What LAPACK's routines ask of their host: stack, memory and threads. With BRISK_VERBOSE, their routes. */
+#include "support/scarcity.h"
+#include "system.h"
+
+#include <briskblas.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+static int allowed_threads = 1;
+
+/* The library follows this limit, as it would a real OpenBLAS's. */
+int openblas_get_num_threads(void);
+int openblas_get_num_threads(void) { return allowed_threads; }
+
+static trial pending;
+
+static void expect_right(trial *t) {
+    run_peer(t);
+    expect_the_peers(t, 64);
+}
+
+static void draw_pending(const routine_row *row, int order, int sides) {
+    pending = draw_system(row, WITHOUT_LAPACK, order, strcmp(row->name + 1, "getrf") == 0 ? order : sides);
+}
+
+static void *run_pending(void *is_right) {
+    *(bool *)is_right = run_ours(&pending) == 0;
+    return NULL;
+}
+
+static void check_small_stack(const routine_row *row) {
+    for (int round = 0; round < (IS_SLOW ? 2 : 6); round++) {
+        draw_pending(row, round < 4 ? 128 - 88 * IS_SLOW : 300, round % 2 ? 1 : 40);
+        assert_true(is_right_on_a_small_stack(run_pending));
+        expect_right(&pending);
+    }
+}
+
+static void calls_fit_a_small_stack(void **state) {
+    restart_random(1);
+    for_each_routine(NULL, check_small_stack);
+}
+
+#if !IS_SANITIZED && !IS_EMULATED
+static void *function_of_pending(void) { return function_in(BRISKBLAS, pending.through->pattern, pending.ours.row->name); }
+
+/* On a new thread, which has no scratch memory yet. */
+static void *run_without_memory(void *unused) {
+    void *const function = function_of_pending();
+    resources.allocations_left = 0;
+    invoke(function, &pending.ours);
+    resources.allocations_left = -1;
+    return unused;
+}
+
+static void check_without_memory(const routine_row *row) {
+    for (int order = 7; order < 200; order *= 3) {
+        pthread_t thread;
+        draw_pending(row, order, random_between(1, 9));
+        assert_int_equal(pthread_create(&thread, NULL, run_without_memory, NULL), 0);
+        pthread_join(thread, NULL);
+        expect_right(&pending);
+    }
+}
+
+static void calls_are_right_without_memory(void **state) {
+    restart_random(2);
+    for_each_routine(NULL, check_without_memory);
+    assert_true(resources.refusals > 0);
+}
+
+static void check_allocations(const routine_row *row) {
+    for (int round = 0; round < 6; round++) {
+        draw_pending(row, round ? random_between(1, 128) : 128, round ? random_between(1, 128) : 128);
+        void *const function = function_of_pending();
+        const long before = resources.allocations;
+        invoke(function, &pending.ours);
+        if (resources.allocations != before)
+            fail_trial(&pending, "memory was allocated");
+    }
+}
+
+static void call_once(const routine_row *row) {
+    draw_pending(row, 9, 1);
+    run_quietly(&pending);
+}
+
+static void only_a_threads_first_small_call_allocates(void **state) {
+    restart_random(3);
+    for_each_routine("getrf", call_once);
+    for_each_routine(NULL, check_allocations);
+}
+#else
+static void calls_are_right_without_memory(void **state) { skip(); }
+static void only_a_threads_first_small_call_allocates(void **state) { skip(); }
+#endif
+
+/* The peer's arrays lie at another alignment than ours. */
+static void check_bits(const routine_row *row) {
+    for (int round = 0; round < (IS_SLOW ? 2 : 4); round++) {
+        trial t = draw_system(row, WITH_LAPACK, (int[]){random_between(5, 60), 200, 40, 420}[round],
+                              (int[]){random_between(1, 60), 150, 3000, 420}[round]);
+        allowed_threads = 1;
+        invoke(function_in(BRISKBLAS, "%s_", row->name), &t.theirs);
+        allowed_threads = 3;
+        run_quietly(&t);
+        expect_the_peers(&t, 0);
+    }
+    allowed_threads = 1;
+}
+
+static void bits_depend_on_neither_threads_nor_alignment(void **state) {
+    restart_random(4);
+    for_each_routine(NULL, check_bits);
+    if (count_workers(false) == 0) /* this process may use only one processor */
+        skip();
+}
+
+static void expect_route(const routine_row *row, int order, const char *route) {
+    trial t = draw_system(row, WITH_LAPACK, order, order);
+    begin_trace();
+    run_ours(&t);
+    const char *const trace = end_trace();
+    if (!strstr(trace, route))
+        fail_trial(&t, trace);
+}
+
+/* OpenBLAS reads beyond the operands of some other types. */
+static void check_routes(const routine_row *row) {
+    expect_route(row, 3, "route=direct");
+    expect_route(row, 128, "route=direct");
+    if (row->type == TYPE_D)
+        expect_route(row, 200, strncmp(brisk_isa(), "avx", 3) == 0 ? "route=blocked" : "route=fallback");
+}
+
+static void large_calls_are_ours_where_that_has_been_timed(void **state) {
+    restart_random(5);
+    if (!function_in(OPENBLAS, "%s_", "dgetrf"))
+        skip();
+    for_each_routine(NULL, check_routes);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_a_threads_first_small_call_allocates),
+        cmocka_unit_test(calls_fit_a_small_stack),
+        cmocka_unit_test(calls_are_right_without_memory),
+        cmocka_unit_test(bits_depend_on_neither_threads_nor_alignment),
+    };
+    const struct CMUnitTest traced[] = {cmocka_unit_test(large_calls_are_ours_where_that_has_been_timed)};
+    open_briskblas();
+    require_requested_isa();
+    if (strncmp(brisk_isa(), "avx", 3) == 0) /* an OpenBLAS that did not know the processor would get nothing */
+        setenv("OPENBLAS_CORETYPE", "Haswell", 1);
+    open_peers();
+    return is_tracing() ? cmocka_run_group_tests(traced, NULL, NULL) : cmocka_run_group_tests(tests, NULL, NULL);
+}
