@@ -16,6 +16,7 @@ LIBRARY = Path(os.environ["BRISK_TEST_LIBRARY"])
 COMMAND = LIBRARY.parent / "briskblas"
 SYSTEM = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
 HAS_AVX2 = "avx2" in Path("/proc/cpuinfo").read_text().split()
+LAPACK_ROUTINES = sorted(path.stem for path in (HERE.parent / "interface/lapack").glob("*.c"))
 BLAS_FILES = {
     "openblas": "openblas-pthread/libopenblas.so.0",
     "openblas-blas": "openblas-pthread/libblas.so.3",

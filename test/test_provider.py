@@ -286,3 +286,9 @@ bad = (c.c_int * 1)(-1)
 c.CDLL(sys.argv[2]).solve(bad, bad, None, bad, None, None, bad, (c.c_int * 1)())"""
     user = shared(tmp_path / "user.so", "wrapper.c", *caller, library)
     assert through_pointers(code, library, user).stdout.split() == ["DGESV", "1"]
+
+
+def test_a_handler_need_not_return(tmp_path):
+    user = compile_to(tmp_path / "user", "cc", HERE / "jumping_handler.c", "-pthread", *link_flags("openblas"))
+    assert routes(run(user, BRISK_VERBOSE=1)) == ["direct"] * 6
+    run(user)

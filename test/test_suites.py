@@ -1,16 +1,17 @@
 """Other projects' test suites under preload. Whatever fails with us must fail without us too."""
 
 import re
+import shutil
 import sys
 
 import pytest
 from bindings import bound_to_us, recording
-from programs import installed, run
+from programs import LIBRARY, installed, run
 
 
-def failures(cwd, arguments, preload):
+def failures(cwd, arguments, preload, python=sys.executable):
     # The summary tells of failures, so pytest's own status is dropped.
-    command = [sys.executable, "-c", "import pytest; pytest.main()", "-q", "-rfE", "-p", "no:cacheprovider"]
+    command = [python, "-c", "import pytest; pytest.main()", "-q", "-rfE", "-p", "no:cacheprovider"]
     settings = {"preload": preload, "cwd": cwd, "timeout": 900, "OPENBLAS_NUM_THREADS": 1, **recording(cwd)}
     output = run(*command, "-m", "not slow", "--pyargs", *arguments, **settings).stdout
     assert re.search(r"\d+ passed|\d+ failed", output), output[-3000:]
@@ -32,6 +33,29 @@ def test_python(tmp_path, arguments, module, routine):
     with_us = failures(tmp_path, arguments, preload=True)
     assert routine in bound_to_us(tmp_path, module)
     assert not with_us or with_us <= failures(tmp_path, arguments, preload=False)
+
+
+def newest_wheels():
+    """They need a newer Python than Debian's. The environment is kept in the build folder."""
+    folder = LIBRARY.parent / "newest-wheels"
+    if not (folder / "ready").exists():
+        if not shutil.which("micromamba"):
+            pytest.skip("micromamba is not installed")
+        packages = ["--override-channels", "--channel", "conda-forge", "python=3.13", "pip"]
+        run("micromamba", "create", "--yes", "--quiet", "--prefix", folder, *packages, preload=False, timeout=900)
+        run(folder / "bin/pip", "install", "numpy", "scipy", "pytest", "hypothesis", preload=False, timeout=900)
+        (folder / "ready").touch()
+    return folder / "bin/python"
+
+
+@pytest.mark.parametrize(
+    ("suite", "module", "routine"),
+    [("numpy.linalg", "_umath_linalg", "scipy_dpotrf_64_"), ("scipy.linalg", "_flapack", "scipy_zgecon_")],
+)
+def test_python_wheels(tmp_path, suite, module, routine):
+    with_us = failures(tmp_path, [suite], preload=True, python=newest_wheels())
+    assert routine in bound_to_us(tmp_path, module)
+    assert not with_us or with_us <= failures(tmp_path, [suite], preload=False, python=newest_wheels())
 
 
 def lapack_failures(letter, preload, **variables):

@@ -52,6 +52,36 @@ for dtype in "dD":
     assert report["checked"] > 1800
 
 
+def test_every_routine_agrees_on_hard_systems():
+    pytest.importorskip("scipy")
+    code = """
+import numpy as np
+from scipy.linalg import get_lapack_funcs
+random = np.random.default_rng(2)
+for dtype in "fdFD":
+    for n in (1, 2, 3, 4, 6, 9, 14, 30):
+        unit = 1j if dtype in "FD" else 0
+        ties = random.integers(-2, 3, size=(6, n, n)) + unit * random.integers(-1, 2, size=(6, n, n))
+        hilbert = 1 / (np.add.outer(range(n), range(n)) + 1.0) ** random.uniform(0.01, 1, size=(2, 1, 1))
+        graded = random.normal(size=(2, n, n)) * 10.0 ** random.integers(-6, 6, size=(2, n, 1))
+        for a in (*ties, *hilbert, *graded):
+            a = a.astype(dtype)
+            call = lambda name, *arguments, **options: get_lapack_funcs(name, (a,))(*arguments, **options)
+            lu, pivots, _ = call("getrf", a)
+            call("getrs", lu, pivots, a, trans=n % 3), call("getri", lu, pivots), call("gecon", lu, abs(a).sum(0).max())
+            call("trtrs", a, a, lower=n % 2), call("trtri", a, lower=n % 2)
+            for square in (a + a.conj().T, a @ a.conj().T):
+                call("posv", square, a)
+                factor, info = call("potrf", square, lower=n % 2)
+                if info == 0:
+                    call("potrs", factor, a, lower=n % 2), call("potri", factor, lower=n % 2)
+                    call("pocon", factor, abs(square).sum(0).max(), uplo="UL"[n % 2])
+"""
+    status, report = report_of("verify", code)
+    assert (status, report["differences"]) == (0, [])
+    assert report["checked"] > 3000
+
+
 def test_the_second_opinion_uses_none_of_our_kernels():
     """The reference's dgetrf calls dtrsm and dgemm, which would be counted."""
     status, report = report_of("verify", on_the_reference() + FACTOR + "factor(8)")
