@@ -42,6 +42,10 @@ brisk_sources(common driver/*/*.c interface/*.c interface/conv/*.c interface/ent
 list(FILTER common EXCLUDE REGEX "^driver/(matrix/|provider/(fallback|no_fallback))")
 brisk_add_objects(brisk_common ${common} interface/transpose/transpose_desc.c interface/transpose/transpose_plan.c
                   ${BRISK_ARCH_DIR}/detect.c ${BRISK_ARCH_DIR}/float_state.c ${BRISK_ARCH_DIR}/ticks.c)
+# These run once, or only for `briskblas verify`.
+brisk_sources(seldom_run driver/observe/judge*.c driver/provider/library.c driver/provider/fallback.c
+              driver/runtime/replacement.c driver/threads/cgroup.c driver/threads/allowance.c)
+set_source_files_properties(${seldom_run} PROPERTIES COMPILE_OPTIONS "${BRISK_FOR_SIZE}")
 if(BRISK_SANITIZE MATCHES "address" AND CMAKE_C_COMPILER_ID MATCHES "Clang")
   set_source_files_properties(driver/wisdom/wisdom.c driver/wisdom/wisdom_line.c driver/transpose/remember.c
                               driver/transpose/schedule.c PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)

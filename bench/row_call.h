@@ -14,7 +14,9 @@ INLINE bool is_array(argument_kind kind) { return kind >= KIND_INPUT; }
 int index_of_kind(const routine_row *row, argument_kind kind);
 
 /* Whether the routine takes a matrix of LU factors, which wants a heavy diagonal as a triangle does. */
-INLINE bool takes_factors(const routine_row *row) { return row->names & OF_LAPACK && index_of_kind(row, KIND_PIVOTS) < 0; }
+INLINE bool takes_factors(const routine_row *row) {
+    return row->names & OF_LAPACK && index_of_kind(row, KIND_PIVOTS) < 0;
+}
 
 typedef struct {
     const routine_row *row;

@@ -40,9 +40,10 @@ static void set_arguments(bench_case *c, const routine_row *row) {
     enum { BLOCK_COLS = 64 }; /* what LAPACK asks for in place of one column of workspace */
     for (int i = 0; i < row->count; i++)
         if (is_step(kind_at(row, i)))
-            c->call.at[i].integer = kind_at(row, i) == KIND_INCREMENT   ? c->inc
-                                    : kind_at(row, i) == KIND_WORK_SIZE ? BLOCK_COLS * least_step(c->call, i)
-                                                                        : leading(c, (int)least_step(c->call, i));
+            c->call.at[i].integer = kind_at(row, i) == KIND_INCREMENT ? c->inc
+                                    : kind_at(row, i) == KIND_WORK_SIZE
+                                        ? BLOCK_COLS * least_step(c->call, i)
+                                        : leading(c, (int)least_step(c->call, i));
 }
 
 /* Array i as the call leaves it, in elements of the case's type. A vector is a row. */
@@ -120,8 +121,8 @@ static bool prepare(bench_case *c) {
     return true;
 }
 
-/* Small elements, and one large one in each column: on the diagonal of a triangle or of factors, and else in a
-   random row, so that each problem has pivots of its own. */
+/* Small elements, and one large one in each column: on the diagonal of a triangle or of factors, and else in
+   a random row, so that each problem has pivots of its own. */
 static void make_well_conditioned(const routine_row *row, operand x, unsigned short seed[3]) {
     const matrix_view v = x.view;
     const double scale = 0.5 / (double)larger(v.rows, v.cols);

@@ -40,8 +40,8 @@ else()
   # GCC would gather an unrolled tile's loads before its multiply-adds, and spill the sums; and it would
   # turn addressing modes into chains of additions.
   list(APPEND BRISK_LIBRARY_FLAGS -fno-tree-ter -fno-schedule-insns -fno-tree-slsr)
-  # Padding before every target of a jump is a hundredth of the library. Loops stay aligned.
-  list(APPEND BRISK_LIBRARY_FLAGS -falign-jumps=1)
+  # Padding before every function and every target of a jump would be a fiftieth of the library. Loops stay aligned.
+  list(APPEND BRISK_LIBRARY_FLAGS -falign-jumps=1 -falign-functions=16:5)
 endif()
 if(BRISK_SANITIZE)
   list(APPEND BRISK_LIBRARY_FLAGS -O1)
@@ -55,6 +55,12 @@ endif()
 # Clang's raises flags in its idle lanes. Clang turns it on again at each -O, so these come last.
 set(BRISK_SCALAR_FLAGS -fno-tree-vectorize -fno-tree-slp-vectorize)
 list(APPEND BRISK_LIBRARY_FLAGS ${BRISK_SCALAR_FLAGS})
+
+# For code that takes less room that way, and is no slower where it matters. A packager's choice is left alone.
+set(BRISK_FOR_SIZE "")
+if("-O2" IN_LIST BRISK_LIBRARY_FLAGS)
+  set(BRISK_FOR_SIZE -Os ${BRISK_SCALAR_FLAGS})
+endif()
 
 # Skylake's microcode drops a loop from the decoded cache when its jump touches a 32-byte boundary. The
 # portable kernels do without the padding against that.

@@ -3,7 +3,8 @@
 # A file is built for all four types and each instruction set's widest vectors, unless a line of it says otherwise:
 #   /* Built for: real types, every vector width. */      or either half of that
 #   /* Built for: vectors of up to 32 bytes. */           or 16; in all four types
-foreach(list KERNELS KERNELS_PER_WIDTH REAL_KERNELS REAL_KERNELS_PER_WIDTH KERNELS_UP_TO_16 KERNELS_UP_TO_32)
+# The second may go on ", in few registers". Then an instruction set that names a LESSER one takes that one's build.
+foreach(list KERNELS_IN_FEW_REGISTERS KERNELS KERNELS_PER_WIDTH REAL_KERNELS REAL_KERNELS_PER_WIDTH KERNELS_UP_TO_16 KERNELS_UP_TO_32)
   set(BRISK_${list} "") # a parent project's variables are visible here
 endforeach()
 brisk_sources(kernels kernel/generic/*/*.c)
@@ -20,6 +21,9 @@ foreach(file ${kernels})
     string(APPEND list _UP_TO_${CMAKE_MATCH_1})
   endif()
   list(APPEND BRISK_${list} ${file})
+  if(built_for MATCHES "in few registers")
+    list(APPEND BRISK_KERNELS_IN_FEW_REGISTERS ${file})
+  endif()
 endforeach()
 
 # A compiler cache would refuse to store what is built with a precompiled header.
@@ -38,14 +42,20 @@ function(brisk_precompile name header)
   target_precompile_headers(${name} PRIVATE <${header}>)
 endfunction()
 
-# brisk_add_isa(NAME FOLDER WIDTHS narrowest..widest [INTRINSICS header] [FLAGS ...]), from the best to the least.
-# FOLDER holds simd.h and shapes.h.
+# brisk_add_isa(NAME FOLDER WIDTHS narrowest..widest [INTRINSICS header] [LESSER name] [FLAGS ...]), from the best to
+# the least. FOLDER holds simd.h and shapes.h.
 set(BRISK_ISAS "")
 function(brisk_add_isa isa folder)
   if(isa IN_LIST BRISK_UNTESTED_ISAS)
     return()
   endif()
-  cmake_parse_arguments(arg "" INTRINSICS "WIDTHS;FLAGS" ${ARGN})
+  cmake_parse_arguments(arg "" "INTRINSICS;LESSER" "WIDTHS;FLAGS" ${ARGN})
+  if(arg_LESSER AND NOT arg_LESSER IN_LIST BRISK_UNTESTED_ISAS)
+    list(REMOVE_ITEM BRISK_KERNELS_UP_TO_16 ${BRISK_KERNELS_IN_FEW_REGISTERS})
+    list(REMOVE_ITEM BRISK_KERNELS_UP_TO_32 ${BRISK_KERNELS_IN_FEW_REGISTERS})
+  else()
+    set(arg_LESSER ${isa})
+  endif()
   list(GET arg_WIDTHS -1 widest)
   if(BRISK_UNTESTED_ISAS AND BRISK_SANITIZE MATCHES "undefined")
     # A quick build does without this check, which takes a third of the time to compile a kernel.
@@ -91,7 +101,7 @@ function(brisk_add_isa isa folder)
   endforeach()
   foreach(name ${targets})
     target_include_directories(${name} PRIVATE ${folder})
-    target_compile_definitions(${name} PRIVATE BRISK_ISA=${isa})
+    target_compile_definitions(${name} PRIVATE BRISK_ISA=${isa} BRISK_LESSER_ISA=${arg_LESSER})
     if(isa STREQUAL "portable")
       set_target_properties(${name} PROPERTIES BRISK_IS_PORTABLE ON)
     endif()
@@ -101,7 +111,7 @@ endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
   set(BRISK_ARCH_DIR kernel/x86_64)
-  brisk_add_isa(avx512 kernel/x86_64/avx512 WIDTHS 16 32 64 INTRINSICS immintrin.h
+  brisk_add_isa(avx512 kernel/x86_64/avx512 WIDTHS 16 32 64 INTRINSICS immintrin.h LESSER avx2
                 FLAGS -mavx512f -mavx512vl -mavx512dq -mavx512bw -mfma -mbmi2)
   brisk_add_isa(avx2 kernel/x86_64/avx2 WIDTHS 16 32 INTRINSICS immintrin.h FLAGS -mavx2 -mfma)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
@@ -114,8 +124,9 @@ endif()
 # Beside a vector instruction set, the portable kernels serve few processors. Optimising them for size saves a fifth of
 # their code, at about the same speed.
 set(for_size "")
-if(BRISK_ISAS AND "-O2" IN_LIST BRISK_LIBRARY_FLAGS)
-  string(JOIN " " for_size SHELL:-Os ${BRISK_SCALAR_FLAGS})
+if(BRISK_ISAS AND BRISK_FOR_SIZE)
+  list(JOIN BRISK_FOR_SIZE " " for_size)
+  string(PREPEND for_size SHELL:)
 endif()
 brisk_add_isa(portable kernel/portable WIDTHS 16 FLAGS ${for_size})
 

@@ -34,8 +34,8 @@ typedef struct {
     int32_t *pivots;
 } private_system;
 
-/* They take the routes of ?getrf or ?potrf, and of ?getrs or ?potrs, and return info. In place of forwarding a
-   call, they leave the matrices as they were and return this. */
+/* They take the routes of ?getrf or ?potrf, and of ?getrs or ?potrs, and return info. In place of forwarding
+   a call, they leave the matrices as they were and return this. */
 enum { PRIVATE_FOR_LAPACK = -1 };
 EXPORT ptrdiff_t brisk_private_factor(const private_system *system);
 EXPORT ptrdiff_t brisk_private_solve(const private_system *system);

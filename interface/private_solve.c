@@ -6,8 +6,10 @@
 
 typedef enum { GETRF, POTRF, GETRS, POTRS, ROUTINE_COUNT } routine;
 
-#define SYMBOL(name) {name "_", STANDARD_NAMES, true}
-#define OF_EACH_TYPE(name) {SYMBOL("s" name), SYMBOL("d" name), SYMBOL("c" name), SYMBOL("z" name)}
+#define SYMBOL(name)                                                                                         \
+    { name "_", STANDARD_NAMES, true }
+#define OF_EACH_TYPE(name)                                                                                   \
+    { SYMBOL("s" name), SYMBOL("d" name), SYMBOL("c" name), SYMBOL("z" name) }
 
 static exported_symbol symbols[ROUTINE_COUNT][TYPE_COUNT] = {OF_EACH_TYPE("getrf"), OF_EACH_TYPE("potrf"),
                                                              OF_EACH_TYPE("getrs"), OF_EACH_TYPE("potrs")};
@@ -20,7 +22,8 @@ static exported_symbol symbols[ROUTINE_COUNT][TYPE_COUNT] = {OF_EACH_TYPE("getrf
 
 static route_id run(routine which, const private_system *s, ptrdiff_t *info, call_site *site) {
     const ptrdiff_t bytes = bytes_of(s->type);
-    const matrix_view a = {s->a, s->n, s->n, bytes, s->n * bytes}, b = {s->b, s->n, s->sides, bytes, s->n * bytes};
+    const matrix_view a = {s->a, s->n, s->n, bytes, s->n * bytes},
+                      b = {s->b, s->n, s->sides, bytes, s->n * bytes};
     const lu_problem lu = {.a = a, .pivots = {s->pivots, false}};
     const cholesky_problem cholesky = {.a = a, .is_lower = true};
     const solve_problem solve = {which == GETRS ? lu_factors(a, lu.pivots) : cholesky_factors(a, true), b};

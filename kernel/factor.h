@@ -10,13 +10,14 @@
 // clang-format off
 #define FACTOR_KERNELS(X) \
     X(is_ordinary, ALL_TYPES) X(exchange_rows, ALL_TYPES) \
-    X(lu_in_place, ALL_TYPES) X(small_lu, ALL_TYPES) X(lu, ALL_TYPES) \
-    X(narrow_solve, ALL_TYPES) X(solve, ALL_TYPES) X(tiny_cholesky, ALL_TYPES) X(cholesky, ALL_TYPES) \
+    X(lu_in_place, ALL_TYPES) X(small_lu, IN_FEW_REGISTERS) X(lu, ALL_TYPES) \
+    X(narrow_solve, IN_FEW_REGISTERS) X(solve, ALL_TYPES) X(tiny_cholesky, IN_FEW_REGISTERS) X(cholesky, ALL_TYPES) \
     X(tiny_inverse, ALL_TYPES) X(inverse, ALL_TYPES) X(condition, ALL_TYPES)
 // clang-format on
 
 /* A kernel that returns a number returns LAPACK's info, or this, which says that the problem is unusual and
-   that its matrices are as they were. A problem's `has_no_lapack` says that there is nobody to leave it to. */
+   that its matrices are as they were. A problem's `has_no_lapack` says that there is nobody to leave it to.
+ */
 enum { DECLINED = -1 };
 
 /* A kernel that takes a `room` works in a copy there, whose columns are whole vectors. The room is aligned to
@@ -72,8 +73,8 @@ typedef ptrdiff_t lu_in_place_kernel(const lu_problem *p);
 
 /* Both decline entries that are NaN or near overflow. Given a LAPACK, they also decline a pivot that is only
    rounding error: that LAPACK may find it to be 0, and programs count on the error that follows. The first
-   takes up to LU_SMALL_ORDER rows and columns. The second takes up to TRIANGLE_MOST_SIZE columns and at least as many rows, and
-   declines a subnormal pivot. */
+   takes up to LU_SMALL_ORDER rows and columns. The second takes up to TRIANGLE_MOST_SIZE columns and at least
+   as many rows, and declines a subnormal pivot. */
 typedef ptrdiff_t small_lu_kernel(const lu_problem *p);
 typedef ptrdiff_t lu_kernel(const lu_problem *p, char *room);
 enum { LU_SMALL_ORDER = 8 };
@@ -120,7 +121,8 @@ INLINE factored_matrix lu_factors(matrix_view a, pivot_list pivots) {
 
 INLINE factored_matrix triangular_factors(matrix_view a, bool is_lower, bool has_unit_diagonal) {
     const unsigned factor = FACTOR | (has_unit_diagonal ? FACTOR_UNIT : 0);
-    return (factored_matrix){a.data, a.rows, a.across, {NULL, false}, is_lower ? factor : 0, is_lower ? 0 : factor};
+    return (factored_matrix){
+        a.data, a.rows, a.across, {NULL, false}, is_lower ? factor : 0, is_lower ? 0 : factor};
 }
 
 INLINE bool exchanges_last(const factored_matrix *f) { return f->lower & FACTOR_TURNED; }
@@ -178,10 +180,17 @@ typedef struct {
 } cholesky_problem;
 
 /* Given a LAPACK, they decline a pivot that is not finite, or whose sign rounding may have decided. They take
-   orders of up to TINY_ORDER and TRIANGLE_MOST_SIZE. */
+   a tiny order, and one of up to TRIANGLE_MOST_SIZE. */
 typedef ptrdiff_t tiny_cholesky_kernel(const cholesky_problem *p);
 typedef ptrdiff_t cholesky_kernel(const cholesky_problem *p, char *room);
-enum { TINY_ORDER = 4 };
+enum {
+    TINY_REAL_ORDER = 6,
+    TINY_COMPLEX_ORDER = 4
+}; /* a larger one would take more code than it saves time */
+
+INLINE bool is_tiny_order(element_type type, ptrdiff_t n) {
+    return (size_t)(n - 1) < (type == real_type_of(type) ? TINY_REAL_ORDER : TINY_COMPLEX_ORDER);
+}
 
 /* ---- Inverses ---- */
 
@@ -220,13 +229,14 @@ typedef struct {
 typedef struct {
     ptrdiff_t sides; /* the columns of the workspace that are to be solved for. None at the end */
     bool is_adjoint; /* with the adjoint of the factors */
-    bool is_unusual; /* at the end: a solve met a 0 on the diagonal or a NaN, or came near an end of the range */
+    bool is_unusual; /* at the end: a solve met a 0 on the diagonal or a NaN, or came near an end of the range
+                      */
     ptrdiff_t columns_tried, column;
     double best, alternating;
 } estimation;
 
-/* Takes the next step, for any order. The last writes the result, which is 0 if a solve overflowed. It may raise
-   any flag on the way. */
+/* Takes the next step, for any order. The last writes the result, which is 0 if a solve overflowed. It may
+   raise any flag on the way. */
 typedef void condition_kernel(const condition_problem *p, estimation *e);
 
 #endif

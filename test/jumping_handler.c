@@ -2,8 +2,8 @@
 #include <pthread.h>
 #include <setjmp.h>
 
-void dposv_(const char *uplo, const int *n, const int *nrhs, double *a, const int *lda, double *b, const int *ldb,
-            int *info);
+void dposv_(const char *uplo, const int *n, const int *nrhs, double *a, const int *lda, double *b,
+            const int *ldb, int *info);
 void xerbla_(const char *name, const int *position);
 
 static jmp_buf back;

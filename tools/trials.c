@@ -60,12 +60,14 @@ int list_trials(tuned_route route, trial trials[MOST_TRIALS]) {
         if (t->route == route)
             trials[count++] = *t;
     for (int size = 0; size < SIZE_CLASSES; size++) {
-        const int n = (route == TUNED_GETRF ? of_factors : route == TUNED_POTRF ? of_triangles : route < TUNED_GEMV   ? of_level_3
-                       : route < TUNED_SYMV ? of_squares
-                                            : of_triangles)[size];
+        const int n = (route == TUNED_GETRF   ? of_factors
+                       : route == TUNED_POTRF ? of_triangles
+                       : route < TUNED_GEMV   ? of_level_3
+                       : route < TUNED_SYMV   ? of_squares
+                                              : of_triangles)[size];
         for (int form = 0; form < 2 && signatures[route].forms[form]; form++)
-            trials[count++] = (trial){route, size, signatures[route].forms[form], n, n,
-                                      route == TUNED_SYR2K || route == TUNED_GETRS ? n / 2 : n};
+            trials[count++] = (trial){route, size, signatures[route].forms[form],
+                                      n,     n,    route == TUNED_SYR2K || route == TUNED_GETRS ? n / 2 : n};
     }
     return count;
 }
@@ -83,7 +85,7 @@ static char *allocate(ptrdiff_t elements) {
 
 trial_operands allocate_operands(void) {
     return (trial_operands){allocate(MOST_A_ELEMENTS), allocate(MOST_ELEMENTS), allocate(MOST_ELEMENTS),
- allocate(MOST_ORDER)};
+                            allocate(MOST_ORDER)};
 }
 
 static int rows_of_a(const trial *t) { return t->route <= TUNED_PACKED && *t->flags == 'T' ? t->k : t->m; }
@@ -98,8 +100,10 @@ static void prepare_system(const trial_operands *operands, bool is_wide, element
     memset(operands->a, ORDINARY, element * n * n);
     memset(operands->c, ORDINARY, t->route == TUNED_GETRS ? element * n * t->k : 0);
     for (size_t j = 0; j < n; j++) {
-        memcpy(operands->a + (j * n + (t->route == TUNED_GETRF ? j * STRIDE % n : j)) * element, &heavy, element);
-        set_pivot((pivot_list){operands->pivots, is_wide}, (ptrdiff_t)j, (ptrdiff_t)(j + j * STRIDE % (n - j)));
+        memcpy(operands->a + (j * n + (t->route == TUNED_GETRF ? j * STRIDE % n : j)) * element, &heavy,
+               element);
+        set_pivot((pivot_list){operands->pivots, is_wide}, (ptrdiff_t)j,
+                  (ptrdiff_t)(j + j * STRIDE % (n - j)));
     }
 }
 
@@ -138,7 +142,7 @@ void call_trial(void *function, bool is_wide, const trial_operands *operands, el
                           : *kind == 'n' ? t->n
                           : *kind == 'k' ? t->k
                           : *kind == 'a' ? rows_of_a(t)
- : *kind == 'w' ? 64 * t->n
+                          : *kind == 'w' ? 64 * t->n
                                          : 1;
         if (is_wide)
             integers[next - w].wide = value;

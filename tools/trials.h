@@ -27,7 +27,9 @@ typedef struct {
 
 trial_operands allocate_operands(void);
 
-INLINE bool is_of_lapack(tuned_route route) { return (route >= TUNED_GETRF && route <= TUNED_GETRI) || route == TUNED_GECON; }
+INLINE bool is_of_lapack(tuned_route route) {
+    return (route >= TUNED_GETRF && route <= TUNED_GETRI) || route == TUNED_GECON;
+}
 
 /* Gives the operands values on which a call of BLAS can be repeated for ever, and one of LAPACK made once. */
 void prepare_operands(const trial_operands *operands, bool is_wide, element_type type, const trial *t);

@@ -21,7 +21,8 @@ ptrdiff_t *argument_of(trial *t, const char *name) {
 trial draw_system_call(const routine_row *row, company c, int order, int other) {
     enum { FIRST_OF_WHEELS = 2 };
     const bool has_lapack = c == WITH_LAPACK || (c == EITHER && random_between(0, 1));
-    trial t = draw_call(row, &interfaces[has_lapack ? FORTRAN : FIRST_OF_WHEELS + random_between(0, 1)], (size_range){1, 1, 0});
+    trial t = draw_call(row, &interfaces[has_lapack ? FORTRAN : FIRST_OF_WHEELS + random_between(0, 1)],
+                        (size_range){1, 1, 0});
     for (int i = 0, sizes = 0; i < row->count; i++) {
         if (kind_at(row, i) == KIND_SIZE)
             t.ours.at[i].integer = sizes++ ? other : order;
@@ -41,8 +42,10 @@ double random_fraction(void) { return random_between(-1000000, 1000000) / 1e6; }
 void draw_system_arrays(trial *t) {
     draw_arrays(t);
     const matrix_view a = array_of(t->before, "a").view;
-    for (ptrdiff_t j = 0, shift = random_between(0, 999); j < smaller(a.rows, a.cols) && !takes_factors(t->ours.row); j++)
-        set_entry(t, "a", (j * 1009 + shift) % a.rows, j, (number){8 + 2 * (double)smaller(a.rows, a.cols), 1});
+    for (ptrdiff_t j = 0, shift = random_between(0, 999);
+         j < smaller(a.rows, a.cols) && !takes_factors(t->ours.row); j++)
+        set_entry(t, "a", (j * 1009 + shift) % a.rows, j,
+                  (number){8 + 2 * (double)smaller(a.rows, a.cols), 1});
 }
 
 trial draw_system(const routine_row *row, company c, int order, int other) {
@@ -80,7 +83,8 @@ void scale_array(trial *t, const char *name, double factor) {
     const operand array = array_of(t->before, name);
     FOR_EACH_ELEMENT (array, i, j) {
         const number x = number_in(t->ours.row->type, array.view, i, j);
-        store_everywhere(t, index_of(t->ours.row, name), address_in(array.view, i, j), (number){x.re * factor, x.im * factor});
+        store_everywhere(t, index_of(t->ours.row, name), address_in(array.view, i, j),
+                         (number){x.re * factor, x.im * factor});
     }
 }
 
@@ -122,8 +126,10 @@ void expect_the_peers(trial *t, double roundings) {
             if (!are_integers && is_finite(number_in(type, theirs.view, i, j)))
                 most = fmax(most, size_of(number_in(type, theirs.view, i, j)));
         FOR_EACH_ELEMENT (theirs, i, j)
-            if (are_integers ? integer_at(ours.view.data, i, t->ours.is_wide) != integer_at(theirs.view.data, i, false)
-                             : !is_close(type, number_in(type, ours.view, i, j), number_in(type, theirs.view, i, j), most, roundings))
+            if (are_integers
+                    ? integer_at(ours.view.data, i, t->ours.is_wide) != integer_at(theirs.view.data, i, false)
+                    : !is_close(type, number_in(type, ours.view, i, j), number_in(type, theirs.view, i, j),
+                                most, roundings))
                 fail_trial(t, row->arguments[k].name);
     }
 }

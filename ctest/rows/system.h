@@ -15,7 +15,8 @@ void for_each_routine(const char *names, void (*check)(const routine_row *row));
 /* Only the standard names have a LAPACK to forward to. */
 typedef enum { WITH_LAPACK, WITHOUT_LAPACK, EITHER } company;
 
-/* Its flags are random, but none that the reference lacks. `other` is the right-hand sides or getrf's columns. */
+/* Its flags are random, but none that the reference lacks. `other` is the right-hand sides or getrf's
+ * columns. */
 trial draw_system(const routine_row *row, company c, int order, int other);
 
 /* The same, in two steps between which arguments may be changed. */
@@ -42,8 +43,8 @@ double random_fraction(void); /* between -1 and 1 */
 void run_peer(trial *t);
 bool has_reference(void);
 
-/* Fails unless each output is the peer's, within so many rounding errors of its largest entry. With 0, NaNs must
-   match too. */
+/* Fails unless each output is the peer's, within so many rounding errors of its largest entry. With 0, NaNs
+   must match too. */
 void expect_the_peers(trial *t, double roundings);
 
 #endif

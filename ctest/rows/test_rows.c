@@ -26,7 +26,8 @@ static bool is_run_by(library_id library, trial *t) {
 
 /* The reference's complex gemv never returns from some empty row-major calls. */
 static bool may_hang_the_reference(const trial *t) {
-    return t->is_empty && t->ours.row->type >= TYPE_C && strcmp(t->ours.row->name + 1, "gemv") == 0 && !t->ours.is_fortran && t->ours.at[0].integer == ROW_MAJOR;
+    return t->is_empty && t->ours.row->type >= TYPE_C && strcmp(t->ours.row->name + 1, "gemv") == 0 &&
+           !t->ours.is_fortran && t->ours.at[0].integer == ROW_MAJOR;
 }
 
 /* Returns whether another library has confirmed the result. OpenBLAS leaves work undone in some empty calls.
@@ -73,8 +74,8 @@ static void results_agree(void **state) {
         check((trial[]){draw_trial(row, &interfaces[FORTRAN], (size_range){129, 140, 0}, true)});
 }
 
-/* Adds 1 to an integer. A number changes by a small part of the array's largest. Returns false if it has drawn
-   a column without elements, as a unit triangle has one. */
+/* Adds 1 to an integer. A number changes by a small part of the array's largest. Returns false if it has
+   drawn a column without elements, as a unit triangle has one. */
 static bool spoil_an_element(const trial *t, int k) {
     const element_type type = type_of_argument(kind_at(t->ours.row, k), t->ours.row->type);
     const operand x = array_at(t->ours, k);

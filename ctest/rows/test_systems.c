@@ -1,4 +1,5 @@
-/* LAPACK's linear systems against the reference, which is also the fallback. So every ordinary call is ours. */
+/* LAPACK's linear systems against the reference, which is also the fallback. So every ordinary call is ours.
+ */
 #include "support/xerbla.h"
 #include "system.h"
 
@@ -7,12 +8,15 @@
 
 /* On both sides of each kernel's limit, and past two halvings. */
 static int draw_order(int round) {
-    static const int ranges[][2] = {{1, 4}, {5, 8}, {9, 17}, {2, 4}, {18, 50}, {129, 140}, {120, 128}, {257, 290}};
+    static const int ranges[][2] = {{1, 4},   {5, 8},     {9, 17},    {2, 4},
+                                    {18, 50}, {129, 140}, {120, 128}, {257, 290}};
     return random_between(ranges[round % COUNT_OF(ranges)][0], ranges[round % COUNT_OF(ranges)][1]);
 }
 enum { SMALL_ROUNDS = 5, ROUNDS = IS_SLOW ? 6 : 8 };
 
-static int draw_sides(void) { return (int[]){1, 1, 2, random_between(3, 9), random_between(10, 60)}[random_between(0, 4)]; }
+static int draw_sides(void) {
+    return (int[]){1, 1, 2, random_between(3, 9), random_between(10, 60)}[random_between(0, 4)];
+}
 
 static trial draw_round(const routine_row *row, company c, int round) {
     const int n = draw_order(round);
@@ -61,7 +65,8 @@ static void check_with_spoiled_scratch(const routine_row *row) {
     for (int n = 5; n <= 20; n += 1 + 2 * IS_SLOW) {
         for (size_t i = 0; i < COUNT_OF(a); i++)
             a[i] = is_single(row->type) ? 0x7fa000017fa00001 : 0x7ff4000000000001;
-        ((getrf *)function_in(BRISKBLAS, "scipy_%s_", "zgetrf"))(&(int){ORDER}, &(int){ORDER}, a, &(int){ORDER}, pivots, &info);
+        ((getrf *)function_in(BRISKBLAS, "scipy_%s_", "zgetrf"))(&(int){ORDER}, &(int){ORDER}, a,
+                                                                 &(int){ORDER}, pivots, &info);
         check_values(draw_system(row, EITHER, n, draw_sides()));
     }
 }
@@ -95,10 +100,12 @@ static void check_first_of_equals(const routine_row *row) {
     for (int round = 0; round < 12; round++) {
         trial t = draw_system(row, EITHER, random_between(9, round % 2 ? 100 : 3000), random_between(1, 3));
         for (int i = 0; i < 4; i++)
-            set_entry(&t, "a", i == 0 && round < 2 ? order_of(&t) - 1 : random_row(&t), 0, (number){i % 2 ? 64 : -64, 0});
+            set_entry(&t, "a", i == 0 && round < 2 ? order_of(&t) - 1 : random_row(&t), 0,
+                      (number){i % 2 ? 64 : -64, 0});
         run_quietly(&t);
         run_peer(&t);
-        if (integer_at(array_of(t.ours, "ipiv").view.data, 0, t.ours.is_wide) != *(int *)array_of(t.theirs, "ipiv").view.data)
+        if (integer_at(array_of(t.ours, "ipiv").view.data, 0, t.ours.is_wide) !=
+            *(int *)array_of(t.theirs, "ipiv").view.data)
             fail_trial(&t, "the pivot is not the first of the largest");
     }
 }
@@ -134,7 +141,8 @@ static void the_first_zero_pivot_is_reported(void **state) {
 static void expect_bad_minor(trial *t, ptrdiff_t k) {
     run_quietly(t);
     run_peer(t);
-    if (info_of(t->ours) != k + 1 || info_of(t->theirs) != k + 1 || judge_trial(t).kind != AGREES || !are_gaps_untouched(t))
+    if (info_of(t->ours) != k + 1 || info_of(t->theirs) != k + 1 || judge_trial(t).kind != AGREES ||
+        !are_gaps_untouched(t))
         fail_trial(t, "the first bad minor was missed, or its leading factor is wrong");
     if (number_in(t->ours.row->type, array_of(t->ours, "a").view, k, k).re > 0)
         fail_trial(t, "the bad pivot is not in its place");
@@ -243,7 +251,8 @@ static void a_semidefinite_matrix_gets_the_callers_lapacks_verdict(void **state)
     for_each_routine("potrf posv", check_semidefinite);
 }
 
-/* The solution is that of the unscaled system. A reciprocal of the diagonal would overflow, or a square of it. */
+/* The solution is that of the unscaled system. A reciprocal of the diagonal would overflow, or a square of
+ * it. */
 static void check_extreme_scales(const routine_row *row) {
     for (int round = 0; round < 3 * ROUNDS; round++) {
         trial t = draw_system_call(row, WITHOUT_LAPACK, draw_order(round % ROUNDS), draw_sides());
@@ -260,7 +269,8 @@ static void check_extreme_scales(const routine_row *row) {
             x.part = is_a && is_routine(&t, "getrs") ? PART_UPPER : x.part;
             FOR_EACH_ELEMENT (x, i, j) {
                 const number value = number_in(row->type, x.view, i, j);
-                store_number(row->type, ours + (address_in(x.view, i, j) - x.view.data), value.re * scale, value.im * scale);
+                store_number(row->type, ours + (address_in(x.view, i, j) - x.view.data), value.re * scale,
+                             value.im * scale);
             }
         }
         run_quietly(&t);
@@ -273,8 +283,8 @@ static void a_diagonal_near_an_end_of_the_range_is_divided_by(void **state) {
     for_each_routine("getrs trtrs", check_extreme_scales);
 }
 
-/* The diagonal falls by a factor of 1e12, or in single precision of 1e5, and B is a multiple of a column, so that
-   the solution is small. An explicit inverse would leave a large residual. */
+/* The diagonal falls by a factor of 1e12, or in single precision of 1e5, and B is a multiple of a column, so
+   that the solution is small. An explicit inverse would leave a large residual. */
 static void check_backward_error(const routine_row *row) {
     for (int round = 0; round < 2 * SMALL_ROUNDS; round++) {
         trial t = draw_round(row, EITHER, round % SMALL_ROUNDS);
@@ -297,7 +307,9 @@ static void ill_conditioning_leaves_the_backward_error_small(void **state) {
     for_each_routine("getrs potrs trtrs getri potri trtri", check_backward_error);
 }
 
-static double rcond_of(row_call c) { return number_at(real_type_of(c.row->type), array_of(c, "rcond").view.data).re; }
+static double rcond_of(row_call c) {
+    return number_at(real_type_of(c.row->type), array_of(c, "rcond").view.data).re;
+}
 
 /* Entries of the diagonal's size make the search take several steps, and some are 0. */
 static void check_estimates(const routine_row *row) {
@@ -306,7 +318,10 @@ static void check_estimates(const routine_row *row) {
         for (ptrdiff_t j = 0; j < order_of(&t); j++)
             for (ptrdiff_t i = 0; i < order_of(&t); i++)
                 if (i != j)
-                    set_entry(&t, "a", i, j, round % 4 == 0 && random_between(0, 1) ? (number){0, 0} : (number){random_fraction(), random_fraction()});
+                    set_entry(&t, "a", i, j,
+                              round % 4 == 0 && random_between(0, 1)
+                                  ? (number){0, 0}
+                                  : (number){random_fraction(), random_fraction()});
         run_quietly(&t);
         run_peer(&t);
         expect_the_peers(&t, 256);
@@ -389,11 +404,13 @@ static void a_given_norm_may_be_0_but_not_negative(void **state) {
 }
 
 static void the_one_norm_may_be_spelled_with_a_digit(void **state) {
-    typedef void gecon(const char *, const int *, const double *, const int *, const double *, double *, double *, int *, int *);
+    typedef void gecon(const char *, const int *, const double *, const int *, const double *, double *,
+                       double *, int *, int *);
     const double factors[] = {1, 0, 0, 0, 1, 0, 3, 4, 1}, norm = 1;
     double rcond = 0, work[12];
     int integers[3], info = -1;
-    ((gecon *)function_in(BRISKBLAS, "%s_", "dgecon"))("1", &(int){3}, factors, &(int){3}, &norm, &rcond, work, integers, &info);
+    ((gecon *)function_in(BRISKBLAS, "%s_", "dgecon"))("1", &(int){3}, factors, &(int){3}, &norm, &rcond,
+                                                       work, integers, &info);
     assert_true(info == 0 && rcond == 1.0 / 8);
 }
 

@@ -42,7 +42,9 @@ static void calls_fit_a_small_stack(void **state) {
 }
 
 #if !IS_SANITIZED && !IS_EMULATED
-static void *function_of_pending(void) { return function_in(BRISKBLAS, pending.through->pattern, pending.ours.row->name); }
+static void *function_of_pending(void) {
+    return function_in(BRISKBLAS, pending.through->pattern, pending.ours.row->name);
+}
 
 /* On a new thread, which has no scratch memory yet. */
 static void *run_without_memory(void *unused) {
@@ -150,8 +152,10 @@ int main(void) {
     const struct CMUnitTest traced[] = {cmocka_unit_test(large_calls_are_ours_where_that_has_been_timed)};
     open_briskblas();
     require_requested_isa();
-    if (strncmp(brisk_isa(), "avx", 3) == 0) /* an OpenBLAS that did not know the processor would get nothing */
+    if (strncmp(brisk_isa(), "avx", 3) ==
+        0) /* an OpenBLAS that did not know the processor would get nothing */
         setenv("OPENBLAS_CORETYPE", "Haswell", 1);
     open_peers();
-    return is_tracing() ? cmocka_run_group_tests(traced, NULL, NULL) : cmocka_run_group_tests(tests, NULL, NULL);
+    return is_tracing() ? cmocka_run_group_tests(traced, NULL, NULL)
+                        : cmocka_run_group_tests(tests, NULL, NULL);
 }

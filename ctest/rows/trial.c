@@ -66,8 +66,8 @@ static void draw_arguments(row_call *c, size_range sizes) {
     draw_steps(c);
 }
 
-/* Triangles and factors get a dominant diagonal, so that solving with them cannot overflow. That of a Cholesky
-   factor is real. */
+/* Triangles and factors get a dominant diagonal, so that solving with them cannot overflow. That of a
+   Cholesky factor is real. */
 static void draw_elements(const routine_row *row, operand x, bool is_first) {
     const element_type type = row->type;
     const bool is_dominant = x.part || (is_first && takes_factors(row)),
@@ -75,7 +75,8 @@ static void draw_elements(const routine_row *row, operand x, bool is_first) {
     const double scale = is_dominant ? 0.5 / (double)larger(x.view.rows, 1) : 1;
     FOR_EACH_ELEMENT (x, i, j) {
         if (is_dominant && i == j)
-            store_number(type, address_in(x.view, i, j), 2 + random_real(), has_real_diagonal ? 0 : random_real());
+            store_number(type, address_in(x.view, i, j), 2 + random_real(),
+                         has_real_diagonal ? 0 : random_real());
         else
             store_number(type, address_in(x.view, i, j), scale * random_real(), scale * random_real());
     }
@@ -180,8 +181,8 @@ verdict judge_trial(trial *t) {
         row->describe(&arrivals[side], x[side]);
     for (int i = 0; i < row->count; i++) {
         const bool differs = is_written(kind_at(row, i));
-        all[i] = (evidence){type_of_argument(kind_at(row, i), row->type), x[0][i].part, x[0][i].view, x[differs ? 1 : 0][i].view,
-                            x[differs ? 2 : 0][i].view};
+        all[i] = (evidence){type_of_argument(kind_at(row, i), row->type), x[0][i].part, x[0][i].view,
+                            x[differs ? 1 : 0][i].view, x[differs ? 2 : 0][i].view};
     }
     return row->judge(&arrivals[1], all);
 }

@@ -9,13 +9,15 @@ char *brisk_room_for(element_type type, const matrix_view *a) {
     return brisk_modest_scratch(larger(room_bytes(type, a->rows, a->cols), SMALL_ROOM_BYTES));
 }
 
-bool brisk_leaves_to_lapack(call_site *site, bool is_small, tuned_route route, element_type type, ptrdiff_t work) {
+bool brisk_leaves_to_lapack(call_site *site, bool is_small, tuned_route route, element_type type,
+                            ptrdiff_t work) {
     if (is_small)
         return brisk_forwards(site, BEATS_NONE);
     /* A LAPACK that the program has loaded is still found, for what is unusual. */
     if (brisk_settings()->has_no_fallback && site->forced == ROUTE_AUTO)
         return false;
-    const int threads = route == TUNED_GECON ? brisk_threads_for(work / 4 * bytes_of(type), SERIAL_BYTES) : brisk_threads_for_work(type, work);
+    const int threads = route == TUNED_GECON ? brisk_threads_for(work / 4 * bytes_of(type), SERIAL_BYTES)
+                                             : brisk_threads_for_work(type, work);
     return forwards_large(site, &(large_call){route, type, work, threads, BEATS_OPENBLAS});
 }
 
@@ -29,7 +31,8 @@ bool brisk_is_ordinary_triangle(element_type type, matrix_view a, bool is_lower)
     return is_ordinary;
 }
 
-void brisk_apply_factor(element_type type, factor_use use, const factored_matrix *f, bool is_upper, matrix_view x) {
+void brisk_apply_factor(element_type type, factor_use use, const factored_matrix *f, bool is_upper,
+                        matrix_view x) {
     triangle_problem p = {triangle_of_factor(type, f, is_upper),
                           address_in(x, is_upper ? x.rows - 1 : 0, 0),
                           is_upper ? -x.down : x.down,
@@ -41,15 +44,18 @@ void brisk_apply_factor(element_type type, factor_use use, const factored_matrix
 }
 
 static gemm_terms terms_of(element_type type, float sign, matrix_view c, matrix_view a, matrix_view b) {
-    return (gemm_terms){a.cols,   a.down, a.across, b.down, b.across, c.across, real_scalar(type, sign), one_of(type), 0};
+    return (gemm_terms){a.cols,       a.down, a.across, b.down, b.across, c.across, real_scalar(type, sign),
+                        one_of(type), 0};
 }
 
 void brisk_subtract_product(element_type type, matrix_view c, matrix_view a, matrix_view b) {
     if (c.rows > 0 && a.cols > 0)
-        brisk_gemm(type, &(gemm_problem){terms_of(type, -1, c, a, b), c.rows, c.cols, a.data, b.data, c.data}, NULL);
+        brisk_gemm(type, &(gemm_problem){terms_of(type, -1, c, a, b), c.rows, c.cols, a.data, b.data, c.data},
+                   NULL);
 }
 
-void brisk_add_square(element_type type, float sign, matrix_view c, bool is_lower, matrix_view a, bool turns) {
+void brisk_add_square(element_type type, float sign, matrix_view c, bool is_lower, matrix_view a,
+                      bool turns) {
     const bool is_complex = type != real_type_of(type);
     const matrix_view left = turns ? transpose_of(a) : a;
     rank_update p = {.products = {{terms_of(type, sign, c, left, transpose_of(left)), a.data, a.data}},

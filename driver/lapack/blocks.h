@@ -11,10 +11,13 @@ enum { SMALL_ROOM_BYTES = 288 << 10 };
 char *brisk_room_for(element_type type, const matrix_view *a);
 
 /* Whether a call that the short path has declined goes to site->function. A small one was unusual. */
-bool brisk_leaves_to_lapack(call_site *site, bool is_small, tuned_route route, element_type type, ptrdiff_t work);
+bool brisk_leaves_to_lapack(call_site *site, bool is_small, tuned_route route, element_type type,
+                            ptrdiff_t work);
 
 /* The multiply-adds of a solve, for brisk_leaves_to_lapack. */
-INLINE ptrdiff_t work_of_solve(ptrdiff_t n, ptrdiff_t sides) { return capped_product(capped_product(n, n), sides); }
+INLINE ptrdiff_t work_of_solve(ptrdiff_t n, ptrdiff_t sides) {
+    return capped_product(capped_product(n, n), sides);
+}
 
 /* Whether no entry of the triangle, beside its diagonal, is NaN or near overflow. */
 bool brisk_is_ordinary_triangle(element_type type, matrix_view a, bool is_lower);
@@ -37,7 +40,8 @@ typedef enum { MULTIPLY, MULTIPLY_AND_NEGATE, SOLVE } factor_use;
 
 /* Applies the lower or the upper factor to the columns of x, whose rows may be contiguous instead. To apply
    one from the right, turn both. */
-void brisk_apply_factor(element_type type, factor_use use, const factored_matrix *f, bool is_upper, matrix_view x);
+void brisk_apply_factor(element_type type, factor_use use, const factored_matrix *f, bool is_upper,
+                        matrix_view x);
 
 /* C -= A B */
 void brisk_subtract_product(element_type type, matrix_view c, matrix_view a, matrix_view b);

@@ -2,7 +2,7 @@
 #include "driver/lapack/blocks.h"
 
 static ptrdiff_t by_kernel(element_type type, const cholesky_problem *p) {
-    if (p->a.rows <= TINY_ORDER)
+    if (is_tiny_order(type, p->a.rows))
         return kernels_of(type)->tiny_cholesky(p);
     char *const room = p->a.rows <= TRIANGLE_MOST_SIZE ? brisk_room_for(type, &p->a) : NULL;
     return room ? kernels_of(type)->cholesky(p, room) : DECLINED;
@@ -18,13 +18,15 @@ ptrdiff_t brisk_small_cholesky(element_type type, const cholesky_problem *p) {
 
 // NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the size
 static ptrdiff_t by_halves(element_type type, matrix_view a, bool is_lower) {
-    ptrdiff_t info = by_kernel(type, &(cholesky_problem){.a = a, .is_lower = is_lower, .has_no_lapack = true});
+    ptrdiff_t info =
+        by_kernel(type, &(cholesky_problem){.a = a, .is_lower = is_lower, .has_no_lapack = true});
     if (info != DECLINED)
         return info;
     const halves h = halves_of(a, is_lower);
     if ((info = by_halves(type, h.first, is_lower)))
         return info;
-    const factored_matrix f = changed_factors(cholesky_factors(h.first, is_lower), is_lower ? FACTOR_CONJUGATED : 0);
+    const factored_matrix f =
+        changed_factors(cholesky_factors(h.first, is_lower), is_lower ? FACTOR_CONJUGATED : 0);
     brisk_apply_factor(type, SOLVE, &f, false, is_lower ? transpose_of(h.beside) : h.beside);
     brisk_add_square(type, -1, h.second, is_lower, h.beside, !is_lower);
     info = by_halves(type, h.second, is_lower);
@@ -48,7 +50,8 @@ route_id brisk_run_cholesky(element_type type, const cholesky_problem *p, ptrdif
     *info = 0;
     if (n == 0)
         return ROUTE_TRIVIAL;
-    if (brisk_leaves_to_lapack(site, is_small(type, p), TUNED_POTRF, type, work_of_solve(n, n / 6 + p->b.cols)))
+    if (brisk_leaves_to_lapack(site, is_small(type, p), TUNED_POTRF, type,
+                               work_of_solve(n, n / 6 + p->b.cols)))
         return ROUTE_FALLBACK;
     *info = by_kernel(type, &(cholesky_problem){.a = p->a, .is_lower = p->is_lower});
     if (*info == DECLINED) {

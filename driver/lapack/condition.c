@@ -23,7 +23,8 @@ ptrdiff_t brisk_small_condition(element_type type, const condition_problem *p) {
     return is_small_call(type, p->factors.n, 1) ? quietly(type, p) : DECLINED;
 }
 
-route_id brisk_run_condition(element_type type, const condition_problem *p, ptrdiff_t *info, call_site *site) {
+route_id brisk_run_condition(element_type type, const condition_problem *p, ptrdiff_t *info,
+                             call_site *site) {
     const ptrdiff_t n = p->factors.n;
     const bool is_small = is_small_call(type, n, 1);
     *info = 0;

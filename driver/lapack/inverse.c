@@ -2,7 +2,7 @@
 #include "driver/lapack/blocks.h"
 
 static ptrdiff_t by_kernel(element_type type, const inverse_problem *p) {
-    if (p->a.rows <= TINY_ORDER) {
+    if (is_tiny_order(type, p->a.rows)) {
         kernels_of(type)->tiny_inverse(p);
         return 0;
     }
@@ -15,13 +15,17 @@ ptrdiff_t brisk_small_inverse(element_type type, const inverse_problem *p) {
 }
 
 static inverse_problem part_of(const inverse_problem *p, inverse_job job, matrix_view a) {
-    return (inverse_problem){
-        .a = a, .job = job, .is_lower = p->is_lower, .has_unit_diagonal = p->has_unit_diagonal, .has_no_lapack = true};
+    return (inverse_problem){.a = a,
+                             .job = job,
+                             .is_lower = p->is_lower,
+                             .has_unit_diagonal = p->has_unit_diagonal,
+                             .has_no_lapack = true};
 }
 
 static void apply(element_type type, factor_use use, const inverse_problem *p, matrix_view t, unsigned change,
                   matrix_view x) {
-    const factored_matrix f = changed_factors(triangular_factors(t, p->is_lower, p->has_unit_diagonal), change);
+    const factored_matrix f =
+        changed_factors(triangular_factors(t, p->is_lower, p->has_unit_diagonal), change);
     brisk_apply_factor(type, use, &f, f.upper, x);
 }
 
@@ -60,20 +64,23 @@ static void exchange_columns(element_type type, matrix_view a, ptrdiff_t j, ptrd
 /* Solves X L = the inverse of U, from the last columns back. Those of L make way, into the workspace. */
 static void finish_lu(element_type type, const inverse_problem *p) {
     const matrix_view a = p->a;
-    const ptrdiff_t n = a.rows, bytes = bytes_of(type), width = smaller(p->work_length / n, 2 * TRIANGLE_MOST_SIZE);
+    const ptrdiff_t n = a.rows, bytes = bytes_of(type),
+                    width = smaller(p->work_length / n, 2 * TRIANGLE_MOST_SIZE);
     const matrix_view work = {p->work, n, width, bytes, n * bytes};
     for (ptrdiff_t end = n, first; end > 0; end = first) {
         first = larger(end - width, 0);
         const ptrdiff_t cols = end - first;
         for (ptrdiff_t j = first; j < smaller(end, n - 1); j++) {
-            memcpy(address_in(work, j + 1, j - first), address_in(a, j + 1, j), (size_t)((n - j - 1) * bytes));
+            memcpy(address_in(work, j + 1, j - first), address_in(a, j + 1, j),
+                   (size_t)((n - j - 1) * bytes));
             memset(address_in(a, j + 1, j), 0, (size_t)((n - j - 1) * bytes));
         }
         const matrix_view x = submatrix_of(a, 0, first, n, cols);
-        const factored_matrix l =
-            changed_factors(triangular_factors(submatrix_of(work, first, 0, cols, cols), true, true), FACTOR_TURNED);
+        const factored_matrix l = changed_factors(
+            triangular_factors(submatrix_of(work, first, 0, cols, cols), true, true), FACTOR_TURNED);
         if (end < n)
-            brisk_subtract_product(type, x, submatrix_of(a, 0, end, n, n - end), submatrix_of(work, end, 0, n - end, cols));
+            brisk_subtract_product(type, x, submatrix_of(a, 0, end, n, n - end),
+                                   submatrix_of(work, end, 0, n - end, cols));
         if (cols > 1)
             brisk_apply_factor(type, SOLVE, &l, true, transpose_of(x));
     }

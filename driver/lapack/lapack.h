@@ -25,7 +25,7 @@ route_id brisk_run_lu(element_type type, const lu_problem *p, ptrdiff_t *info, c
 
 ptrdiff_t brisk_small_cholesky(element_type type, const cholesky_problem *p);
 INLINE ptrdiff_t cholesky_if_small(element_type type, const cholesky_problem *p) {
-    return LIKELY(are_within(TINY_ORDER, p->a.rows, 1) && p->b.cols <= LU_SMALL_ORDER)
+    return LIKELY(is_tiny_order(type, p->a.rows) && p->b.cols <= LU_SMALL_ORDER)
                ? kernels_of(type)->tiny_cholesky(p)
                : brisk_small_cholesky(type, p);
 }
@@ -40,14 +40,15 @@ INLINE ptrdiff_t solve_if_small(element_type type, const solve_problem *p) {
     const ptrdiff_t n = p->factors.n;
     if (!LIKELY(is_direct_triangle(type, n, p->b.cols)))
         return DECLINED;
-    (is_narrow_solve(type, n, p->b.cols) ? kernels_of(type)->narrow_solve : kernels_of(type)->solve)(&p->factors, &p->b);
+    (is_narrow_solve(type, n, p->b.cols) ? kernels_of(type)->narrow_solve
+                                         : kernels_of(type)->solve)(&p->factors, &p->b);
     return 0;
 }
 route_id brisk_run_solve(element_type type, const solve_problem *p, ptrdiff_t *info, call_site *site);
 
 ptrdiff_t brisk_small_inverse(element_type type, const inverse_problem *p);
 INLINE ptrdiff_t inverse_if_small(element_type type, const inverse_problem *p) {
-    if (!LIKELY(are_within(TINY_ORDER, p->a.rows, 1)))
+    if (!LIKELY(is_tiny_order(type, p->a.rows)))
         return brisk_small_inverse(type, p);
     kernels_of(type)->tiny_inverse(p);
     return 0;

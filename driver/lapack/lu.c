@@ -23,20 +23,28 @@ static solve_problem rest_of(const lu_problem *p, ptrdiff_t info) {
     return rest;
 }
 
-/* Up to so many columns are factored where they lie, if they are long enough to hide each one's calls. */
-enum { THIN_COLS = 8, THIN_BYTES_PER_COL = 512 };
+/* So many columns are never halved. Twice as many are not while they stay in L2. */
+enum { THIN_COLS = 8 };
+
+/* Whether they are best factored where they lie, being long enough to hide each one's calls. */
+static bool is_thin(element_type type, const matrix_view *a) {
+    enum { VECTORS_PER_COL = 8 };
+    return a->rows > (a->cols + 1) * VECTORS_PER_COL * brisk_gemm_shortcuts[type].kernels->lanes &&
+           a->cols <= (room_bytes(type, a->rows, a->cols) <= SMALL_ROOM_BYTES ? 2 * THIN_COLS : THIN_COLS);
+}
 
 static ptrdiff_t by_kernel(element_type type, const lu_problem *p) {
     if (are_within(LU_SMALL_ORDER, p->a.rows, p->a.cols))
         return kernels_of(type)->small_lu(p);
-    if (p->a.cols <= THIN_COLS && p->a.rows * bytes_of(type) > (p->a.cols + 1) * THIN_BYTES_PER_COL)
+    if (is_thin(type, &p->a))
         return kernels_of(type)->lu_in_place(p);
     char *const room = brisk_room_for(type, &p->a);
     return room ? kernels_of(type)->lu(p, room) : DECLINED;
 }
 
 static bool is_small(element_type type, const lu_problem *p) {
-    return is_direct_call(type, p->a.rows, p->a.cols) && (p->b.cols == 0 || is_direct_call(type, p->b.rows, p->b.cols));
+    return is_direct_call(type, p->a.rows, p->a.cols) &&
+           (p->b.cols == 0 || is_direct_call(type, p->b.rows, p->b.cols));
 }
 
 ptrdiff_t brisk_small_lu(element_type type, const lu_problem *p) {
@@ -68,8 +76,8 @@ static ptrdiff_t by_halves(element_type type, matrix_view a, pivot_list pivots) 
     kernels->exchange_rows(&top, pivots, 0, half);
     brisk_solve_in_blocks(type, &right);
     brisk_subtract_product(type, corner, submatrix_of(a, half, 0, below, half), top);
-    const ptrdiff_t later_info =
-        by_halves(type, corner, (pivot_list){(char *)pivots.data + half * (pivots.is_wide ? 8 : 4), pivots.is_wide});
+    const ptrdiff_t later_info = by_halves(
+        type, corner, (pivot_list){(char *)pivots.data + half * (pivots.is_wide ? 8 : 4), pivots.is_wide});
     for (ptrdiff_t k = half; k < a.cols; k++)
         set_pivot(pivots, k, pivot_at(pivots, k) + half);
     kernels->exchange_rows(&left, pivots, half, a.cols);
@@ -84,8 +92,9 @@ route_id brisk_run_lu(element_type type, const lu_problem *p, ptrdiff_t *info, c
         return ROUTE_TRIVIAL;
     const ptrdiff_t work = work_of_solve(steps, (larger(m, p->a.cols) - steps / 3) / 2 + p->b.cols);
     /* OpenBLAS's gesv fails to factor A when B has no columns. */
-    if (p->b.rows > 0 && p->b.cols == 0 ? brisk_forwards(site, BEATS_OPENBLAS)
-                                        : brisk_leaves_to_lapack(site, is_small(type, p), TUNED_GETRF, type, work))
+    if (p->b.rows > 0 && p->b.cols == 0
+            ? brisk_forwards(site, BEATS_OPENBLAS)
+            : brisk_leaves_to_lapack(site, is_small(type, p), TUNED_GETRF, type, work))
         return ROUTE_FALLBACK;
     /* The short path has not seen the small matrix of a large call. */
     const bool is_untried = !is_small(type, p) && is_direct_call(type, m, steps);

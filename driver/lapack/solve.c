@@ -12,7 +12,8 @@ static void solve_part(const void *context, ptrdiff_t index) {
     const division *d = context;
     const matrix_view b = d->whole->b;
     const ptrdiff_t first = b.cols * index / d->parts, end = b.cols * (index + 1) / d->parts;
-    kernels_of(d->type)->solve(&d->whole->factors, (matrix_view[]){submatrix_of(b, 0, first, b.rows, end - first)});
+    kernels_of(d->type)->solve(&d->whole->factors,
+                               (matrix_view[]){submatrix_of(b, 0, first, b.rows, end - first)});
 }
 
 /* trsm's tiles would have most lanes idle. */
@@ -23,7 +24,8 @@ static void solve_with_factor(element_type type, const solve_problem *p, bool is
         brisk_apply_factor(type, SOLVE, &p->factors, is_upper, p->b);
     for (ptrdiff_t j = 0; j < p->b.cols && p->b.cols <= FEW_SIDES; j++)
         brisk_half(TUNED_TRSV, type,
-                   (half_problem[]){half_of_factor(type, &p->factors, is_upper, address_in(p->b, 0, j))}, NULL);
+                   (half_problem[]){half_of_factor(type, &p->factors, is_upper, address_in(p->b, 0, j))},
+                   NULL);
 }
 
 void brisk_solve_in_blocks(element_type type, const solve_problem *p) {

@@ -80,8 +80,8 @@ brisk_status brisk_host_solve(backend *self, const solve_job *job, ptrdiff_t *ze
         return BRISK_BAD_SHAPE;
     }
     const brisk_dtype type = job->factors.type;
-    private_system s = {blas_type(type), job->solution.cols, job->solution.rows, job->factors.data,
-                        job->solution.data, NULL};
+    private_system s = {blas_type(type),   job->solution.cols, job->solution.rows,
+                        job->factors.data, job->solution.data, NULL};
     int32_t *pivots = self->borrow(self, s.n * (ptrdiff_t)sizeof *pivots);
     if (!pivots)
         return BRISK_NO_MEMORY;

@@ -1,7 +1,7 @@
-/* What the judges of LAPACK's routines share. Rounding can decide between two pivots, and then two right answers
-   have nothing in common. So each library's answer is put back into the problem, and must leave a small
-   residual. The other library is held to account only on tame input: some overflow in the reciprocal of a tiny
-   pivot. */
+/* What the judges of LAPACK's routines share. Rounding can decide between two pivots, and then two right
+   answers have nothing in common. So each library's answer is put back into the problem, and must leave a
+   small residual. The other library is held to account only on tame input: some overflow in the reciprocal of
+   a tiny pivot. */
 #ifndef BRISK_OBSERVE_FACTORS_H
 #define BRISK_OBSERVE_FACTORS_H
 
@@ -42,7 +42,8 @@ static inline verdict verdict_at(const evidence *e, place fault) {
 }
 
 /* Entry (i, j) of one factor, within its triangle. */
-static inline number factor_entry(element_type type, const factored_matrix *f, bool is_upper, ptrdiff_t i, ptrdiff_t j) {
+static inline number factor_entry(element_type type, const factored_matrix *f, bool is_upper, ptrdiff_t i,
+                                  ptrdiff_t j) {
     const unsigned factor = is_upper ? f->upper : f->lower;
     if (!factor || (i == j && factor & FACTOR_UNIT))
         return (number){i == j, 0};

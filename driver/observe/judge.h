@@ -68,13 +68,15 @@ verdict brisk_judge_cholesky(const evidence *a, const evidence *info);
 /* In these, `form` says how the factors are made of what is stored. They are taken from the evidence. */
 
 /* Each library has used its factors to replace B by a solution, unless its info is positive. */
-verdict brisk_judge_solution(factored_matrix form, const evidence *a, const evidence *pivots, const evidence *b,
-                             const evidence *info);
+verdict brisk_judge_solution(factored_matrix form, const evidence *a, const evidence *pivots,
+                             const evidence *b, const evidence *info);
 
 /* Factors have been replaced by the inverse of their product, unless they are singular. */
-verdict brisk_judge_inverse(factored_matrix form, const evidence *a, const evidence *pivots, const evidence *info);
+verdict brisk_judge_inverse(factored_matrix form, const evidence *a, const evidence *pivots,
+                            const evidence *info);
 
 /* The result estimates the reciprocal of the factors' condition. `norm` is as in a condition_problem. */
-verdict brisk_judge_condition(factored_matrix f, const char *norm, const evidence *result, const evidence *info);
+verdict brisk_judge_condition(factored_matrix f, const char *norm, const evidence *result,
+                              const evidence *info);
 
 #endif

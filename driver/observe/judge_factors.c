@@ -62,11 +62,12 @@ verdict brisk_judge_lu(evidence a, evidence pivots, evidence info) {
     return verdict_at(&a, fault);
 }
 
-/* The rows of L above a bad minor must restore A, and that minor's pivot must not be clearly positive. The pivot
-   is found again, since libraries leave different things in its place. */
+/* The rows of L above a bad minor must restore A, and that minor's pivot must not be clearly positive. The
+   pivot is found again, since libraries leave different things in its place. */
 static place fault_in_cholesky(const evidence *a, matrix_view factor, ptrdiff_t info) {
     const bool is_lower = a->part & PART_LOWER;
-    const matrix_view given = is_lower ? a->before : transpose_of(a->before), l = is_lower ? factor : transpose_of(factor);
+    const matrix_view given = is_lower ? a->before : transpose_of(a->before),
+                      l = is_lower ? factor : transpose_of(factor);
     if (info < 0 || info > l.rows)
         return (place){0, 0};
     for (ptrdiff_t i = 0; i < (info ? info : l.rows); i++) {
@@ -75,14 +76,17 @@ static place fault_in_cholesky(const evidence *a, matrix_view factor, ptrdiff_t 
             number sum = {0, 0}, entry = number_in(a->type, given, i, j);
             double size = 0;
             for (ptrdiff_t k = 0; k < j + !is_bad_pivot; k++) {
-                sum = plus_product(sum, number_in(a->type, l, i, k), conjugate_of(number_in(a->type, l, j, k)));
+                sum =
+                    plus_product(sum, number_in(a->type, l, i, k), conjugate_of(number_in(a->type, l, j, k)));
                 size += size_of(number_in(a->type, l, i, k)) * size_of(number_in(a->type, l, j, k));
             }
             entry.im = i == j ? 0 : entry.im;
             const double residual = is_bad_pivot ? entry.re - sum.re : size_of(minus(sum, entry));
             if (!isfinite(size) || !isfinite(residual))
-                return is_tame(a->type, a->before, a->part) ? (place){is_lower ? i : j, is_lower ? j : i} : NOWHERE;
-            if (residual > allowance(a->type, j, size) || (i == j && !is_bad_pivot && !(number_in(a->type, l, i, i).re > 0)))
+                return is_tame(a->type, a->before, a->part) ? (place){is_lower ? i : j, is_lower ? j : i}
+                                                            : NOWHERE;
+            if (residual > allowance(a->type, j, size) ||
+                (i == j && !is_bad_pivot && !(number_in(a->type, l, i, i).re > 0)))
                 return (place){is_lower ? i : j, is_lower ? j : i};
         }
     }

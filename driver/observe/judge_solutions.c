@@ -19,7 +19,8 @@ typedef struct {
 static factored_matrix stored_in(factored_matrix form, matrix_view a, const matrix_view *pivots) {
     form.a = a.data;
     form.across = a.across;
-    form.pivots = pivots ? (pivot_list){pivots->data, pivots->down == sizeof(int64_t)} : (pivot_list){NULL, false};
+    form.pivots =
+        pivots ? (pivot_list){pivots->data, pivots->down == sizeof(int64_t)} : (pivot_list){NULL, false};
     return form;
 }
 
@@ -44,7 +45,8 @@ static void multiply(const workbench *w) {
             traced sum = {{0, 0}, 0};
             for (ptrdiff_t k = is_upper ? i : 0; k < (is_upper ? n : i + 1); k++) {
                 const number entry = factor_entry(w->type, &w->f, is_upper, i, k);
-                sum = (traced){plus_product(sum.x, entry, w->column[k].x), sum.size + size_of(entry) * w->column[k].size};
+                sum = (traced){plus_product(sum.x, entry, w->column[k].x),
+                               sum.size + size_of(entry) * w->column[k].size};
             }
             w->column[i] = sum;
         }
@@ -64,7 +66,8 @@ static void solve(const workbench *w) {
                 sum = plus_product(sum, factor_entry(w->type, &w->f, is_upper, i, k), w->column[k].x);
             const number pivot = factor_entry(w->type, &w->f, is_upper, i, i);
             const double modulus = modulus_of(pivot);
-            sum = plus_product((number){0, 0}, minus(w->column[i].x, sum), (number){pivot.re / modulus, -pivot.im / modulus});
+            sum = plus_product((number){0, 0}, minus(w->column[i].x, sum),
+                               (number){pivot.re / modulus, -pivot.im / modulus});
             w->column[i].x = (number){sum.re / modulus, sum.im / modulus};
         }
     }
@@ -112,8 +115,8 @@ static bool may_overflow(const workbench *w, const evidence *a, const evidence *
     if (!exchanges_last(&w->f))
         exchange(w, false);
     solve(w);
-    return !(sum_of_moduli(w) < (is_single(w->type) ? 0x1p64 : 0x1p512)) || !is_tame(a->type, a->before, a->part) ||
-           !is_tame(b->type, b->before, 0);
+    return !(sum_of_moduli(w) < (is_single(w->type) ? 0x1p64 : 0x1p512)) ||
+           !is_tame(a->type, a->before, a->part) || !is_tame(b->type, b->before, 0);
 }
 
 /* An equation's error is a small multiple of its row of |L| |U| |x|. */
@@ -129,21 +132,25 @@ static place fault_in_solution(const workbench *w, const evidence *a, const evid
                     break;
                 return (place){i, j};
             }
-            if (size_of(minus(sum.x, number_in(w->type, b->before, i, j))) > allowance(w->type, 2 * x.rows, sum.size))
+            if (size_of(minus(sum.x, number_in(w->type, b->before, i, j))) >
+                allowance(w->type, 2 * x.rows, sum.size))
                 return (place){i, j};
         }
     }
     return NOWHERE;
 }
 
-verdict brisk_judge_solution(factored_matrix form, const evidence *a, const evidence *pivots, const evidence *b,
-                             const evidence *info) {
-    workbench w = {a->type, stored_in(form, a->ours, pivots ? &pivots->ours : NULL), calloc((size_t)form.n + 1, sizeof(traced))};
+verdict brisk_judge_solution(factored_matrix form, const evidence *a, const evidence *pivots,
+                             const evidence *b, const evidence *info) {
+    workbench w = {a->type, stored_in(form, a->ours, pivots ? &pivots->ours : NULL),
+                   calloc((size_t)form.n + 1, sizeof(traced))};
     if (!w.column)
         return (verdict){.kind = UNCHECKED};
-    place fault = integer_in(info->ours, 0) != 0 ? first_change(b, b->ours) : fault_in_solution(&w, a, b, b->ours);
+    place fault =
+        integer_in(info->ours, 0) != 0 ? first_change(b, b->ours) : fault_in_solution(&w, a, b, b->ours);
     const bool has_factored = a->before.data != a->ours.data; /* and then that judge has seen to info */
-    if (!has_factored && integer_in(info->ours, 0) != (form.lower && form.upper ? 0 : first_zero_on_diagonal(&w)))
+    if (!has_factored &&
+        integer_in(info->ours, 0) != (form.lower && form.upper ? 0 : first_zero_on_diagonal(&w)))
         fault = (place){0, 0};
     w.f = stored_in(form, a->theirs, pivots ? &pivots->theirs : NULL);
     if (fault.i < 0 && integer_in(info->theirs, 0) == 0 && is_tame(a->type, a->before, a->part))
@@ -167,7 +174,8 @@ static place fault_in_residual(workbench w, const evidence *a, matrix_view x, bo
     w.f = changed_factors(w.f, turns ? FACTOR_TURNED : 0);
     for (ptrdiff_t j = 0; j < x.rows; j++) {
         for (ptrdiff_t i = 0; i < x.rows; i++)
-            w.column[i] = traced_of(w.type, turns ? entry_of_inverse(a, x, j, i) : entry_of_inverse(a, x, i, j));
+            w.column[i] =
+                traced_of(w.type, turns ? entry_of_inverse(a, x, j, i) : entry_of_inverse(a, x, i, j));
         multiply(&w);
         for (ptrdiff_t i = 0; i < x.rows; i++) {
             const double residual = size_of(minus(w.column[i].x, (number){i == j, 0}));
@@ -182,7 +190,9 @@ static place fault_in_residual(workbench w, const evidence *a, matrix_view x, bo
         largest += sum_of_moduli(&w);
     }
     if (!isfinite(worst))
-        return largest < (is_single(w.type) ? 0x1p64 : 0x1p512) && is_tame(a->type, a->before, a->part) ? where : NOWHERE;
+        return largest < (is_single(w.type) ? 0x1p64 : 0x1p512) && is_tame(a->type, a->before, a->part)
+                   ? where
+                   : NOWHERE;
     /* A product of two inverses has the residual of one, times the condition of the other. */
     most *= a->part & PART_MIRRORED ? __builtin_sqrt(most) : 1;
     return worst <= allowance(w.type, 2 * x.rows, most) ? NOWHERE : where;
@@ -193,7 +203,8 @@ static place fault_in_inverse(const workbench *w, const evidence *a, matrix_view
     return fault_in_residual(*w, a, x, true).i < 0 ? NOWHERE : fault_in_residual(*w, a, x, false);
 }
 
-verdict brisk_judge_inverse(factored_matrix form, const evidence *a, const evidence *pivots, const evidence *info) {
+verdict brisk_judge_inverse(factored_matrix form, const evidence *a, const evidence *pivots,
+                            const evidence *info) {
     const workbench w = {a->type, stored_in(form, a->before, pivots ? &pivots->before : NULL),
                          calloc((size_t)form.n + 1, sizeof(traced))};
     if (!w.column)
@@ -231,7 +242,8 @@ static bool is_attained(const workbench *w, double norm, double estimate) {
     for (ptrdiff_t j = 0; j <= n; j++) {
         set_unit_column(w, j);
         for (ptrdiff_t i = 0; i < n && j == n; i++)
-            w->column[i].x.re = (i % 2 ? -2 : 2) * (1 + (double)i / (double)larger(n - 1, 1)) / (double)(3 * n);
+            w->column[i].x.re =
+                (i % 2 ? -2 : 2) * (1 + (double)i / (double)larger(n - 1, 1)) / (double)(3 * n);
         solve(w);
         if (is_near(w->type, n, 1 / sum_of_moduli(w) / norm, estimate))
             return true;
@@ -241,8 +253,10 @@ static bool is_attained(const workbench *w, double norm, double estimate) {
 
 /* The reciprocal of a condition number is wrong by a few rounding errors of 1. Beyond that, rounding may have
    led the two searches to different vectors. */
-verdict brisk_judge_condition(factored_matrix f, const char *norm, const evidence *result, const evidence *info) {
-    const double ours = number_in(result->type, result->ours, 0, 0).re, theirs = number_in(result->type, result->theirs, 0, 0).re;
+verdict brisk_judge_condition(factored_matrix f, const char *norm, const evidence *result,
+                              const evidence *info) {
+    const double ours = number_in(result->type, result->ours, 0, 0).re,
+                 theirs = number_in(result->type, result->theirs, 0, 0).re;
     bool agrees = is_near(result->type, f.n, ours, theirs) || (isnan(ours) && isnan(theirs));
     if (!agrees) {
         const workbench w = {info->type, f, calloc((size_t)f.n + 1, sizeof(traced))};

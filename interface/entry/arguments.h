@@ -24,14 +24,14 @@ typedef enum {
     KIND_REAL_SCALAR,
     KIND_BETA, /* a scalar which, if 0, says that the updated array is not read */
     KIND_REAL_BETA,
-    KIND_GIVEN_NORM, /* a real that is not negative */
-    KIND_INPUT,   /* rows, cols, and optionally the part of them: see part_of_flags */
+    KIND_GIVEN_NORM,   /* a real that is not negative */
+    KIND_INPUT,        /* rows, cols, and optionally the part of them: see part_of_flags */
     KIND_GIVEN_PIVOTS, /* rows, 1: an input of integers */
-    KIND_WORK,    /* rows, 1: elements that hold no input and no result */
-    KIND_OUTPUT,  /* as an input, but written and not read */
-    KIND_UPDATED, /* likewise; read and written */
-    KIND_REAL_OUTPUT, /* 1, 1 */
-    KIND_PIVOTS,  /* rows, 1: an output of integers */
+    KIND_WORK,         /* rows, 1: elements that hold no input and no result */
+    KIND_OUTPUT,       /* as an input, but written and not read */
+    KIND_UPDATED,      /* likewise; read and written */
+    KIND_REAL_OUTPUT,  /* 1, 1 */
+    KIND_PIVOTS,       /* rows, 1: an output of integers */
     KIND_INFO,
 } argument_kind;
 
@@ -47,8 +47,8 @@ enum { WORKSPACE_QUERY = -1 };
 
 /* Of such an argument, in a routine of that type. */
 INLINE element_type type_of_argument(argument_kind kind, element_type type) {
-    const bool is_real =
-        kind == KIND_REAL_SCALAR || kind == KIND_REAL_BETA || kind == KIND_GIVEN_NORM || kind == KIND_REAL_OUTPUT;
+    const bool is_real = kind == KIND_REAL_SCALAR || kind == KIND_REAL_BETA || kind == KIND_GIVEN_NORM ||
+                         kind == KIND_REAL_OUTPUT;
     return is_real ? real_type_of(type) : type;
 }
 

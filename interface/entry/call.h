@@ -137,8 +137,8 @@ INLINE int first_bad_argument(const call *g) {
 
 INLINE operand operand_of(argument_kind kind, const void *data, extents e, const call *g) {
     const ptrdiff_t bytes = !holds_integers(kind) ? bytes_of(type_of_argument(kind, ELEMENT_TYPE))
-                            : g->is_wide       ? 8
-                                               : 4;
+                            : g->is_wide          ? 8
+                                                  : 4;
     return (operand){{(char *)data, e.rows, e.cols, bytes, 0}, e.part, bytes};
 }
 

@@ -195,8 +195,8 @@ static const routine_row row = {QUOTE(BRISK_LETTER) QUOTE(ROUTINE),
                                 describe,
                                 judge_arrival,
                                 ran_short_path_of_any,
- is_forwardable,
- serve};
+                                is_forwardable,
+                                serve};
 
 #ifdef BRISK_ROW_ONLY
 #include "interface/entry/registration.h"

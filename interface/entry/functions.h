@@ -1,17 +1,16 @@
-/* What the template makes for the library: a routine's exported functions. Only entries.h includes it. Each runs
-   the small calls of its usual caller, and hands on any other. */
+/* What the template makes for the library: a routine's exported functions. Only entries.h includes it. Each
+   runs the small calls of its usual caller, and hands on any other. */
 
 /* The arguments are gathered twice, so that the short path's copy can stay in registers. */
 #define GIVEN(INTERFACE) ((const argument[]){LIST(AS_##INTERFACE##_GIVEN)})
 #define IS_FORTRAN true
 #define IS_CBLAS false
 
-/* Such a name shares its copy of the short path, which costs a nanosecond or two. NumPy reaches BLAS by CBLAS. */
-#ifdef OWN_SHORT_PATH
-#define IS_RARE(family, INTERFACE) false
-#else
-#define IS_RARE(family, INTERFACE) ((family) == WIDE_WHEEL_NAMES && IS_##INTERFACE && !(NAMES & OF_LAPACK))
-#endif
+/* Such a name shares its copy of the short path, which costs a nanosecond or two. Of the wheels' names, SciPy
+   calls Fortran's; NumPy calls CBLAS, and a few of LAPACK's. */
+#define IS_RARE(family, INTERFACE)                                                                           \
+    ((family) == WHEEL_NAMES ? !IS_##INTERFACE                                                               \
+                             : (family) == WIDE_WHEEL_NAMES && IS_##INTERFACE && !(NAMES & IN_NUMPY))
 
 #define DEFINE_ENTRY(function, family, INTERFACE)                                                            \
     EXPORT void function(LIST(AS_##INTERFACE##_PARAMETER));                                                  \
@@ -20,14 +19,16 @@
             {QUOTE(function), family, (NAMES & OF_LAPACK) != 0}, &row, IS_##INTERFACE, {0}};                 \
         const bool is_open = is_open_to(&entry, family, (NAMES & OF_LAPACK) != 0, RETURN_ADDRESS);           \
         const bool is_wide = (family) == WIDE_WHEEL_NAMES;                                                   \
-        const arrival in = {GIVEN(INTERFACE), IS_##INTERFACE, is_wide}; \
-        if (LIKELY(is_open) && LIKELY(IS_RARE(family, INTERFACE) ? ran_short_path_of_any(&in) : ran_short_path(decode(in)))) \
+        const arrival in = {GIVEN(INTERFACE), IS_##INTERFACE, is_wide};                                      \
+        if (LIKELY(is_open) &&                                                                               \
+            LIKELY(IS_RARE(family, INTERFACE) || NAMES & NEVER_BRIEF ? ran_short_path_of_any(&in)            \
+                                                                     : ran_short_path(decode(in))))          \
             return;                                                                                          \
         const argument *const given = GIVEN(INTERFACE);                                                      \
         if (is_open)                                                                                         \
-            brisk_pass_on(&entry, RETURN_ADDRESS, given, is_wide);                                          \
+            brisk_pass_on(&entry, RETURN_ADDRESS, given, is_wide);                                           \
         else                                                                                                 \
-            brisk_when_closed(&entry, RETURN_ADDRESS, given);                                                      \
+            brisk_when_closed(&entry, RETURN_ADDRESS, given);                                                \
     }
 
 DEFINE_ENTRY(FORTRAN(ROUTINE), STANDARD_NAMES, FORTRAN)

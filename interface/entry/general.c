@@ -42,7 +42,8 @@ INLINE void forward(const entry_point *entry, const arrival *in, void *function)
     (entry->is_fortran ? entry->row->invoke_fortran : entry->row->invoke_cblas)(function, in->given);
 }
 
-INLINE route_id serve_by_row(const routine_row *row, const arrival *in, bool tries_short_path, call_site *site) {
+INLINE route_id serve_by_row(const routine_row *row, const arrival *in, bool tries_short_path,
+                             call_site *site) {
     return tries_short_path && row->ran_short_path(in) ? ROUTE_DIRECT : row->serve(in, site);
 }
 
@@ -136,7 +137,8 @@ static NOINLINE void serve_watched(pending_call *c, bool verifies) {
 
 /* `tried` is the width of integers with which the short path has declined the call, or WIDTH_UNKNOWN if it
    has not been tried. */
-static NOINLINE void general_path(entry_point *entry, const void *caller, const argument *given, integer_width tried) {
+static NOINLINE void general_path(entry_point *entry, const void *caller, const argument *given,
+                                  integer_width tried) {
     const bool was_open = tried != WIDTH_UNKNOWN;
     if (!LIKELY(entry->found.trace_key))
         prepare(entry);
@@ -160,13 +162,17 @@ static NOINLINE void general_path(entry_point *entry, const void *caller, const 
 /* The functions from here on spare common calls the general path, which takes twice as long. */
 
 INLINE void pass_on(entry_point *entry, const void *caller, const arrival *in, bool is_turned_off) {
-    void *const function = entry->row->is_forwardable(in, !is_turned_off)
-                               ? known_forwarding(&entry->symbol, caller, is_turned_off ? BEATS_NONE : BEATS_PLAIN)
-                               : NULL;
+    void *const function =
+        entry->row->is_forwardable(in, !is_turned_off)
+            ? known_forwarding(&entry->symbol, caller, is_turned_off ? BEATS_NONE : BEATS_PLAIN)
+            : NULL;
     if (LIKELY(function))
         forward(entry, in, function);
     else
-        general_path(entry, caller, in->given, is_turned_off ? WIDTH_UNKNOWN : in->is_wide ? WIDTH_64 : WIDTH_32);
+        general_path(entry, caller, in->given,
+                     is_turned_off ? WIDTH_UNKNOWN
+                     : in->is_wide ? WIDTH_64
+                                   : WIDTH_32);
 }
 
 void brisk_pass_on(entry_point *entry, const void *caller, const argument *given, bool is_wide) {

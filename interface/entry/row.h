@@ -12,6 +12,8 @@
 #define WITH_WHEELS 2       /* the Fortran name as PyPI's NumPy and SciPy spell it */
 #define WITH_WHEELS_CBLAS 4 /* only if one of them imports it */
 #define OF_LAPACK 8
+#define IN_NUMPY 16    /* a routine of LAPACK that NumPy calls */
+#define NEVER_BRIEF 32 /* no call is so short that a copy of the short path for each name would pay */
 #define BLAS_NAMES (WITH_CBLAS | WITH_WHEELS)
 #define LAPACK_NAMES (OF_LAPACK | WITH_WHEELS)
 

@@ -47,7 +47,8 @@ bool brisk_prepare_opinion(second_opinion *o, const routine_row *row, const arri
     for (int i = 0; room && i < row->count; i++) {
         const operand *x = &operands[i];
         const bool is_read = row->arguments[i].kind == KIND_UPDATED && are_outputs_read;
-        o->all[i] = (evidence){type_of_argument(row->arguments[i].kind, row->type), x->part, x->view, x->view, x->view};
+        o->all[i] = (evidence){type_of_argument(row->arguments[i].kind, row->type), x->part, x->view, x->view,
+                               x->view};
         if (is_written(row->arguments[i].kind)) {
             o->all[i].before = copy_of(x, is_read, &room);
             o->all[i].theirs = copy_of(x, is_read, &room);

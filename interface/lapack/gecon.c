@@ -2,6 +2,7 @@
 #include "interface/lapack/matrices.h"
 
 #define ROUTINE gecon
+#define NAMES (LAPACK_NAMES | NEVER_BRIEF)
 #define FLOPS (10 * n * n)
 // clang-format off
 #define ARGUMENTS(X) \
@@ -14,7 +15,8 @@
 /* Exchanging rows changes neither norm of the inverse. */
 INLINE condition_problem problem_of(const call *g) {
     const factored_matrix f = lu_factors(matrix_of(g->a, g->n, g->n, g->lda), (pivot_list){NULL, false});
-    return (condition_problem){changed_factors(f, g->norm == NORM_ONE ? 0 : FACTOR_ADJOINT), g->anorm, g->work, g->rcond};
+    return (condition_problem){changed_factors(f, g->norm == NORM_ONE ? 0 : FACTOR_ADJOINT), g->anorm,
+                               g->work, g->rcond};
 }
 
 #include "interface/lapack/condition.h"

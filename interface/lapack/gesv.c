@@ -2,6 +2,7 @@
 #include "interface/lapack/matrices.h"
 
 #define ROUTINE gesv
+#define NAMES (LAPACK_NAMES | IN_NUMPY)
 #define FLOPS (2 * n * n * (n / 3 + nrhs))
 // clang-format off
 #define ARGUMENTS(X) \
@@ -23,9 +24,9 @@ INLINE lu_problem problem_of(const call *g) {
 INLINE verdict judge(const call *g, const evidence *all) {
     const verdict factors = brisk_judge_lu(all[AT_a], all[AT_ipiv], all[AT_info]);
     const lu_problem p = problem_of(g);
-    return factors.kind == AGREES
-               ? brisk_judge_solution(lu_factors(p.a, p.pivots), &all[AT_a], &all[AT_ipiv], &all[AT_b], &all[AT_info])
-               : factors;
+    return factors.kind == AGREES ? brisk_judge_solution(lu_factors(p.a, p.pivots), &all[AT_a], &all[AT_ipiv],
+                                                         &all[AT_b], &all[AT_info])
+                                  : factors;
 }
 
 #include "interface/entry/entries.h"

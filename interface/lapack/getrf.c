@@ -2,6 +2,7 @@
 #include "interface/lapack/matrices.h"
 
 #define ROUTINE getrf
+#define NAMES (LAPACK_NAMES | IN_NUMPY)
 #define FLOPS (m < n ? m * m * (n - m / 3) : n * n * (m - n / 3))
 // clang-format off
 #define ARGUMENTS(X) \

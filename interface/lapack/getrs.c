@@ -2,6 +2,7 @@
 #include "interface/lapack/matrices.h"
 
 #define ROUTINE getrs
+#define NAMES LAPACK_NAMES
 #define FLOPS (2 * n * n * nrhs)
 // clang-format off
 #define ARGUMENTS(X) \
@@ -11,7 +12,8 @@
 #include "interface/entry/call.h"
 
 INLINE solve_problem problem_of(const call *g) {
-    const factored_matrix f = lu_factors(matrix_of(g->a, g->n, g->n, g->lda), (pivot_list){g->ipiv, g->is_wide});
+    const factored_matrix f =
+        lu_factors(matrix_of(g->a, g->n, g->n, g->lda), (pivot_list){g->ipiv, g->is_wide});
     return (solve_problem){with_op(g->trans, f), matrix_of(g->b, g->n, g->nrhs, g->ldb)};
 }
 

@@ -5,14 +5,13 @@
 #include "driver/lapack/lapack.h"
 #include "interface/entry/blas.h"
 
-#define NAMES LAPACK_NAMES
-
 INLINE matrix_view matrix_of(char *data, ptrdiff_t rows, ptrdiff_t cols, ptrdiff_t leading) {
     return (matrix_view){data, rows, cols, ELEMENT_BYTES, leading * ELEMENT_BYTES};
 }
 
 INLINE factored_matrix with_op(unsigned op, factored_matrix f) {
-    return changed_factors(f, (transposes(op) ? FACTOR_TURNED : 0) | (IS_COMPLEX && conjugates(op) ? FACTOR_CONJUGATED : 0));
+    return changed_factors(f, (transposes(op) ? FACTOR_TURNED : 0) |
+                                  (IS_COMPLEX && conjugates(op) ? FACTOR_CONJUGATED : 0));
 }
 
 /* For EARLY_INFO: the place of the first 0 on the diagonal, from 1. */

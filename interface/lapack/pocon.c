@@ -2,6 +2,7 @@
 #include "interface/lapack/matrices.h"
 
 #define ROUTINE pocon
+#define NAMES (LAPACK_NAMES | NEVER_BRIEF)
 #define FLOPS (10 * n * n)
 // clang-format off
 #define ARGUMENTS(X) \
@@ -13,8 +14,8 @@
 #include "interface/entry/call.h"
 
 INLINE condition_problem problem_of(const call *g) {
-    return (condition_problem){cholesky_factors(matrix_of(g->a, g->n, g->n, g->lda), g->uplo == UPLO_LOWER), g->anorm,
-                               g->work, g->rcond};
+    return (condition_problem){cholesky_factors(matrix_of(g->a, g->n, g->n, g->lda), g->uplo == UPLO_LOWER),
+                               g->anorm, g->work, g->rcond};
 }
 
 #include "interface/lapack/condition.h"

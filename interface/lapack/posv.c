@@ -2,6 +2,7 @@
 #include "interface/lapack/matrices.h"
 
 #define ROUTINE posv
+#define NAMES LAPACK_NAMES
 #define FLOPS (n * n * (n / 3 + 2 * nrhs))
 // clang-format off
 #define ARGUMENTS(X) \
@@ -23,9 +24,9 @@ INLINE cholesky_problem problem_of(const call *g) {
 INLINE verdict judge(const call *g, const evidence *all) {
     const verdict factor = brisk_judge_cholesky(&all[AT_a], &all[AT_info]);
     const cholesky_problem p = problem_of(g);
-    return factor.kind == AGREES
-               ? brisk_judge_solution(cholesky_factors(p.a, p.is_lower), &all[AT_a], NULL, &all[AT_b], &all[AT_info])
-               : factor;
+    return factor.kind == AGREES ? brisk_judge_solution(cholesky_factors(p.a, p.is_lower), &all[AT_a], NULL,
+                                                        &all[AT_b], &all[AT_info])
+                                 : factor;
 }
 
 #include "interface/entry/entries.h"

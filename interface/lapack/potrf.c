@@ -2,6 +2,7 @@
 #include "interface/lapack/matrices.h"
 
 #define ROUTINE potrf
+#define NAMES (LAPACK_NAMES | IN_NUMPY)
 #define FLOPS (n * n * n / 3)
 // clang-format off
 #define ARGUMENTS(X) \

@@ -2,6 +2,7 @@
 #include "interface/lapack/matrices.h"
 
 #define ROUTINE potri
+#define NAMES LAPACK_NAMES
 #define FLOPS (2 * n * n * n / 3)
 // clang-format off
 #define ARGUMENTS(X) \

@@ -2,6 +2,7 @@
 #include "interface/lapack/matrices.h"
 
 #define ROUTINE potrs
+#define NAMES LAPACK_NAMES
 #define FLOPS (2 * n * n * nrhs)
 // clang-format off
 #define ARGUMENTS(X) \

@@ -2,6 +2,7 @@
 #include "interface/lapack/matrices.h"
 
 #define ROUTINE trcon
+#define NAMES (LAPACK_NAMES | NEVER_BRIEF)
 #define FLOPS (5 * n * n)
 // clang-format off
 #define ARGUMENTS(X) \
@@ -15,7 +16,8 @@
 INLINE condition_problem problem_of(const call *g) {
     const factored_matrix f =
         triangular_factors(matrix_of(g->a, g->n, g->n, g->lda), g->uplo == UPLO_LOWER, g->diag == DIAG_UNIT);
-    return (condition_problem){changed_factors(f, g->norm == NORM_ONE ? 0 : FACTOR_ADJOINT), NULL, g->work, g->rcond};
+    return (condition_problem){changed_factors(f, g->norm == NORM_ONE ? 0 : FACTOR_ADJOINT), NULL, g->work,
+                               g->rcond};
 }
 
 #include "interface/lapack/condition.h"

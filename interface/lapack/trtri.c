@@ -2,6 +2,7 @@
 #include "interface/lapack/matrices.h"
 
 #define ROUTINE trtri
+#define NAMES LAPACK_NAMES
 #define FLOPS (n * n * n / 3)
 // clang-format off
 #define ARGUMENTS(X) \
@@ -24,7 +25,8 @@ INLINE inverse_problem problem_of(const call *g) {
 
 INLINE verdict judge(const call *g, const evidence *all) {
     const inverse_problem p = problem_of(g);
-    return brisk_judge_inverse(triangular_factors(p.a, p.is_lower, p.has_unit_diagonal), &all[AT_a], NULL, &all[AT_info]);
+    return brisk_judge_inverse(triangular_factors(p.a, p.is_lower, p.has_unit_diagonal), &all[AT_a], NULL,
+                               &all[AT_info]);
 }
 
 #include "interface/entry/entries.h"

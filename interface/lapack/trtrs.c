@@ -2,6 +2,7 @@
 #include "interface/lapack/matrices.h"
 
 #define ROUTINE trtrs
+#define NAMES LAPACK_NAMES
 #define FLOPS (n * n * nrhs)
 // clang-format off
 #define ARGUMENTS(X) \

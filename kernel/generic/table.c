@@ -11,12 +11,17 @@ extern const transpose_kernels OF_ISA(s_transpose), OF_ISA(d_transpose), OF_ISA(
 
 extern const conv_kernels OF_ISA(s_conv), OF_ISA(d_conv);
 
-#define REAL_TYPES(X, name) X(name, s, TYPE_S) X(name, d, TYPE_D)
-#define ALL_TYPES(X, name) REAL_TYPES(X, name) X(name, c, TYPE_C) X(name, z, TYPE_Z)
+#define OF_LESSER_ISA(name) JOIN(brisk_, BRISK_LESSER_ISA, _##name)
 
-#define DECLARE(name, letter, type) INTERNAL name##_kernel OF_ISA(letter##_##name);
+#define REALS(X, name, of) X(name, s, TYPE_S, of) X(name, d, TYPE_D, of)
+#define ALL(X, name, of) REALS(X, name, of) X(name, c, TYPE_C, of) X(name, z, TYPE_Z, of)
+#define REAL_TYPES(X, name) REALS(X, name, OF_ISA)
+#define ALL_TYPES(X, name) ALL(X, name, OF_ISA)
+#define IN_FEW_REGISTERS(X, name) ALL(X, name, OF_LESSER_ISA)
+
+#define DECLARE(name, letter, type, of) INTERNAL name##_kernel of(letter##_##name);
 #define DECLARE_EACH(name, types) types(DECLARE, name)
-#define LIST(name, letter, type) [type].name = OF_ISA(letter##_##name),
+#define LIST(name, letter, type, of) [type].name = of(letter##_##name),
 #define LIST_EACH(name, types) types(LIST, name)
 
 ROUTINE_KERNELS(DECLARE_EACH)

@@ -6,6 +6,9 @@
 /* For example brisk_avx2_d_gemm_dots. */
 #define KERNEL(name) JOIN(JOIN(brisk_, BRISK_ISA, _), BRISK_LETTER, _##name)
 
+/* For a kernel that is built "in few registers". It gains nothing from AVX-512, which takes AVX2's. */
+#define LESSER_KERNEL(name) JOIN(JOIN(brisk_, BRISK_LESSER_ISA, _), BRISK_LETTER, _##name)
+
 /* In a file that is compiled once per vector width: for example brisk_avx2_d_gemm_tiles_16. */
 #define KERNEL_OF_WIDTH(name) JOIN(KERNEL(name), _, BRISK_VECTOR_BYTES)
 

@@ -37,7 +37,8 @@ static void check_general(void) {
     square a, b;
     lapack_int pivots[N];
     double rcond;
-    expect("dgesv", LAPACKE_dgesv(layout, N, N, stored(a, given), N, pivots, stored(b, identity), N), b, inverse);
+    expect("dgesv", LAPACKE_dgesv(layout, N, N, stored(a, given), N, pivots, stored(b, identity), N), b,
+           inverse);
     expect("dgetrf", LAPACKE_dgetrf(layout, N, N, stored(a, given), N, pivots), a, factors);
     expect("dgetrs", LAPACKE_dgetrs(layout, 'N', N, N, a, N, pivots, stored(b, given), N), b, identity);
     expect_estimate("dgecon", LAPACKE_dgecon(layout, '1', N, a, N, 6, &rcond), &rcond, 1.0 / 12);
@@ -48,7 +49,8 @@ static void check_general(void) {
 static void check_definite_and_triangular(void) {
     static const square whole = {4, 2, 0, 2, 2, 1, 0, 1, 2}, half = {4, 9, 9, 2, 2, 9, 0, 1, 2},
                         factor = {2, 9, 9, 1, 1, 9, 0, 1, 1}, alone = {2, 0, 0, 1, 1, 0, 0, 1, 1},
-                        of_factor = {0.5, 9, 9, -0.5, 1, 9, 0.5, -1, 1}, of_whole = {0.75, 9, 9, -1, 2, 9, 0.5, -1, 1};
+                        of_factor = {0.5, 9, 9, -0.5, 1, 9, 0.5, -1, 1},
+                        of_whole = {0.75, 9, 9, -1, 2, 9, 0.5, -1, 1};
     square a, b;
     double rcond;
     expect("dposv", LAPACKE_dposv(layout, 'L', N, N, stored(a, half), N, stored(b, whole), N), b, identity);

@@ -39,11 +39,13 @@ INLINE ptrdiff_t factor_square(panel *s, const cholesky_problem *p, ptrdiff_t ve
     }
     column = s->corner;
     UNROLL
-    for (int c = 0; c < WIDTH; c++, column = (char *)opaque(column + step), entry = opaque(entry + diagonal_step)) {
+    for (int c = 0; c < WIDTH;
+         c++, column = (char *)opaque(column + step), entry = opaque(entry + diagonal_step)) {
         if (c == width)
             break;
         const int own = c / LANES;
-        const vec diagonal = vec_splat_lane(x[c][own], c % LANES), pivot = IS_COMPLEX ? vec_dup(diagonal, 0) : diagonal;
+        const vec diagonal = vec_splat_lane(x[c][own], c % LANES),
+                  pivot = IS_COMPLEX ? vec_dup(diagonal, 0) : diagonal;
         const real doubtful = doubtful_size(p, real_at(entry));
         if (!LIKELY(pivot[0] > doubtful)) {
             element_store(column + c * ELEMENT_BYTES, element_of(pivot[0], 0));
@@ -57,7 +59,8 @@ INLINE ptrdiff_t factor_square(panel *s, const cholesky_problem *p, ptrdiff_t ve
         }
         UNROLL
         for (int later = c + 1; later < WIDTH; later++) {
-            const vec_factor by = vec_factor_by_lane(vec_splat_lane(vec_conjugate(y[later / LANES]), later % LANES));
+            const vec_factor by =
+                vec_factor_by_lane(vec_splat_lane(vec_conjugate(y[later / LANES]), later % LANES));
             UNROLL
             for (int v = later / LANES; v < VECTORS; v++)
                 x[later][v] = vec_scale_add(quotients[v], by, x[later][v]);
@@ -67,7 +70,8 @@ INLINE ptrdiff_t factor_square(panel *s, const cholesky_problem *p, ptrdiff_t ve
         for (int v = own; v < VECTORS; v++) {
             const vec l = y[v] * reciprocal;
             if (v == own)
-                vec_store(column + v * VECTOR_BYTES, vec_select(LANE_NUMBERS == c % LANES * PARTS, vec_splat(root), l));
+                vec_store(column + v * VECTOR_BYTES,
+                          vec_select(LANE_NUMBERS == c % LANES * PARTS, vec_splat(root), l));
             else if (v < vectors)
                 vec_store(column + v * VECTOR_BYTES, l);
         }
@@ -95,7 +99,8 @@ INLINE void solve_below(const panel *s, ptrdiff_t bytes) {
             for (int later = c + 1; later < WIDTH; later++) {
                 x[later] = vec_fma_scalar(-x[c], real_at(square + later * ELEMENT_BYTES), x[later]);
                 if (IS_COMPLEX)
-                    x[later] = vec_fma_scalar(turned, real_at(square + later * ELEMENT_BYTES + REAL_BYTES), x[later]);
+                    x[later] = vec_fma_scalar(turned, real_at(square + later * ELEMENT_BYTES + REAL_BYTES),
+                                              x[later]);
             }
         }
     }
@@ -111,7 +116,8 @@ static NOINLINE ptrdiff_t factor_panel(panel *s, const cholesky_problem *p, ptrd
 ptrdiff_t KERNEL(cholesky)(const cholesky_problem *p, char *room) {
     const ptrdiff_t n = p->a.rows, step = copy_step(n * ELEMENT_BYTES), bytes = whole_vectors(n);
     triangle_copy t = {p->a, room, step, p->is_lower, !p->is_lower, false};
-    gemm_terms terms = {0, ELEMENT_BYTES, step, step, ELEMENT_BYTES, step, scalar_of(-1), scalar_of(1), CONJUGATE_B};
+    gemm_terms terms = {0,    ELEMENT_BYTES, step,         step,       ELEMENT_BYTES,
+                        step, scalar_of(-1), scalar_of(1), CONJUGATE_B};
     ptrdiff_t info = 0;
     for (ptrdiff_t j = 0; j < n && info == 0; j += WIDTH) {
         char *const row = room + j * ELEMENT_BYTES;

@@ -1,10 +1,12 @@
 /* The smallest Cholesky factors, in registers. Each entry fills a vector of its own. Row i of L needs only
    the rows above, so one unrolled loop serves every order. An upper triangle is read as its transpose. */
-/* Built for: vectors of up to 16 bytes. */
+/* Built for: vectors of up to 16 bytes, in few registers. */
 #include "kernel/generic/factor/cholesky.h"
 
 /* The sum less x times the conjugate of y. */
-INLINE vec less_product(vec sum, vec x, vec y) { return vec_scale_add(x, vec_factor_by_lane(-vec_conjugate(y)), sum); }
+INLINE vec less_product(vec sum, vec x, vec y) {
+    return vec_scale_add(x, vec_factor_by_lane(-vec_conjugate(y)), sum);
+}
 
 ptrdiff_t KERNEL(tiny_cholesky)(const cholesky_problem *p) {
     const ptrdiff_t down = p->is_lower ? ELEMENT_BYTES : p->a.across,

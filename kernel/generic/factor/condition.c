@@ -1,18 +1,19 @@
 /* Higham's estimate of the 1-norm of an inverse (ACM TOMS 14, 1988), with the starting vector, the tests and
    the limit on iterations that LAPACK has, so that programs warn when they did. Each product with the inverse
-   is a plain solve, which the kernel's caller makes. LAPACK guards those against overflow at every step; here the results are checked. */
+   is a plain solve, which the kernel's caller makes. LAPACK guards those against overflow at every step; here
+   the results are checked. */
 #include "kernel/generic/factor/copies.h"
 
 enum { MOST_COLUMNS_TRIED = 4 };
 
 /* Each element's modulus, in all of its lanes. No square can overflow. */
-INLINE vec moduli(vec v) {
+static NOINLINE vec complex_moduli(vec v) {
     v = vec_abs(v);
-    if (!IS_COMPLEX)
-        return v;
     const vec major = vec_max(vec_max(v, vec_swap_pairs(v)), vec_splat(REAL_LIMIT(MIN))), ratios = v / major;
     return major * vec_sqrt(ratios * ratios + vec_swap_pairs(ratios * ratios));
 }
+
+INLINE vec moduli(vec v) { return IS_COMPLEX ? complex_moduli(v) : vec_abs(v); }
 
 INLINE void store_part(char *x, ptrdiff_t first, ptrdiff_t end, vec v) {
     x += first * ELEMENT_BYTES;
@@ -45,7 +46,8 @@ static NOINLINE real norm_of_factor(const factored_matrix *f, char *sums) {
         for (ptrdiff_t i = first & -(ptrdiff_t)LANES; is_turned && i < end; i += LANES) {
             const lane_set lanes = lanes_up_to(end - i) & ~lanes_before(larger(first - i, 0));
             store_part(sums, i, n,
-                       part_of(sums, i, n) + moduli(vec_load_lanes(column + i * ELEMENT_BYTES, lanes, vec_zero())));
+                       part_of(sums, i, n) +
+                           moduli(vec_load_lanes(column + i * ELEMENT_BYTES, lanes, vec_zero())));
         }
     }
     for (ptrdiff_t i = 0; i < n && is_turned; i++)
@@ -70,7 +72,9 @@ static bool take_signs(char *x, char *earlier, ptrdiff_t n) {
     return !IS_COMPLEX && !changed;
 }
 
-INLINE real modulus_at(const char *x, ptrdiff_t i) { return moduli(vec_splat_element(x + i * ELEMENT_BYTES))[0]; }
+INLINE real modulus_at(const char *x, ptrdiff_t i) {
+    return moduli(vec_splat_element(x + i * ELEMENT_BYTES))[0];
+}
 
 /* The first element with the largest modulus, or -1 unless all are finite. */
 static ptrdiff_t first_largest(const char *x, ptrdiff_t n) {
@@ -112,7 +116,8 @@ static bool has_grown(estimation *e, char *x, char *second, ptrdiff_t n) {
         e->alternating = 2 * (sum_of_moduli(second, n) / (real)(3 * n));
     e->best = sum_of_moduli(x, n);
     const bool repeats = take_signs(x, second, n) && !is_first;
-    return n > 1 && !repeats && e->best > before && is_usual((real)e->best) && e->columns_tried < MOST_COLUMNS_TRIED;
+    return n > 1 && !repeats && e->best > before && is_usual((real)e->best) &&
+           e->columns_tried < MOST_COLUMNS_TRIED;
 }
 
 /* x is a product with the adjoint. If it points to a new column of the identity, it becomes that. */
@@ -120,8 +125,9 @@ static bool has_new_column(estimation *e, char *x, ptrdiff_t n) {
     const ptrdiff_t last = e->column, column = e->column = first_largest(x, n);
     if (column < 0)
         e->best = __builtin_inf();
-    if (column < 0 || (e->columns_tried++ > 0 &&
-                       (IS_COMPLEX ? modulus_at(x, last) : real_at(x + last * ELEMENT_BYTES)) == modulus_at(x, column)))
+    if (column < 0 ||
+        (e->columns_tried++ > 0 &&
+         (IS_COMPLEX ? modulus_at(x, last) : real_at(x + last * ELEMENT_BYTES)) == modulus_at(x, column)))
         return false;
     for (ptrdiff_t i = 0; i < n; i += LANES)
         store_part(x, i, n, vec_keep(LANE_NUMBERS == (real_bits)((column - i) * PARTS), vec_splat(1)));

@@ -48,7 +48,7 @@ INLINE void load_square(const triangle_copy *t, square s) {
     UNROLL
     for (int l = 0; l < LANES; l++, from = opaque(from + t->a.across)) {
         const lane_set imaginary = IS_COMPLEX && s.is_on_diagonal ? 2U << 2 * l : 0;
-        v[l] = s.is_whole ? vec_load(from)
+        v[l] = s.is_whole   ? vec_load(from)
                : l < s.cols ? vec_load_lanes(from, lanes_in(t, &s, l) & ~imaginary, vec_zero())
                             : vec_zero();
     }
@@ -59,14 +59,14 @@ INLINE void load_square(const triangle_copy *t, square s) {
         vec_store(s.copy, v[l]);
 }
 
-#define FOR_EACH_SQUARE(t, first, end, i, j) \
-    for (ptrdiff_t j = (first), is_lower = (t)->is_lower != (t)->turns; j < (end); j += LANES) \
+#define FOR_EACH_SQUARE(t, first, end, i, j)                                                                 \
+    for (ptrdiff_t j = (first), is_lower = (t)->is_lower != (t)->turns; j < (end); j += LANES)               \
         for (ptrdiff_t i = is_lower ? j : 0; i < (is_lower ? (t)->a.rows : j + 1); i += LANES)
 
 void KERNEL(load_triangle)(const triangle_copy *given, ptrdiff_t first, ptrdiff_t end) {
     const triangle_copy own = *given, *const t = &own;
     FOR_EACH_SQUARE(t, first, end, i, j)
-        load_square(t, square_at(t, i, j));
+    load_square(t, square_at(t, i, j));
 }
 
 static void store_columns(const triangle_copy *t) {
@@ -78,11 +78,13 @@ static void store_columns(const triangle_copy *t) {
         ptrdiff_t done = 0;
         if (is_lower) {
             const ptrdiff_t head = j & -(ptrdiff_t)LANES;
-            vec_store_lanes(to + head * ELEMENT_BYTES, lanes_up_to(n - head) & ~lanes_before(j - head + beside),
+            vec_store_lanes(to + head * ELEMENT_BYTES,
+                            lanes_up_to(n - head) & ~lanes_before(j - head + beside),
                             vec_load(from + head * ELEMENT_BYTES));
             done = head + LANES;
         }
-        store_column(to + done * ELEMENT_BYTES, from + done * ELEMENT_BYTES, is_lower ? n - done : j + 1 - beside);
+        store_column(to + done * ELEMENT_BYTES, from + done * ELEMENT_BYTES,
+                     is_lower ? n - done : j + 1 - beside);
     }
 }
 
@@ -93,5 +95,5 @@ void KERNEL(store_triangle)(const triangle_copy *given) {
     }
     const triangle_copy own = *given, *const t = &own;
     FOR_EACH_SQUARE(t, 0, t->a.rows, i, j)
-        store_square(t, square_at(t, i, j));
+    store_square(t, square_at(t, i, j));
 }

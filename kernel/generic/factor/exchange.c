@@ -12,7 +12,8 @@ typedef struct {
     ptrdiff_t x, y;
 } exchange;
 
-INLINE void exchange_in_columns(int count, char *a, ptrdiff_t across, const exchange *e, const exchange *end) {
+INLINE void exchange_in_columns(int count, char *a, ptrdiff_t across, const exchange *e,
+                                const exchange *end) {
     char *columns[GROUP];
     UNROLL
     for (int j = 0; j < count; j++)

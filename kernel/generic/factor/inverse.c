@@ -1,6 +1,6 @@
-/* The inverses of factors that stay in the caches. As in LAPACK, X T = I is solved for X, so the rows of X are
-   separate problems: the lanes of trsm's tiles, which need no transposing. A strip of rows skips the columns
-   in which it is 0.
+/* The inverses of factors that stay in the caches. As in LAPACK, X T = I is solved for X, so the rows of X
+   are separate problems: the lanes of trsm's tiles, which need no transposing. A strip of rows skips the
+   columns in which it is 0.
 
        | x x x x x x |      the strip of rows 2 and 3
        | . x x x x x |      solves with the triangle from (2, 2) on
@@ -33,7 +33,8 @@ INLINE void set_identity(char *x, ptrdiff_t step, ptrdiff_t n) {
 static NOINLINE void invert_triangle(const factored_matrix *f, bool is_lower, char *x, ptrdiff_t step) {
     _Alignas(CACHE_LINE) char room[TRIANGLE_MOST_SIZE * ELEMENT_BYTES];
     const triangle whole = triangle_of_factor(ELEMENT_TYPE, f, is_lower);
-    const char *const reciprocals = whole.has_unit_diagonal ? NULL : KERNEL(invert_triangles_diagonal)(room, &whole);
+    const char *const reciprocals =
+        whole.has_unit_diagonal ? NULL : KERNEL(invert_triangles_diagonal)(room, &whole);
     const ptrdiff_t n = f->n, rows = round_up(n, LANES), direction = is_lower ? -step : step;
     for (ptrdiff_t i = 0, count; i < rows; i += count) {
         count = strip_rows(rows - i);
@@ -41,7 +42,8 @@ static NOINLINE void invert_triangle(const factored_matrix *f, bool is_lower, ch
         const triangle t = from_element(whole, skipped);
         char *const first = x + i * ELEMENT_BYTES + (is_lower ? end - 1 : i) * step;
         if (reciprocals)
-            TILE_FOR_ROWS(triangle_tiles, count).solve(&t, reciprocals + skipped * ELEMENT_BYTES, first, direction, count);
+            TILE_FOR_ROWS(triangle_tiles, count)
+                .solve(&t, reciprocals + skipped * ELEMENT_BYTES, first, direction, count);
         else
             KERNEL(trsm)(&t, first, direction, ELEMENT_BYTES, count);
     }
@@ -54,17 +56,24 @@ static NOINLINE void square_upper(char *x, ptrdiff_t step, ptrdiff_t n) {
     const ptrdiff_t rows = round_up(n, LANES);
     for (ptrdiff_t i = 0, count; i < rows; i += count) {
         const ptrdiff_t size = n - i;
-        count = next_strip(rows - i, size * SOLVE_VECTORS * VECTOR_BYTES <= GEMM_STACK_BYTES ? SOLVE_VECTORS : 2);
+        count =
+            next_strip(rows - i, size * SOLVE_VECTORS * VECTOR_BYTES <= GEMM_STACK_BYTES ? SOLVE_VECTORS : 2);
         const ptrdiff_t line = count * ELEMENT_BYTES;
         char *const corner = x + i * (step + ELEMENT_BYTES);
-        const triangle t = {corner + (size - 1) * (step + ELEMENT_BYTES), -ELEMENT_BYTES, -step, size, false, true,
+        const triangle t = {corner + (size - 1) * (step + ELEMENT_BYTES),
+                            -ELEMENT_BYTES,
+                            -step,
+                            size,
+                            false,
+                            true,
                             scalar_of(1)};
         for (ptrdiff_t j = 0; j < size; j++)
             for (ptrdiff_t at = 0; at < line; at += VECTOR_BYTES)
                 vec_store(strip + j * line + at, vec_load(corner + j * step + at));
         TILE_FOR_ROWS(triangle_tiles, count).multiply(&t, NULL, strip + (size - 1) * line, -line, count);
         for (ptrdiff_t j = 0; j < size; j++) {
-            vec_bits distance = LANE_NUMBERS - (real_bits)(j * PARTS + 1); /* from the diagonal's imaginary part */
+            vec_bits distance =
+                LANE_NUMBERS - (real_bits)(j * PARTS + 1); /* from the diagonal's imaginary part */
             for (ptrdiff_t at = 0; at < line; at += VECTOR_BYTES, distance += VECTOR_REALS) {
                 const vec v = vec_load(strip + j * line + at);
                 vec_store(corner + j * step + at, IS_COMPLEX ? vec_keep(distance != 0, v) : v);
@@ -86,13 +95,15 @@ static void finish_lu(const inverse_problem *p, const factored_matrix *turned, c
     const triangle l = triangle_of_factor(ELEMENT_TYPE, turned, true);
     for (ptrdiff_t i = 0, count; i < rows; i += count) {
         count = strip_rows(rows - i);
-        TILE_FOR_ROWS(triangle_tiles, count).solve(&l, NULL, x + i * ELEMENT_BYTES + (n - 1) * step, -step, count);
+        TILE_FOR_ROWS(triangle_tiles, count)
+            .solve(&l, NULL, x + i * ELEMENT_BYTES + (n - 1) * step, -step, count);
     }
     unsigned char places[TRIANGLE_MOST_SIZE];
     for (ptrdiff_t j = 0; j < n; j++)
         places[j] = (unsigned char)j;
     for (ptrdiff_t j = 0; j < n; j++, x += step) {
-        const size_t row = (size_t)pivot_at(p->pivots, j), other = row < (size_t)n && j < n - 1 ? row : (size_t)j;
+        const size_t row = (size_t)pivot_at(p->pivots, j),
+                     other = row < (size_t)n && j < n - 1 ? row : (size_t)j;
         const unsigned char place = places[other];
         places[other] = places[j];
         places[j] = place;

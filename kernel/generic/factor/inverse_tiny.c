@@ -2,14 +2,15 @@
    triangle is read as an upper one: from its far end, or for Cholesky's as its transpose. */
 /* Built for: vectors of up to 16 bytes. */
 #include "kernel/generic/factor/pivots.h"
+#include "shapes.h"
 
-/* By rows. Entries beyond the order are 0. */
+/* By rows. Entries beyond the order are 0, up to the constant `most`. */
 typedef vec square[TINY_ORDER][TINY_ORDER];
 
-INLINE void invert_upper(square x, matrix_view u, bool has_unit_diagonal) {
+INLINE void invert_upper(int most, square x, matrix_view u, bool has_unit_diagonal) {
     const char *column = u.data;
     UNROLL
-    for (int j = 0; j < TINY_ORDER; j++, column += u.across) {
+    for (int j = 0; j < most; j++, column += u.across) {
         if (j >= u.rows)
             break;
         x[j][j] = vec_one();
@@ -27,9 +28,9 @@ INLINE void invert_upper(square x, matrix_view u, bool has_unit_diagonal) {
     }
 }
 
-INLINE void load_upper(square x, matrix_view u) {
+INLINE void load_upper(int most, square x, matrix_view u) {
     UNROLL
-    for (int j = 0; j < TINY_ORDER; j++) {
+    for (int j = 0; j < most; j++) {
         UNROLL
         for (int i = 0; i <= j; i++)
             if (j < u.rows)
@@ -38,26 +39,26 @@ INLINE void load_upper(square x, matrix_view u) {
 }
 
 /* X becomes the upper triangle of X X'. */
-INLINE void square_upper(square x, ptrdiff_t n) {
+INLINE void square_upper(int most, square x, ptrdiff_t n) {
     UNROLL
-    for (int j = 0; j < TINY_ORDER; j++) {
+    for (int j = 0; j < most; j++) {
         if (j >= n)
             break;
         UNROLL
         for (int i = 0; i <= j; i++) {
             x[i][j] = vec_scale(x[i][j], vec_factor_by_lane(vec_conjugate(x[j][j])));
             UNROLL
-            for (int k = j + 1; k < TINY_ORDER; k++)
+            for (int k = j + 1; k < most; k++)
                 x[i][j] = vec_scale_add(x[i][k], vec_factor_by_lane(vec_conjugate(x[j][k])), x[i][j]);
         }
         x[j][j] = real_parts(x[j][j]);
     }
 }
 
-INLINE void store_upper(square x, matrix_view u, bool has_unit_diagonal) {
+INLINE void store_upper(int most, square x, matrix_view u, bool has_unit_diagonal) {
     char *column = (char *)opaque(u.data);
     UNROLL
-    for (int j = 0; j < TINY_ORDER; j++, column += u.across) {
+    for (int j = 0; j < most; j++, column += u.across) {
         if (j >= u.rows)
             break;
         UNROLL
@@ -68,38 +69,38 @@ INLINE void store_upper(square x, matrix_view u, bool has_unit_diagonal) {
 }
 
 /* Solves with L from the right, and stores the columns in the pivots' order. */
-INLINE void finish_lu(square x, const inverse_problem *p) {
+INLINE void finish_lu(int most, square x, const inverse_problem *p) {
     const ptrdiff_t n = p->a.rows, across = p->a.across;
     char *const a = p->a.data;
     row_order order = ROWS_IN_ORDER;
+    for (ptrdiff_t k = 0; k < n - 1; k++)
+        order = with_places_exchanged(order, k, pivot_at(p->pivots, k) & 7);
     UNROLL
-    for (int k = 0; k < TINY_ORDER - 1; k++)
-        if (k < n - 1)
-            order = with_places_exchanged(order, k, pivot_at(p->pivots, k) & 7);
-    UNROLL
-    for (int k = TINY_ORDER - 1; k > 0; k--) {
+    for (int k = most - 1; k > 0; k--) {
         if (k >= n)
             continue;
         UNROLL
         for (int j = k - 1; j >= 0; j--) {
             UNROLL
-            for (int i = 0; i < TINY_ORDER; i++)
+            for (int i = 0; i < most; i++)
                 x[i][j] = less_multiple(x[i][j], x[i][k], a + j * across + k * ELEMENT_BYTES);
         }
     }
     UNROLL
-    for (int j = 0; j < TINY_ORDER; j++) {
+    for (int j = 0; j < most; j++) {
         if (j >= n)
             break;
         char *const column = a + row_at(order, j) * across;
         UNROLL
-        for (int i = 0; i < TINY_ORDER; i++)
-            if (i <= j || i < n)
-                vec_store_lane(column + i * ELEMENT_BYTES, x[i][j], 0);
+        for (int i = 0; i < most; i++) {
+            if (i > j && i >= n)
+                break;
+            vec_store_lane(column + i * ELEMENT_BYTES, x[i][j], 0);
+        }
     }
 }
 
-void KERNEL(tiny_inverse)(const inverse_problem *p) {
+INLINE void invert(int most, const inverse_problem *p) {
     const ptrdiff_t n = p->a.rows;
     matrix_view u = {p->a.data, n, n, ELEMENT_BYTES, p->a.across};
     if (p->is_lower)
@@ -107,14 +108,24 @@ void KERNEL(tiny_inverse)(const inverse_problem *p) {
                                       : (matrix_view){address_in(u, n - 1, n - 1), n, n, -u.down, -u.across};
     square x = {0};
     if (LIKELY(p->job != SQUARE_TRIANGLE))
-        invert_upper(x, u, p->has_unit_diagonal);
+        invert_upper(most, x, u, p->has_unit_diagonal);
     else
-        load_upper(x, u);
+        load_upper(most, x, u);
     if (p->job == INVERT_LU) {
-        finish_lu(x, p);
+        finish_lu(most, x, p);
         return;
     }
     if (p->job != INVERT_TRIANGLE)
-        square_upper(x, n);
-    store_upper(x, u, p->has_unit_diagonal);
+        square_upper(most, x, n);
+    store_upper(most, x, u, p->has_unit_diagonal);
+}
+
+static NOINLINE void invert_largest(const inverse_problem *p) { invert(TINY_ORDER, p); }
+
+/* The larger orders of a real type have code of their own, so that the others work on fewer zeros. */
+void KERNEL(tiny_inverse)(const inverse_problem *p) {
+    if (IS_COMPLEX || (IS_VECTOR_ISA && p->a.rows <= TINY_COMPLEX_ORDER))
+        invert(TINY_COMPLEX_ORDER, p);
+    else
+        invert_largest(p);
 }

@@ -44,8 +44,10 @@ static NOINLINE bool take_panel(lu_copy *c, ptrdiff_t first, ptrdiff_t end, ptrd
     return factor_panel(c, first, end, end_col);
 }
 
-INLINE void exchange_in(const lu_copy *c, ptrdiff_t first_col, ptrdiff_t end_col, ptrdiff_t first, ptrdiff_t end) {
-    const matrix_view columns = {c->a + first_col * c->across, 0, end_col - first_col, ELEMENT_BYTES, c->across};
+INLINE void exchange_in(const lu_copy *c, ptrdiff_t first_col, ptrdiff_t end_col, ptrdiff_t first,
+                        ptrdiff_t end) {
+    const matrix_view columns = {c->a + first_col * c->across, 0, end_col - first_col, ELEMENT_BYTES,
+                                 c->across};
     KERNEL(exchange_rows)(&columns, c->pivots, first, end);
 }
 
@@ -54,12 +56,14 @@ static void update_right(const lu_copy *c, ptrdiff_t first, ptrdiff_t end, ptrdi
     const ptrdiff_t across = c->across, cols = end_col - end;
     char *const left = c->a + first * across, *const right = c->a + end * across;
     exchange_in(c, end, end_col, first, end);
-    const triangle l = {left + first * ELEMENT_BYTES, ELEMENT_BYTES, across, end - first, true, false, scalar_of(1)};
+    const triangle l = {
+        left + first * ELEMENT_BYTES, ELEMENT_BYTES, across, end - first, true, false, scalar_of(1)};
     KERNEL(trsm)(&l, right + first * ELEMENT_BYTES, ELEMENT_BYTES, across, cols);
-    const gemm_terms terms = {end - first, ELEMENT_BYTES, across, ELEMENT_BYTES, across, across,
-                              scalar_of(-1), scalar_of(1), 0};
-        KERNEL(gemm_tiles_in_place)(&terms, left + end * ELEMENT_BYTES, right + first * ELEMENT_BYTES,
-                                    right + end * ELEMENT_BYTES, c->bytes / ELEMENT_BYTES - end, cols);
+    const gemm_terms terms = {end - first,   ELEMENT_BYTES, across, ELEMENT_BYTES, across, across,
+                              scalar_of(-1), scalar_of(1),  0};
+    KERNEL(gemm_tiles_in_place)
+    (&terms, left + end * ELEMENT_BYTES, right + first * ELEMENT_BYTES, right + end * ELEMENT_BYTES,
+     c->bytes / ELEMENT_BYTES - end, cols);
 }
 
 /* As factor_panel. Columns beyond the last step are right-hand sides. */
@@ -89,7 +93,8 @@ static NOINLINE bool has_lost_pivot(const lu_copy *c, ptrdiff_t steps, vec most)
             continue;
         real terms = 0;
         for (ptrdiff_t i = 0; i < k; i++)
-            terms += element_size(element_at(address_in(a, k, i))) * element_size(element_at(address_in(a, i, k)));
+            terms +=
+                element_size(element_at(address_in(a, k, i))) * element_size(element_at(address_in(a, i, k)));
         if (!outweighs_rounding(size, vec_splat(terms))[0])
             return true;
     }
@@ -107,7 +112,8 @@ ptrdiff_t KERNEL(lu)(const lu_problem *p, char *room) {
     const matrix_view sides = {room + n * c.across, m, p->b.cols, ELEMENT_BYTES, c.across};
     vec most = copy_columns(true, room, c.across, p->a, vec_zero());
     /* An infinity would meet the zeros that stand for the rows above a pivot. */
-    const bool fuses = sides.cols > 0 && sides.cols <= FUSED_SIDES && is_usual(copy_columns(true, sides.data, c.across, p->b, vec_zero()));
+    const bool fuses = sides.cols > 0 && sides.cols <= FUSED_SIDES &&
+                       is_usual(copy_columns(true, sides.data, c.across, p->b, vec_zero()));
     if (!is_usual(most) || !by_halves(&c, 0, steps, n + (fuses ? sides.cols : 0)))
         return DECLINED;
     most *= (real)steps; /* the sum of a pivot's terms is seldom above that */
@@ -117,7 +123,8 @@ ptrdiff_t KERNEL(lu)(const lu_problem *p, char *room) {
     store_columns(p->a, room, c.across);
     if (p->b.cols > 0 && c.info == 0) {
         const matrix_view copy = {room, n, n, ELEMENT_BYTES, c.across};
-        const factored_matrix f = fuses ? triangular_factors(copy, false, false) : lu_factors(copy, p->pivots);
+        const factored_matrix f =
+            fuses ? triangular_factors(copy, false, false) : lu_factors(copy, p->pivots);
         KERNEL(solve)(&f, fuses ? &sides : &p->b);
         if (fuses)
             store_columns(p->b, sides.data, c.across);

@@ -1,6 +1,6 @@
-/* The LU of a matrix as it lies, for any size and any entries. Each column in turn loses what the earlier ones
-   contribute, by the kernel of gemv. That suits a few long columns, which a copy would only pass over twice
-   more. */
+/* The LU of a matrix as it lies, for any size and any entries. Each column in turn loses what the earlier
+   ones contribute, by the kernel of gemv. That suits a few long columns, which a copy would only pass over
+   twice more. */
 #include "kernel/generic/factor/copies.h"
 #include "kernel/generic/factor/search.h"
 #include "kernel/generic/gemm/kernels.h"
@@ -9,18 +9,13 @@
 enum { BUNDLE = 4, BUNDLE_ROWS = BUNDLE * LANES };
 
 /* The sizes in a bundle, of which so many rows exist. */
-INLINE void load_sizes(vec *sizes, const char *x, ptrdiff_t rows) {
-    UNROLL
-    for (int v = 0; v < BUNDLE; v++)
-        sizes[v] = vec_sizes(rows >= BUNDLE_ROWS ? vec_load(x + v * VECTOR_BYTES)
-                                                 : vec_load_lanes(x + v * VECTOR_BYTES,
-                                                                  lanes_up_to(larger(rows - v * LANES, 0)), vec_zero()));
+static NOINLINE void load_sizes(vec *sizes, const char *x, ptrdiff_t rows) {
+    for (int v = 0; v < BUNDLE; v++, rows -= LANES)
+        sizes[v] = vec_sizes(vec_load_lanes(x + v * VECTOR_BYTES, lanes_up_to(larger(rows, 0)), vec_zero()));
 }
 
-INLINE void consider_bundle(search *s, const char *x, ptrdiff_t rows, vec_bits bundle) {
-    vec sizes[BUNDLE];
-    load_sizes(sizes, x, rows);
-    consider(s, vec_max(vec_max(sizes[0], sizes[1]), vec_max(sizes[2], sizes[3])), bundle);
+INLINE vec largest_of(const vec *sizes) {
+    return vec_max(vec_max(sizes[0], sizes[1]), vec_max(sizes[2], sizes[3]));
 }
 
 /* The first element with the largest size. With a NaN among them, it is any. */
@@ -28,17 +23,22 @@ static ptrdiff_t first_largest(const char *x, ptrdiff_t count) {
     search s = {vec_zero(), {0}};
     vec_bits bundle = {0};
     ptrdiff_t i = 0;
-    for (; i + BUNDLE_ROWS <= count; i += BUNDLE_ROWS, bundle += 1)
-        consider_bundle(&s, x + i * ELEMENT_BYTES, BUNDLE_ROWS, bundle);
-    if (i < count)
-        consider_bundle(&s, x + i * ELEMENT_BYTES, count - i, bundle);
+    for (; i + BUNDLE_ROWS <= count; i += BUNDLE_ROWS, bundle += 1) {
+        vec whole[BUNDLE];
+        UNROLL
+        for (int v = 0; v < BUNDLE; v++)
+            whole[v] = vec_sizes(vec_load(x + i * ELEMENT_BYTES + v * VECTOR_BYTES));
+        consider(&s, largest_of(whole), bundle);
+    }
+    vec sizes[BUNDLE];
+    load_sizes(sizes, x + i * ELEMENT_BYTES, count - i);
+    consider(&s, largest_of(sizes), bundle);
     const vec size = vec_splat(largest_size(&s)[0]);
     if (!lanes_equal(s.largest, size))
         return 0;
     i = first_row_of_size(&s, size) * BUNDLE_ROWS;
-    vec sizes[BUNDLE];
-    load_sizes(sizes, x + i * ELEMENT_BYTES, smaller(count - i, BUNDLE_ROWS - 1));
-    uint64_t lanes = (uint64_t)1 << (BUNDLE * VECTOR_REALS - 1); /* the row that was not loaded */
+    load_sizes(sizes, x + i * ELEMENT_BYTES, count - i);
+    uint64_t lanes = (uint64_t)1 << (BUNDLE * VECTOR_REALS - 1); /* a NaN may have hidden the others */
     UNROLL
     for (int v = 0; v < BUNDLE; v++)
         lanes |= (uint64_t)lanes_equal(sizes[v], size) << v * VECTOR_REALS;
@@ -67,8 +67,9 @@ ptrdiff_t KERNEL(lu_in_place)(const lu_problem *p) {
         if (k > 1)
             KERNEL(solve)(&l, &top);
         if (k > 0)
-            KERNEL(gemv)(&(gemv_problem){submatrix_of(a, k, 0, a.rows - k, k), top.data, diagonal, ELEMENT_BYTES,
-                                         ELEMENT_BYTES, scalar_of(-1), scalar_of(1), false});
+            KERNEL(gemv)
+        (&(gemv_problem){submatrix_of(a, k, 0, a.rows - k, k), top.data, diagonal, ELEMENT_BYTES,
+                         ELEMENT_BYTES, scalar_of(-1), scalar_of(1), false});
         set_pivot(p->pivots, k, k + first_largest(diagonal, a.rows - k));
         KERNEL(exchange_rows)(&a, p->pivots, k, k + 1);
         if (!element_is_zero(element_at(diagonal)))

@@ -30,15 +30,18 @@ INLINE vec exchanged(const lu_step *t, const char *column, ptrdiff_t at, vec_bit
     return vec_select(rows == t->pivot_row, of_row_k, vec_load(column + at));
 }
 
-INLINE vec entry_in(const char *column, ptrdiff_t row) { return vec_splat_element(column + row * ELEMENT_BYTES); }
+INLINE vec entry_in(const char *column, ptrdiff_t row) {
+    return vec_splat_element(column + row * ELEMENT_BYTES);
+}
 
 /* Makes the multipliers, and with a next column also takes the step in that, and searches it. */
 INLINE search scale_and_search(bool has_next, lu_step *t, char *column, char *next, vec size) {
     const vec pivot = entry_in(column, t->row), top = entry_in(column, t->k);
     const vec u = has_next ? entry_in(next, t->row) : pivot, next_top = has_next ? entry_in(next, t->k) : top;
     /* A real pivot's size is known sooner than its sign. */
-    const vec_factor reciprocal = vec_factor_by_lane(
-        IS_COMPLEX ? reciprocal_of(pivot, size) : vec_flip(1 / size, vec_keep((vec_bits)vec_splat(-0.0F), pivot)));
+    const vec_factor reciprocal =
+        vec_factor_by_lane(IS_COMPLEX ? reciprocal_of(pivot, size)
+                                      : vec_flip(1 / size, vec_keep((vec_bits)vec_splat(-0.0F), pivot)));
     const vec_factor minus_u = vec_factor_by_lane(-u);
     vec_bits rows = t->head_rows;
     vec x = exchanged(t, column, t->head, rows, top);
@@ -64,16 +67,24 @@ INLINE search scale_and_search(bool has_next, lu_step *t, char *column, char *ne
     return s;
 }
 
-INLINE void eliminate(const lu_step *t, const char *multipliers, char *column) {
+/* A long column has time to store the vector of the pivot's row and load it again, which spares the others
+   their masks. */
+INLINE void eliminate(bool is_long, const lu_step *t, const char *multipliers, char *column) {
     const vec u = entry_in(column, t->row), top = entry_in(column, t->k);
     const vec_factor minus_u = vec_factor_by_lane(-u);
+    const ptrdiff_t of_pivot = offset_of_row(t->row);
     vec_bits rows = t->head_rows;
-    vec_store(column + t->head, vec_scale_add(t->head_multipliers, minus_u,
-                                              vec_select(t->is_k, u, exchanged(t, column, t->head, rows, top))));
-    for (ptrdiff_t at = t->head + VECTOR_BYTES; at < t->bytes; at += VECTOR_BYTES)
-        vec_store(column + at,
-                  vec_scale_add(vec_load(multipliers + at), minus_u, exchanged(t, column, at, rows += LANES, top)));
+    if (is_long)
+        vec_store(column + of_pivot,
+                  exchanged(t, column, of_pivot, rows_from(t->row & -(ptrdiff_t)LANES), top));
+    vec x = is_long ? vec_load(column + t->head) : exchanged(t, column, t->head, rows, top);
+    vec_store(column + t->head, vec_scale_add(t->head_multipliers, minus_u, vec_select(t->is_k, u, x)));
+    for (ptrdiff_t at = t->head + VECTOR_BYTES; at < t->bytes; at += VECTOR_BYTES) {
+        x = is_long ? vec_load(column + at) : exchanged(t, column, at, rows += LANES, top);
+        vec_store(column + at, vec_scale_add(vec_load(multipliers + at), minus_u, x));
+    }
 }
+enum { LONG_COLUMN_BYTES = 10 * VECTOR_BYTES };
 
 /* The matrix, and what its panels have found. */
 typedef struct {
@@ -114,7 +125,8 @@ INLINE bool factor_panel(lu_copy *c, ptrdiff_t first, ptrdiff_t end, ptrdiff_t e
         else
             scale_and_search(false, &t, column, NULL, size);
         for (char *other = column + 2 * across; other < right; other += across)
-            eliminate(&t, column, other);
+            t.bytes - t.head > LONG_COLUMN_BYTES ? eliminate(true, &t, column, other)
+                                                 : eliminate(false, &t, column, other);
         for (char *other = left; other < column; other += across)
             exchange_entries(other + t.k * ELEMENT_BYTES, other + t.row * ELEMENT_BYTES);
         set_pivot(c->pivots, t.k, t.row);

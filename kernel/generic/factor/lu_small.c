@@ -3,7 +3,7 @@
 
    The order is Crout's: step k loads and finishes column k of L and row k of U. So only the entries of L are
    exchanged, and the others are loaded from wherever their rows lie. */
-/* Built for: vectors of up to 16 bytes. */
+/* Built for: vectors of up to 16 bytes, in few registers. */
 #include "kernel/generic/factor/lu.h"
 #include "shapes.h"
 

@@ -1,9 +1,12 @@
-/* What the kernels of factors share: sizes that are unusual, division by a pivot, and the order of a few rows. */
+/* What the kernels of factors share: sizes that are unusual, division by a pivot, and the order of a few
+ * rows. */
 #ifndef BRISK_GENERIC_PIVOTS_H
 #define BRISK_GENERIC_PIVOTS_H
 
 #include "kernel/generic/routines.h"
 #include "kernel/simd/lanes.h"
+
+enum { TINY_ORDER = IS_COMPLEX ? TINY_COMPLEX_ORDER : TINY_REAL_ORDER };
 
 /* The bits of the least size that is declined. Elimination seldom grows an entry 2^12 times. As integers,
    the bits of sizes are in the sizes' order, with NaN last, and comparing them raises no flag. */

@@ -4,6 +4,8 @@
 #include "kernel/generic/transpose/kernels.h"
 #include "kernel/generic/triangle/tiles.h"
 
+INTERNAL narrow_solve_kernel LESSER_KERNEL(narrow_solve);
+
 static void solve_column(const factored_matrix *f, char *x, bool is_upper) {
     KERNEL(trsv)((half_problem[]){half_of_factor(ELEMENT_TYPE, f, is_upper, x)}, NULL);
 }
@@ -56,7 +58,8 @@ static NOINLINE bool by_strips(const factored_matrix *f, const matrix_view *b) {
     prepared_factor lower, upper;
     if (!prepare(&lower, f, false, b->cols) || !prepare(&upper, f, true, b->cols))
         return false;
-    const ptrdiff_t n = f->n, height = n * SOLVE_VECTORS * VECTOR_BYTES <= GEMM_STACK_BYTES ? SOLVE_VECTORS : 2;
+    const ptrdiff_t n = f->n,
+                    height = n * SOLVE_VECTORS * VECTOR_BYTES <= GEMM_STACK_BYTES ? SOLVE_VECTORS : 2;
     char *x = b->data;
     for (ptrdiff_t left = b->cols, count; left > 0; left -= count, x += count * b->across) {
         count = next_strip(left, height);
@@ -78,7 +81,7 @@ static NOINLINE bool by_strips(const factored_matrix *f, const matrix_view *b) {
 
 void KERNEL(solve)(const factored_matrix *f, const matrix_view *b) {
     if (is_narrow_solve(ELEMENT_TYPE, f->n, b->cols))
-        KERNEL(narrow_solve)(f, b);
+        LESSER_KERNEL(narrow_solve)(f, b);
     else if (b->cols == 1 || !by_strips(f, b))
         one_by_one(f, b);
 }

@@ -1,7 +1,7 @@
-/* Solves with small factors, one right-hand side at a time. Each entry fills a vector of its own, since the time
-   goes to the chain from one unknown to the next. A group of unknowns takes the terms of the earlier ones from
-   memory, but for the last group's, which are still in registers. */
-/* Built for: vectors of up to 16 bytes. */
+/* Solves with small factors, one right-hand side at a time. Each entry fills a vector of its own, since the
+   time goes to the chain from one unknown to the next. A group of unknowns takes the terms of the earlier
+   ones from memory, but for the last group's, which are still in registers. */
+/* Built for: vectors of up to 16 bytes, in few registers. */
 #include "kernel/generic/factor/pivots.h"
 
 enum { GROUP = 4 };
@@ -100,8 +100,8 @@ void KERNEL(narrow_solve)(const factored_matrix *f, const matrix_view *b) {
         const triangle t = triangle_of_factor(ELEMENT_TYPE, f, is_upper);
         char *x = b->data + (is_upper ? t.size - 1 : 0) * ELEMENT_BYTES;
         for (ptrdiff_t left = b->cols; left > 0; left--, x += b->across)
-            substitute((walk){opaque(t.first), t.down, t.across, t.size, x, is_upper ? -ELEMENT_BYTES : ELEMENT_BYTES,
-                              is_upper ? f->upper : f->lower});
+            substitute((walk){opaque(t.first), t.down, t.across, t.size, x,
+                              is_upper ? -ELEMENT_BYTES : ELEMENT_BYTES, is_upper ? f->upper : f->lower});
     }
     for (ptrdiff_t j = 0; j < b->cols && f->pivots.data && exchanges_last(f); j++)
         exchange_entries_of(f, b->data + j * b->across, f->n - 1, -1);
