@@ -20,7 +20,7 @@ import scipy.linalg
 
 ORDERS = (2, 3, 4, 6, 8, 12, 16, 24, 32)
 STACK_ELEMENTS = 20_000
-ROUNDS = 3
+ROUNDS = 5
 
 # The seconds of each function, for real and then for complex matrices of each order.
 Times = dict[str, list[float]]

@@ -190,13 +190,13 @@ static void expect_the_fallbacks_bits(trial *t) {
     expect_the_peers(t, 0);
 }
 
-/* A tiny inverse follows the reference's steps, whatever it meets. */
+/* A tiny inverse multiplies no zeros that the reference does not, and so takes any entries. */
 static void check_not_finite(const routine_row *row) {
     for (int round = 0; round < 2 * ROUNDS; round++) {
         trial t = draw_round(row, WITH_LAPACK, round % ROUNDS);
         const ptrdiff_t i = random_row(&t), j = random_row(&t);
         const bool inverts = strstr(row->name, "tri");
-        if (inverts && (order_of(&t) <= 4 || i == j))
+        if (inverts && (is_tiny_order(row->type, order_of(&t)) || i == j))
             continue;
         set_entry(&t, "a", i, j, (number){round < ROUNDS ? NAN : INFINITY, 0});
         set_entry(&t, "a", j, i, (number){round < ROUNDS ? NAN : INFINITY, 0});

@@ -16,7 +16,7 @@ static solve_problem rest_of(const lu_problem *p, ptrdiff_t info) {
     solve_problem rest = {lu_factors(p->a, p->pivots), p->b};
     if (p->a.cols > m) {
         rest.factors.upper = 0;
-        rest.b = submatrix_of(p->a, 0, m, m, m > 1 ? p->a.cols - m : 0);
+        rest.b = submatrix_of(p->a, 0, m, m, p->a.cols - m);
     } else if (info > 0) {
         rest.b.cols = 0;
     }

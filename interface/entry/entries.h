@@ -118,12 +118,16 @@ INLINE call decode_any(const arrival *in) {
                        : decode((arrival){in->given, false, false});
 }
 
-/* For all but the short path. */
-static NOINLINE call call_as_given(const arrival *in) { return decode_any(in); }
-static NOINLINE call column_major_call(const arrival *in) { return as_column_major(call_as_given(in)); }
+/* For all but the exported functions. */
+static NOINLINE call call_of(const arrival *in, bool is_as_given) {
+    const call g = decode_any(in);
+    return is_as_given ? g : as_column_major(g);
+}
+
+INLINE call column_major_call(const arrival *in) { return call_of(in, false); }
 
 static int shape(const arrival *in, ptrdiff_t *integers) {
-    const call g = call_as_given(in);
+    const call g = call_of(in, true);
     int count = 0;
     ARGUMENTS(AS_SHAPE_FLAG)
     ARGUMENTS(AS_SHAPE_SIZE)
@@ -152,18 +156,18 @@ static COLD verdict judge_arrival(const arrival *in, const evidence *all) {
 #define is_forwardable NULL
 #define serve NULL
 #else
-/* Returns false if it has done nothing. */
-INLINE bool ran_short_path(call as_given) {
+/* These return false if they have done nothing. Most exported functions have their own copy of the first. The
+   second serves all other callers. */
 #ifdef OWN_SHORT_PATH
-    return ran_small(&as_given);
+INLINE bool ran_short_path(call as_given) { return ran_small(&as_given); }
+static NOINLINE bool ran_short_path_of_any(const arrival *in) { return ran_short_path(decode_any(in)); }
 #else
-    const call g = as_column_major(as_given);
+INLINE bool ran_if_good(call g) {
     return LIKELY(!IS_LARGE(&g)) && LIKELY(first_bad_argument(&g) == ARGUMENTS_OK) && ran_small(&g);
-#endif
 }
-
-/* Most exported functions have their own copy of the short path. This one serves all other callers. */
-static NOINLINE bool ran_short_path_of_any(const arrival *in) { return ran_short_path(call_as_given(in)); }
+INLINE bool ran_short_path(call as_given) { return ran_if_good(as_column_major(as_given)); }
+static NOINLINE bool ran_short_path_of_any(const arrival *in) { return ran_if_good(column_major_call(in)); }
+#endif
 
 /* The empty statements are as in first_bad_argument. */
 INLINE bool is_trivial(const call *g) {

@@ -80,6 +80,8 @@ static NOINLINE bool by_strips(const factored_matrix *f, const matrix_view *b) {
 }
 
 void KERNEL(solve)(const factored_matrix *f, const matrix_view *b) {
+    if (f->n == 1 && (!f->lower || f->lower & FACTOR_UNIT) && (!f->upper || f->upper & FACTOR_UNIT))
+        return;
     if (is_narrow_solve(ELEMENT_TYPE, f->n, b->cols))
         LESSER_KERNEL(narrow_solve)(f, b);
     else if (b->cols == 1 || !by_strips(f, b))
