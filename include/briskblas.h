@@ -5,7 +5,8 @@
        gemm  syrk  herk  syr2k  her2k  trmm  trsm                     for CBLAS and Fortran, in all types
        gemv  ger  geru  gerc  symv  hemv  trmv  trsv                  likewise
        syr  her  syr2  her2                                           likewise
-       ?getrf_  ?gesv_                                                of LAPACK
+       getrf  getrs  gesv  getri  gecon  trtrs  trtri  trcon          of LAPACK, for Fortran, in all types
+       potrf  potrs  posv  potri  pocon                               likewise
        cblas_?omatcopy  cblas_?imatcopy  ?omatcopy_  ?imatcopy_       with OpenBLAS's signatures
        ?TensorTranspose                                               with HPTT's
 
