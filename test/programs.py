@@ -84,6 +84,31 @@ def run(*command, preload=True, stdin=None, cwd=None, timeout=120, **variables):
     return result
 
 
+def conda_python(name, packages, wheels=()):
+    """That of an environment from conda-forge and PyPI, which is kept in the build folder."""
+    folder = LIBRARY.parent / name
+    if not (folder / "ready").exists():
+        if not shutil.which("micromamba"):
+            pytest.skip("micromamba is not installed")
+        source = ["--override-channels", "--channel", "conda-forge"]
+        run(
+            "micromamba",
+            "create",
+            "--yes",
+            "--quiet",
+            "--prefix",
+            folder,
+            *source,
+            *packages,
+            preload=False,
+            timeout=900,
+        )
+        if wheels:
+            run(folder / "bin/pip", "install", *wheels, preload=False, timeout=900)
+        (folder / "ready").touch()
+    return folder / "bin/python"
+
+
 def routes(result):
     return re.findall(r"^briskblas: .* route=(\w+) ", result.stderr, re.MULTILINE)
 

@@ -1,11 +1,10 @@
 """NumPy as Debian and conda-forge distribute it, unchanged, under preload. test_wheels.py has PyPI's."""
 
 import re
-import shutil
 import sys
 
 import pytest
-from programs import LIBRARY, run
+from programs import conda_python, run
 
 WORK = """
 import numpy as np
@@ -24,15 +23,7 @@ def debian():
 
 
 def conda_forge():
-    """The environment is kept in the build folder."""
-    folder = LIBRARY.parent / "conda-numpy"
-    if not (folder / "ready").exists():
-        if not shutil.which("micromamba"):
-            pytest.skip("micromamba is not installed")
-        packages = ["--override-channels", "--channel", "conda-forge", "numpy", "libblas=*=*openblas"]
-        run("micromamba", "create", "--yes", "--quiet", "--prefix", folder, *packages, preload=False, timeout=900)
-        (folder / "ready").touch()
-    return folder / "bin/python"
+    return conda_python("conda-numpy", ["numpy", "libblas=*=*openblas"])
 
 
 @pytest.mark.parametrize("python", [debian, conda_forge])

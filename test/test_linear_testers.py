@@ -15,7 +15,8 @@ ORDERS = "0 1 2 3 4 5 8 9 17 36 131"
 
 
 def script_of(letter):
-    head, *paths = re.split(r"^(?=[SDCZ][A-Z0-9]{2}\b)", installed(f"lapack/{letter}test.in").read_text(), flags=re.MULTILINE)
+    stock = installed(f"lapack/{letter}test.in").read_text()
+    head, *paths = re.split(r"^(?=[SDCZ][A-Z0-9]{2}\b)", stock, flags=re.MULTILINE)
     lines = head.splitlines()
     lines[1:5] = 2 * [str(len(ORDERS.split())), ORDERS]
     lines[7:10] = ["2", "1 20", "1 1"]  # block sizes, which only a forwarded call has

@@ -1,12 +1,11 @@
 """Other projects' test suites under preload. Whatever fails with us must fail without us too."""
 
 import re
-import shutil
 import sys
 
 import pytest
 from bindings import bound_to_us, recording
-from programs import LIBRARY, installed, run
+from programs import conda_python, installed, run
 
 
 def failures(cwd, arguments, preload, python=sys.executable):
@@ -36,16 +35,8 @@ def test_python(tmp_path, arguments, module, routine):
 
 
 def newest_wheels():
-    """They need a newer Python than Debian's. The environment is kept in the build folder."""
-    folder = LIBRARY.parent / "newest-wheels"
-    if not (folder / "ready").exists():
-        if not shutil.which("micromamba"):
-            pytest.skip("micromamba is not installed")
-        packages = ["--override-channels", "--channel", "conda-forge", "python=3.13", "pip"]
-        run("micromamba", "create", "--yes", "--quiet", "--prefix", folder, *packages, preload=False, timeout=900)
-        run(folder / "bin/pip", "install", "numpy", "scipy", "pytest", "hypothesis", preload=False, timeout=900)
-        (folder / "ready").touch()
-    return folder / "bin/python"
+    """They need a newer Python than Debian's."""
+    return conda_python("newest-wheels", ["python=3.13", "pip"], ["numpy", "scipy", "pytest", "hypothesis"])
 
 
 @pytest.mark.parametrize(

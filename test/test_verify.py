@@ -68,7 +68,8 @@ for dtype in "fdFD":
             a = a.astype(dtype)
             call = lambda name, *arguments, **options: get_lapack_funcs(name, (a,))(*arguments, **options)
             lu, pivots, _ = call("getrf", a)
-            call("getrs", lu, pivots, a, trans=n % 3), call("getri", lu, pivots), call("gecon", lu, abs(a).sum(0).max())
+            call("getrs", lu, pivots, a, trans=n % 3), call("getri", lu, pivots)
+            call("gecon", lu, abs(a).sum(0).max())
             call("trtrs", a, a, lower=n % 2), call("trtri", a, lower=n % 2)
             for square in (a + a.conj().T, a @ a.conj().T):
                 call("posv", square, a)

@@ -196,9 +196,7 @@ static void a_gesv_without_right_hand_sides_factors_its_matrix(void **state) {
 
 int main(void) {
     require_requested_isa();
-    if (strncmp(brisk_isa(), "avx", 3) ==
-        0) /* an OpenBLAS that did not know the processor would get nothing */
-        setenv("OPENBLAS_CORETYPE", "Haswell", 1);
+    pin_openblas_kernels();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(unusual_calls_get_the_fallbacks_bits),
         cmocka_unit_test(many_right_hand_sides_are_ours_with_few_threads),

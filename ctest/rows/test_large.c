@@ -275,9 +275,7 @@ int main(void) {
     const struct CMUnitTest traced[] = {cmocka_unit_test(large_calls_are_ours_where_that_has_been_timed)};
     open_briskblas();
     require_requested_isa();
-    if (strncmp(brisk_isa(), "avx", 3) ==
-        0) /* an OpenBLAS that did not know the processor would get nothing */
-        setenv("OPENBLAS_CORETYPE", "Haswell", 1);
+    pin_openblas_kernels();
     return is_tracing() ? cmocka_run_group_tests(traced, NULL, NULL)
                         : cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,6 +21,11 @@ void require_requested_isa(void) {
     }
 }
 
+void pin_openblas_kernels(void) {
+    if (strncmp(brisk_isa(), "avx", 3) == 0)
+        setenv("OPENBLAS_CORETYPE", "Haswell", 1);
+}
+
 int vector_bytes(void) {
     return strcmp(brisk_isa(), "avx512") == 0 ? 64 : strcmp(brisk_isa(), "avx2") == 0 ? 32 : 16;
 }

@@ -15,6 +15,9 @@
 /* Ends the program as skipped when BRISK_ISA names an instruction set that this processor lacks. */
 void require_requested_isa(void);
 
+/* Comes before OpenBLAS is loaded. One that did not know the processor would be given no calls. */
+void pin_openblas_kernels(void);
+
 /* The bytes in a vector of the kernels in use. */
 int vector_bytes(void);
 
