@@ -74,7 +74,7 @@ typedef ptrdiff_t lu_in_place_kernel(const lu_problem *p);
 /* Both decline entries that are NaN or near overflow. Given a LAPACK, they also decline a pivot that is only
    rounding error: that LAPACK may find it to be 0, and programs count on the error that follows. The first
    takes up to LU_SMALL_ORDER rows and columns. The second takes up to TRIANGLE_MOST_SIZE columns and at least
-   as many rows, and declines a subnormal pivot. */
+   as many rows. */
 typedef ptrdiff_t small_lu_kernel(const lu_problem *p);
 typedef ptrdiff_t lu_kernel(const lu_problem *p, char *room);
 enum { LU_SMALL_ORDER = 8 };
@@ -180,7 +180,7 @@ typedef struct {
 } cholesky_problem;
 
 /* Given a LAPACK, they decline a pivot that is not finite, or whose sign rounding may have decided. They take
-   a tiny order, and one of up to TRIANGLE_MOST_SIZE. */
+   a tiny order, and one of up to TRIANGLE_MOST_SIZE. The second always declines a subnormal pivot. */
 typedef ptrdiff_t tiny_cholesky_kernel(const cholesky_problem *p);
 typedef ptrdiff_t cholesky_kernel(const cholesky_problem *p, char *room);
 enum {

@@ -182,6 +182,23 @@ static void a_badly_scaled_matrix_is_ours(void **state) {
     }
 }
 
+/* OpenBLAS would multiply by its reciprocal, which overflows. */
+static void a_subnormal_pivot_is_ours(void **state) {
+    char type;
+    FOR_EACH_TYPE (type) {
+        for (int n = 2; n <= MOST_SIZE; n = next_order(n)) {
+            lu_call *const c = new_call(type, n, n, 1);
+            const double tiny = is_double(type) ? 0x1p-1030 : 0x1p-133;
+            for (int i = 0; i < n * n; i++)
+                c->a[i / n][i % n] = i / n == i % n, c->b[i % n][0] = 1;
+            c->a[0][0] = c->b[0][0] = tiny, c->a[1][0] = tiny / 2;
+            make_call(c, ANY_ROUTE);
+            if (c->flags || c->info != 0 || c->factors[1][0] != 0.5 || c->x[0][0] != 1)
+                fail_with(c, "the pivot was not divided by");
+        }
+    }
+}
+
 /* OpenBLAS's own gesv returns at once. */
 static void a_gesv_without_right_hand_sides_factors_its_matrix(void **state) {
     lu_call *const c = new_call('d', MOST_SIZE, MOST_SIZE, 0);
@@ -202,6 +219,7 @@ int main(void) {
         cmocka_unit_test(many_right_hand_sides_are_ours_with_few_threads),
         cmocka_unit_test(we_find_singular_what_openblas_does),
         cmocka_unit_test(a_matrix_that_is_all_but_singular_reaches_the_fallback_as_it_was),
+        cmocka_unit_test(a_subnormal_pivot_is_ours),
         cmocka_unit_test(a_badly_scaled_matrix_is_ours),
         cmocka_unit_test(a_gesv_without_right_hand_sides_factors_its_matrix),
         cmocka_unit_test(the_references_getrs_solves_with_our_factors),

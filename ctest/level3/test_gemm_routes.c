@@ -51,8 +51,6 @@ int main(void) {
         cmocka_unit_test(many_threads_go_to_the_fallback),
     };
     require_requested_isa();
-    if (strncmp(brisk_isa(), "avx", 3) ==
-        0) /* an OpenBLAS that did not know the processor would get nothing */
-        setenv("OPENBLAS_CORETYPE", "Haswell", 1);
+    pin_openblas_kernels();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -129,7 +129,7 @@ static int reported_position(const routine_row *row) {
 static int position_for_peer(trial *t) {
     const routine_row *row = t->theirs.row;
     void *function = t->theirs.is_fortran ? function_of(REFERENCE, row, true) : NULL;
-    if (!function)
+    if (!function && !(row->names & OF_LAPACK)) /* its trtrs reports the last bad argument */
         function = function_of(OPENBLAS, row, t->theirs.is_fortran);
     if (!function || !row->judge)
         return -1;

@@ -194,13 +194,14 @@ static void expect_the_fallbacks_bits(trial *t) {
 static void check_not_finite(const routine_row *row) {
     for (int round = 0; round < 2 * ROUNDS; round++) {
         trial t = draw_round(row, WITH_LAPACK, round % ROUNDS);
-        const ptrdiff_t i = random_row(&t), j = random_row(&t);
+        const ptrdiff_t i = random_row(&t), j = round % 3 ? random_row(&t) : i;
         const bool inverts = strstr(row->name, "tri");
         if (inverts && (is_tiny_order(row->type, order_of(&t)) || i == j))
             continue;
         set_entry(&t, "a", i, j, (number){round < ROUNDS ? NAN : INFINITY, 0});
         set_entry(&t, "a", j, i, (number){round < ROUNDS ? NAN : INFINITY, 0});
-        if (i != j || (is_stored(&t, i, i) && (round < ROUNDS || !strstr(row->name, "con"))))
+        if (i != j ||
+            (is_stored(&t, i, i) && (round < ROUNDS || row->type >= TYPE_C || !strstr(row->name, "con"))))
             expect_the_fallbacks_bits(&t);
     }
 }
@@ -331,6 +332,98 @@ static void check_estimates(const routine_row *row) {
 static void estimates_are_the_references(void **state) {
     restart_random(12);
     for_each_routine("gecon pocon trcon", check_estimates);
+}
+
+/* The inverse of 2^-|i - j| is tridiagonal, so the search meets zeros, and goes by their signs. These are its
+ * factors. */
+static void check_exact_zeros(const routine_row *row) {
+    for (int n = 2; n <= 24 && row->type < TYPE_C; n++) {
+        trial t = draw_system(row, EITHER, n, 0);
+        for (int j = 0; j < n; j++)
+            for (int i = 0; i < n; i++)
+                set_entry(&t, "a", i, j, (number){ldexp(i <= j && i > 0 ? 0.75 : 1, -abs(i - j)), 0});
+        check_values(t);
+    }
+}
+
+static void an_estimate_takes_the_references_way_past_exact_zeros(void **state) {
+    restart_random(19);
+    if (!has_reference())
+        skip();
+    for_each_routine("gecon", check_exact_zeros);
+}
+
+static void check_edge_of_range(const routine_row *row) {
+    for (int margin = 2; margin < 12; margin++) {
+        trial t = draw_system(row, WITH_LAPACK, 35, 0);
+        for (int i = 0; i < 35 * 35; i++)
+            set_entry(&t, "a", i % 35, i / 35,
+                      (number){i % 36 ? 0 : ldexp(is_double_trial(&t) ? DBL_MIN : FLT_MIN, margin), 0});
+        run_ours(&t);
+        run_peer(&t);
+        expect_the_peers(&t, 16);
+    }
+}
+
+static void a_tiny_triangle_gets_the_references_estimate(void **state) {
+    restart_random(20);
+    if (!has_reference())
+        skip();
+    for_each_routine("trcon", check_edge_of_range);
+}
+
+static void check_small_estimates_judged(const routine_row *row) {
+    trial t = draw_system(row, EITHER, 100, 0);
+    set_entry(&t, "a", 50, 50, (number){is_double_trial(&t) ? 1e-13 : 5e-5, 0});
+    run_quietly(&t);
+    run_peer(&t);
+    assert_int_equal(judge_trial(&t).kind, AGREES);
+    store_number(real_type_of(row->type), array_of(t.theirs, "rcond").view.data, 0, 0);
+    assert_int_equal(judge_trial(&t).kind, DIFFERS);
+}
+
+static void the_judge_tells_a_small_estimate_from_0(void **state) {
+    restart_random(21);
+    for_each_routine("gecon", check_small_estimates_judged);
+}
+
+/* Dividing by the first pivot itself would overflow. */
+static void check_subnormal_root(const routine_row *row) {
+    for (int round = 1; round < ROUNDS; round++) {
+        trial t = draw_round(row, WITHOUT_LAPACK, round);
+        const bool is_double = is_double_trial(&t);
+        for (ptrdiff_t i = 0; i < order_of(&t); i++) {
+            const number x = {i == 0 ? (is_double ? 1e-312 : 1e-42) : i == 1 ? 5e-3 : 0, 0};
+            set_entry(&t, "a", i, 0, x);
+            set_entry(&t, "a", 0, i, x);
+        }
+        set_entry(&t, "a", 1, 1, (number){is_double ? 1e308 : 1e38, 0});
+        check_values(t);
+    }
+}
+
+static void a_subnormal_pivot_has_a_root(void **state) {
+    restart_random(22);
+    for_each_routine("potrf", check_subnormal_root);
+}
+
+static void check_nan_in_long_column(const routine_row *row) {
+    for (int round = 0; round < 40; round++) {
+        trial t = draw_system(row, WITHOUT_LAPACK, random_between(600, 700), 1);
+        const int one = random_between(40, 560), other = one + (round % 2 ? 1 : -1) * random_between(1, 32);
+        scale_array(&t, "a", 0);
+        set_entry(&t, "a", one, 0, (number){1, 0});
+        set_entry(&t, "a", other, 0, (number){NAN, 0});
+        run_ours(&t);
+        if (info_of(t.ours) != 0 ||
+            integer_at(array_of(t.ours, "ipiv").view.data, 0, t.ours.is_wide) != one + 1)
+            fail_trial(&t, "the NaN hid the pivot");
+    }
+}
+
+static void a_nan_hides_no_pivot(void **state) {
+    restart_random(23);
+    for_each_routine("getrf", check_nan_in_long_column);
 }
 
 /* With traps on where the processor has them. */
@@ -476,6 +569,11 @@ int main(void) {
         cmocka_unit_test(a_diagonal_near_an_end_of_the_range_is_divided_by),
         cmocka_unit_test(ill_conditioning_leaves_the_backward_error_small),
         cmocka_unit_test(estimates_are_the_references),
+        cmocka_unit_test(an_estimate_takes_the_references_way_past_exact_zeros),
+        cmocka_unit_test(a_tiny_triangle_gets_the_references_estimate),
+        cmocka_unit_test(the_judge_tells_a_small_estimate_from_0),
+        cmocka_unit_test(a_subnormal_pivot_has_a_root),
+        cmocka_unit_test(a_nan_hides_no_pivot),
         cmocka_unit_test(a_singular_or_overflowing_inverse_gives_0),
         cmocka_unit_test(an_estimate_does_not_depend_on_the_scale),
         cmocka_unit_test(a_given_norm_may_be_0_but_not_negative),

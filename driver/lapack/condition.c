@@ -12,7 +12,9 @@ static ptrdiff_t quietly(element_type type, const condition_problem *p) {
     estimation e = {0};
     for (kernels_of(type)->condition(p, &e); e.sides > 0; kernels_of(type)->condition(p, &e)) {
         solves[e.is_adjoint].b.cols = e.sides;
-        if (solve_if_small(type, &solves[e.is_adjoint]) == DECLINED)
+        if (is_narrow_solve(type, n, 1)) /* which rounds as the reference does */
+            kernels_of(type)->narrow_solve(&solves[e.is_adjoint].factors, &solves[e.is_adjoint].b);
+        else if (solve_if_small(type, &solves[e.is_adjoint]) == DECLINED)
             brisk_solve_in_blocks(type, &solves[e.is_adjoint]);
     }
     brisk_restore_float_state(modes, flags);

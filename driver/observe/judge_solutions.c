@@ -221,23 +221,32 @@ verdict brisk_judge_inverse(factored_matrix form, const evidence *a, const evide
 
 /* ---- Estimates ---- */
 
-static bool is_near(element_type type, ptrdiff_t n, double x, double y) {
-    return __builtin_fabs(x - y) <= allowance(type, 2 * n, 1 + (x > y ? x : y));
+/* The reciprocal of a condition number is wrong by a few rounding errors of 1, times the factors' growth.
+   Even so, a small one keeps its order of magnitude for as long as it is above those few. */
+static bool is_near(element_type type, ptrdiff_t n, double growth, double x, double y) {
+    const double gap = __builtin_fabs(x - y), most = x > y ? x : y;
+    return gap <= allowance(type, 0, growth) ||
+           (gap <= allowance(type, 2 * n, growth + most) && gap <= most / 2);
 }
 
-static double norm_of_product(const workbench *w) {
-    double most = 0;
+/* The norm of the factors' product, and that of the product of their sizes. */
+static traced norms_of_product(const workbench *w) {
+    traced most = {{0, 0}, 0};
     for (ptrdiff_t j = 0; j < w->f.n; j++) {
+        double size = 0;
         set_unit_column(w, j);
         multiply(w);
-        most = sum_of_moduli(w) > most ? sum_of_moduli(w) : most;
+        for (ptrdiff_t i = 0; i < w->f.n; i++)
+            size += w->column[i].size;
+        most.x.re = sum_of_moduli(w) > most.x.re ? sum_of_moduli(w) : most.x.re;
+        most.size = size > most.size ? size : most.size;
     }
     return most;
 }
 
 /* Whether the estimate comes from one of the vectors that may be tried: a column of the identity, or the one
    whose signs alternate. */
-static bool is_attained(const workbench *w, double norm, double estimate) {
+static bool is_attained(const workbench *w, double norm, double growth, double estimate) {
     const ptrdiff_t n = w->f.n;
     for (ptrdiff_t j = 0; j <= n; j++) {
         set_unit_column(w, j);
@@ -245,25 +254,25 @@ static bool is_attained(const workbench *w, double norm, double estimate) {
             w->column[i].x.re =
                 (i % 2 ? -2 : 2) * (1 + (double)i / (double)larger(n - 1, 1)) / (double)(3 * n);
         solve(w);
-        if (is_near(w->type, n, 1 / sum_of_moduli(w) / norm, estimate))
+        if (is_near(w->type, n, growth, 1 / sum_of_moduli(w) / norm, estimate))
             return true;
     }
     return false;
 }
 
-/* The reciprocal of a condition number is wrong by a few rounding errors of 1. Beyond that, rounding may have
-   led the two searches to different vectors. */
+/* Rounding may have led the two searches to different vectors. */
 verdict brisk_judge_condition(factored_matrix f, const char *norm, const evidence *result,
                               const evidence *info) {
     const double ours = number_in(result->type, result->ours, 0, 0).re,
                  theirs = number_in(result->type, result->theirs, 0, 0).re;
-    bool agrees = is_near(result->type, f.n, ours, theirs) || (isnan(ours) && isnan(theirs));
+    bool agrees = is_near(result->type, f.n, 1, ours, theirs) || (isnan(ours) && isnan(theirs));
     if (!agrees) {
         const workbench w = {info->type, f, calloc((size_t)f.n + 1, sizeof(traced))};
         if (!w.column)
             return (verdict){.kind = UNCHECKED};
-        const double size = norm ? number_at(result->type, norm).re : norm_of_product(&w);
-        agrees = is_attained(&w, size, ours) && is_attained(&w, size, theirs);
+        const traced norms = norms_of_product(&w);
+        const double size = norm ? number_at(result->type, norm).re : norms.x.re, growth = norms.size / size;
+        agrees = is_attained(&w, size, growth, ours) && is_attained(&w, size, growth, theirs);
         free(w.column);
     }
     return verdict_at(result, agrees && integer_in(info->ours, 0) == 0 ? NOWHERE : (place){0, 0});

@@ -19,12 +19,9 @@ INLINE inverse_problem problem_of(const call *g) {
                              .job = INVERT_LU};
 }
 
-/* The workspace is left with its best length. Up to one block's order, LAPACK has no use for more than a
- * column. */
+/* The workspace is left with its best length. */
 enum { BLOCK_COLS = 64 };
-#define FINISH(g)                                                                                            \
-    element_store((g)->work,                                                                                 \
-                  element_of((real)((g)->n > BLOCK_COLS ? BLOCK_COLS * (g)->n : larger((g)->n, 1)), 0))
+#define FINISH(g) element_store((g)->work, element_of((real)larger(BLOCK_COLS *(g)->n, 1), 0))
 #define EARLY_INFO(g) info_of_diagonal((g)->a, (g)->n, (g)->lda)
 #define IF_SMALL inverse_if_small
 #define DRIVER brisk_run_inverse

@@ -47,9 +47,9 @@ INLINE ptrdiff_t factor_square(panel *s, const cholesky_problem *p, ptrdiff_t ve
         const vec diagonal = vec_splat_lane(x[c][own], c % LANES),
                   pivot = IS_COMPLEX ? vec_dup(diagonal, 0) : diagonal;
         const real doubtful = doubtful_size(p, real_at(entry));
-        if (!LIKELY(pivot[0] > doubtful)) {
+        if (!LIKELY(pivot[0] > doubtful + REAL_LIMIT(MIN))) {
             element_store(column + c * ELEMENT_BYTES, element_of(pivot[0], 0));
-            return verdict_on(p, s->first + c, pivot[0], doubtful);
+            return pivot[0] > doubtful ? DECLINED : verdict_on(p, s->first + c, pivot[0], doubtful);
         }
         vec y[VECTORS], quotients[VECTORS];
         UNROLL

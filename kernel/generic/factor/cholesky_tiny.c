@@ -30,7 +30,7 @@ ptrdiff_t KERNEL(tiny_cholesky)(const cholesky_problem *p) {
             pivot = IS_COMPLEX ? pivot - (x * x + vec_swap_pairs(x * x)) : vec_fma(-x, x, pivot);
         }
         if (LIKELY(pivot[0] > doubtful)) {
-            roots[i] = vec_sqrt(in_register(pivot));
+            roots[i] = hidden(vec_sqrt(pivot));
             continue;
         }
         roots[i] = pivot;
@@ -43,7 +43,7 @@ ptrdiff_t KERNEL(tiny_cholesky)(const cholesky_problem *p) {
             break;
         UNROLL
         for (int j = 0; j < i; j++)
-            vec_store_lane(out + j * across, l[i][j], 0);
+            store_entry(out + j * across, l[i][j]);
         element_store(out + i * across, element_of(roots[i][0], 0));
     }
     if (p->b.cols > 0 && info == 0) {

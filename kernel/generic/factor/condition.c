@@ -94,7 +94,19 @@ static ptrdiff_t first_largest(const char *x, ptrdiff_t n) {
     }
 }
 
-INLINE bool is_usual(real size) { return size > REAL_LIMIT(MIN) * 0x1p4F && size < REAL_LIMIT(MAX) / 0x1p4F; }
+/* LAPACK gives up on a norm within a factor of the order of either end. */
+INLINE bool is_usual(real size, ptrdiff_t n) {
+    const real margin = 16 * (real)n;
+    return size > REAL_LIMIT(MIN) * margin && size < REAL_LIMIT(MAX) / margin;
+}
+
+/* LAPACK's complex division by an infinity gives NaN, where ours gives 0. */
+static bool has_finite_diagonal(const factored_matrix *f) {
+    real sum = 0;
+    for (ptrdiff_t i = 0; i < f->n; i++)
+        sum += element_size(element_at(f->a + i * (f->across + ELEMENT_BYTES))) * 0;
+    return sum == 0;
+}
 
 /* The last vector that LAPACK tries is known from the start, and goes with the first. */
 static void start(char *x, char *second, ptrdiff_t n) {
@@ -116,7 +128,7 @@ static bool has_grown(estimation *e, char *x, char *second, ptrdiff_t n) {
         e->alternating = 2 * (sum_of_moduli(second, n) / (real)(3 * n));
     e->best = sum_of_moduli(x, n);
     const bool repeats = take_signs(x, second, n) && !is_first;
-    return n > 1 && !repeats && e->best > before && is_usual((real)e->best) &&
+    return n > 1 && !repeats && e->best > before && e->best <= REAL_LIMIT(MAX) &&
            e->columns_tried < MOST_COLUMNS_TRIED;
 }
 
@@ -150,5 +162,6 @@ void KERNEL(condition)(const condition_problem *p, estimation *e) {
     const real of_inverse = larger_or_nan((real)e->best, (real)e->alternating);
     const bool is_finite = of_inverse > 0 && of_inverse <= REAL_LIMIT(MAX);
     *(unaligned_real *)p->result = is_finite ? 1 / of_inverse / norm : __builtin_isnan(norm) ? norm : 0;
-    e->is_unusual = !is_usual(of_inverse) || !is_usual(norm);
+    e->is_unusual = !is_usual(of_inverse, n) || !is_usual(norm, n) ||
+                    (IS_COMPLEX && p->norm && !has_finite_diagonal(&p->factors));
 }

@@ -3,7 +3,6 @@
 #define BRISK_GENERIC_COPIES_H
 
 #include "kernel/generic/factor/pivots.h"
-#include "masked.h"
 
 INLINE ptrdiff_t whole_vectors(ptrdiff_t rows) { return round_up(rows * ELEMENT_BYTES, VECTOR_BYTES); }
 

@@ -64,7 +64,7 @@ INLINE void store_upper(int most, square x, matrix_view u, bool has_unit_diagona
         UNROLL
         for (int i = 0; i <= j; i++)
             if (i < j || !has_unit_diagonal)
-                vec_store_lane(column + i * u.down, x[i][j], 0);
+                store_entry(column + i * u.down, x[i][j]);
     }
 }
 
@@ -95,7 +95,7 @@ INLINE void finish_lu(int most, square x, const inverse_problem *p) {
         for (int i = 0; i < most; i++) {
             if (i > j && i >= n)
                 break;
-            vec_store_lane(column + i * ELEMENT_BYTES, x[i][j], 0);
+            store_entry(column + i * ELEMENT_BYTES, x[i][j]);
         }
     }
 }

@@ -106,6 +106,15 @@ INLINE void store_columns(matrix_view a, const char *from, ptrdiff_t step) {
         store_column(a.data, from, a.rows);
 }
 
+/* For a pivot whose reciprocal is no normal number. It is not declined, since OpenBLAS would multiply by
+ * that. */
+static NOINLINE COLD ptrdiff_t with_care(const lu_problem *p) {
+    const ptrdiff_t info = KERNEL(lu_in_place)(p);
+    if (p->b.cols > 0 && info == 0)
+        KERNEL(solve)((factored_matrix[]){lu_factors(p->a, p->pivots)}, &p->b);
+    return info;
+}
+
 ptrdiff_t KERNEL(lu)(const lu_problem *p, char *room) {
     const ptrdiff_t m = p->a.rows, n = p->a.cols, steps = smaller(m, n);
     lu_copy c = {room, copy_step(m * ELEMENT_BYTES), whole_vectors(m), p->pivots, 0, REAL_LIMIT(MAX)};
@@ -114,8 +123,10 @@ ptrdiff_t KERNEL(lu)(const lu_problem *p, char *room) {
     /* An infinity would meet the zeros that stand for the rows above a pivot. */
     const bool fuses = sides.cols > 0 && sides.cols <= FUSED_SIDES &&
                        is_usual(copy_columns(true, sides.data, c.across, p->b, vec_zero()));
-    if (!is_usual(most) || !by_halves(&c, 0, steps, n + (fuses ? sides.cols : 0)))
+    if (!is_usual(most))
         return DECLINED;
+    if (!by_halves(&c, 0, steps, n + (fuses ? sides.cols : 0)))
+        return with_care(p);
     most *= (real)steps; /* the sum of a pivot's terms is seldom above that */
     if (!LIKELY(mask_all(outweighs_rounding(vec_splat(c.least_pivot), most))) && !p->has_no_lapack &&
         has_lost_pivot(&c, steps, most))

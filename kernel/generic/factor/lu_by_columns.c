@@ -11,7 +11,6 @@
    The time goes to the chain from one pivot to the next, which wider vectors would only lengthen. */
 /* Built for: vectors of up to 32 bytes, in few registers. */
 #include "kernel/generic/factor/lu.h"
-#include "masked.h"
 
 enum { VECTORS = LU_SMALL_ORDER / LANES };
 

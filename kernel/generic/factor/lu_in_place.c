@@ -8,17 +8,24 @@
 /* The search takes so many vectors as one, and looks into them only at the end. */
 enum { BUNDLE = 4, BUNDLE_ROWS = BUNDLE * LANES };
 
+/* A NaN counts as 0. */
+INLINE vec known_sizes(vec v) {
+    const vec sizes = vec_sizes(v);
+    return vec_keep(sizes == sizes, sizes); // NOLINT(misc-redundant-expression)
+}
+
 /* The sizes in a bundle, of which so many rows exist. */
 static NOINLINE void load_sizes(vec *sizes, const char *x, ptrdiff_t rows) {
     for (int v = 0; v < BUNDLE; v++, rows -= LANES)
-        sizes[v] = vec_sizes(vec_load_lanes(x + v * VECTOR_BYTES, lanes_up_to(larger(rows, 0)), vec_zero()));
+        sizes[v] =
+            known_sizes(vec_load_lanes(x + v * VECTOR_BYTES, lanes_up_to(larger(rows, 0)), vec_zero()));
 }
 
 INLINE vec largest_of(const vec *sizes) {
     return vec_max(vec_max(sizes[0], sizes[1]), vec_max(sizes[2], sizes[3]));
 }
 
-/* The first element with the largest size. With a NaN among them, it is any. */
+/* The first element with the largest size. */
 static ptrdiff_t first_largest(const char *x, ptrdiff_t count) {
     search s = {vec_zero(), {0}};
     vec_bits bundle = {0};
@@ -27,29 +34,27 @@ static ptrdiff_t first_largest(const char *x, ptrdiff_t count) {
         vec whole[BUNDLE];
         UNROLL
         for (int v = 0; v < BUNDLE; v++)
-            whole[v] = vec_sizes(vec_load(x + i * ELEMENT_BYTES + v * VECTOR_BYTES));
+            whole[v] = known_sizes(vec_load(x + i * ELEMENT_BYTES + v * VECTOR_BYTES));
         consider(&s, largest_of(whole), bundle);
     }
     vec sizes[BUNDLE];
     load_sizes(sizes, x + i * ELEMENT_BYTES, count - i);
     consider(&s, largest_of(sizes), bundle);
-    const vec size = vec_splat(largest_size(&s)[0]);
-    if (!lanes_equal(s.largest, size))
-        return 0;
+    const vec size = largest_size(&s);
     i = first_row_of_size(&s, size) * BUNDLE_ROWS;
     load_sizes(sizes, x + i * ELEMENT_BYTES, count - i);
-    uint64_t lanes = (uint64_t)1 << (BUNDLE * VECTOR_REALS - 1); /* a NaN may have hidden the others */
+    uint64_t lanes = 0;
     UNROLL
     for (int v = 0; v < BUNDLE; v++)
         lanes |= (uint64_t)lanes_equal(sizes[v], size) << v * VECTOR_REALS;
-    return smaller(i + __builtin_ctzll(lanes) / PARTS, count - 1);
+    return i + __builtin_ctzll(lanes) / PARTS;
 }
 
 static void divide(char *x, ptrdiff_t count, const char *entry) {
     const vec pivot = vec_splat_element(entry), size = vec_sizes(pivot);
     if (has_normal_reciprocal(size)) {
         gemm_terms by = {0};
-        vec_store_lane((char *)&by.beta, reciprocal_of(pivot, size), 0);
+        store_entry((char *)&by.beta, reciprocal_of(pivot, size));
         KERNEL(gemm_scale)(&by, NULL, NULL, x, count, 1);
         return;
     }

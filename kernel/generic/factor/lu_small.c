@@ -124,7 +124,7 @@ INLINE ptrdiff_t in_registers(int n, const lu_problem *p) {
     a.data = (char *)opaque(a.data);
     UNROLL
     for (int i = 0; i < n * n; i++)
-        vec_store_lane(address_in(a, i % n, i / n), f.a[i % n][i / n], 0);
+        store_entry(address_in(a, i % n, i / n), f.a[i % n][i / n]);
     UNROLL
     for (int k = 0; k < n; k++)
         set_pivot(p->pivots, k, f.places[k]);

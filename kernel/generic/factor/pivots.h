@@ -4,7 +4,7 @@
 #define BRISK_GENERIC_PIVOTS_H
 
 #include "kernel/generic/routines.h"
-#include "kernel/simd/lanes.h"
+#include "masked.h"
 
 enum { TINY_ORDER = IS_COMPLEX ? TINY_COMPLEX_ORDER : TINY_REAL_ORDER };
 
@@ -57,6 +57,10 @@ INLINE vec divided(vec v, const divisor *d) {
     }
     return v / d->norm;
 }
+
+/* Of a vector that one entry fills. Told that the other lanes are not wanted, Clang would let them hold
+   anything, and raise flags there. */
+INLINE void store_entry(char *to, vec v) { vec_store_lane(to, hidden(v), 0); }
 
 INLINE vec vec_one(void) { return IS_COMPLEX ? vec_alternate(1, 0) : vec_splat(1); }
 

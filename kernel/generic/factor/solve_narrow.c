@@ -24,9 +24,11 @@ INLINE unknown unknown_of(vec x, vec conjugating) {
     return (unknown){x, IS_COMPLEX ? vec_times_i(vec_flip(x, vec_dup(conjugating, 1))) : x};
 }
 
+/* The product is rounded first, as in the reference. Then an unknown that is exactly 0 there is so here, and
+   an estimate of the condition goes by its sign. */
 INLINE vec less_term(vec sum, unknown u, const char *entry) {
-    sum = vec_fma_scalar(-u.x, real_at(entry), sum);
-    return IS_COMPLEX ? vec_fma_scalar(-u.turned, real_at(entry + REAL_BYTES), sum) : sum;
+    const vec product = u.x * real_at(entry);
+    return sum - (IS_COMPLEX ? vec_fma_scalar(u.turned, real_at(entry + REAL_BYTES), product) : product);
 }
 
 static NOINLINE COLD vec divided_with_care(vec v, vec pivot) {
@@ -76,7 +78,7 @@ INLINE void substitute(walk w) {
         for (int c = 0; c < GROUP; c++, at = opaque_offset(at + w.across), x += w.step) {
             if (!(w.factor & FACTOR_UNIT))
                 sums[c] = quotient_of(sums[c], vec_flip(vec_splat_element(rows[c] + at), conjugating));
-            vec_store_lane(x, sums[c], 0);
+            store_entry(x, sums[c]);
             if (i + c + 1 == w.size)
                 return;
             latest[c] = unknown_of(sums[c], conjugating);
