@@ -5,55 +5,50 @@
 #include "kernel/generic/factor/search.h"
 #include "kernel/generic/gemm/kernels.h"
 
-/* The search takes so many vectors as one, and looks into them only at the end. */
-enum { BUNDLE = 4, BUNDLE_ROWS = BUNDLE * LANES };
-
 /* A NaN counts as 0. */
 INLINE vec known_sizes(vec v) {
     const vec sizes = vec_sizes(v);
     return vec_keep(sizes == sizes, sizes); // NOLINT(misc-redundant-expression)
 }
 
-/* The sizes in a bundle, of which so many rows exist. */
-static NOINLINE void load_sizes(vec *sizes, const char *x, ptrdiff_t rows) {
-    for (int v = 0; v < BUNDLE; v++, rows -= LANES)
-        sizes[v] =
-            known_sizes(vec_load_lanes(x + v * VECTOR_BYTES, lanes_up_to(larger(rows, 0)), vec_zero()));
-}
+/* A long search takes so many rows as one, and looks only into the best such bundle. */
+enum { BUNDLE_ROWS = 4 * LANES, LEAST_BUNDLES = 6 };
 
-INLINE vec largest_of(const vec *sizes) {
-    return vec_max(vec_max(sizes[0], sizes[1]), vec_max(sizes[2], sizes[3]));
-}
-
-/* The first element with the largest size. */
-static ptrdiff_t first_largest(const char *x, ptrdiff_t count) {
+/* The first row of the first bundle with the largest size. */
+INLINE ptrdiff_t best_bundle(const char *x, ptrdiff_t bundles) {
     search s = {vec_zero(), {0}};
     vec_bits bundle = {0};
-    ptrdiff_t i = 0;
-    for (; i + BUNDLE_ROWS <= count; i += BUNDLE_ROWS, bundle += 1) {
-        vec whole[BUNDLE];
+    for (; bundles > 0; bundles--, x += BUNDLE_ROWS * ELEMENT_BYTES, bundle += 1) {
+        vec sizes[4];
         UNROLL
-        for (int v = 0; v < BUNDLE; v++)
-            whole[v] = known_sizes(vec_load(x + i * ELEMENT_BYTES + v * VECTOR_BYTES));
-        consider(&s, largest_of(whole), bundle);
+        for (int v = 0; v < 4; v++)
+            sizes[v] = known_sizes(vec_load(x + v * VECTOR_BYTES));
+        consider(&s, vec_max(vec_max(sizes[0], sizes[1]), vec_max(sizes[2], sizes[3])), bundle);
     }
-    vec sizes[BUNDLE];
-    load_sizes(sizes, x + i * ELEMENT_BYTES, count - i);
-    consider(&s, largest_of(sizes), bundle);
-    const vec size = largest_size(&s);
-    i = first_row_of_size(&s, size) * BUNDLE_ROWS;
-    load_sizes(sizes, x + i * ELEMENT_BYTES, count - i);
-    uint64_t lanes = 0;
-    UNROLL
-    for (int v = 0; v < BUNDLE; v++)
-        lanes |= (uint64_t)lanes_equal(sizes[v], size) << v * VECTOR_REALS;
-    return i + __builtin_ctzll(lanes) / PARTS;
+    return first_row_of_size(&s, largest_size(&s)) * BUNDLE_ROWS;
+}
+
+/* The first element with the largest size. The candidates are that bundle, and then the rows that fill none.
+ */
+static ptrdiff_t first_largest(const char *x, ptrdiff_t count) {
+    const ptrdiff_t bundles = count >= LEAST_BUNDLES * BUNDLE_ROWS ? count / BUNDLE_ROWS : 0;
+    const ptrdiff_t best = bundles ? best_bundle(x, bundles) : 0, rest = bundles * BUNDLE_ROWS,
+                    of_bundle = bundles ? BUNDLE_ROWS : 0;
+    vec_bits places = rows_from(0);
+    search s = {vec_zero(), places};
+    for (ptrdiff_t i = best; i < best + of_bundle; i += LANES, places += LANES)
+        consider(&s, known_sizes(vec_load(x + i * ELEMENT_BYTES)), places);
+    for (ptrdiff_t i = rest; i < count; i += LANES, places += LANES)
+        consider(&s, known_sizes(part_of(x, i, count)), places);
+    const ptrdiff_t place = first_row_of_size(&s, largest_size(&s));
+    return place + (place < of_bundle ? best : rest - of_bundle);
 }
 
 static void divide(char *x, ptrdiff_t count, const char *entry) {
     const vec pivot = vec_splat_element(entry), size = vec_sizes(pivot);
     if (has_normal_reciprocal(size)) {
-        gemm_terms by = {0};
+        gemm_terms by;
+        by.c_across = 0;
         store_entry((char *)&by.beta, reciprocal_of(pivot, size));
         KERNEL(gemm_scale)(&by, NULL, NULL, x, count, 1);
         return;
@@ -75,8 +70,10 @@ ptrdiff_t KERNEL(lu_in_place)(const lu_problem *p) {
             KERNEL(gemv)
         (&(gemv_problem){submatrix_of(a, k, 0, a.rows - k, k), top.data, diagonal, ELEMENT_BYTES,
                          ELEMENT_BYTES, scalar_of(-1), scalar_of(1), false});
-        set_pivot(p->pivots, k, k + first_largest(diagonal, a.rows - k));
-        KERNEL(exchange_rows)(&a, p->pivots, k, k + 1);
+        const ptrdiff_t row = k + first_largest(diagonal, a.rows - k);
+        set_pivot(p->pivots, k, row);
+        for (ptrdiff_t j = 0; j < a.cols; j++)
+            exchange_entries(address_in(a, k, j), address_in(a, row, j));
         if (!element_is_zero(element_at(diagonal)))
             divide(diagonal + ELEMENT_BYTES, a.rows - k - 1, diagonal);
         else if (info == 0)

@@ -12,8 +12,9 @@ typedef struct {
 
 INLINE vec_bits rows_from(ptrdiff_t first) { return LANE_NUMBERS / PARTS + (real_bits)first; }
 
+/* Rows come in order, so the later is the larger, which takes less time to find than a selection. */
 INLINE void consider(search *s, vec sizes, vec_bits rows) {
-    s->row = bits_select(sizes > s->largest, rows, s->row);
+    s->row = (vec_bits)vec_max_words((vec)s->row, (vec)((sizes > s->largest) & rows));
     s->largest = vec_max(s->largest, sizes);
 }
 
