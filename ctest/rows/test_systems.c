@@ -115,6 +115,20 @@ static void a_long_columns_pivot_is_the_first_of_equals(void **state) {
     for_each_routine("getrf", check_first_of_equals);
 }
 
+static void check_each_place(const routine_row *row) {
+    const int rows = 2100 / (int)bytes_of(row->type) + 11; /* long enough for the widest vectors' bundles */
+    for (int place = 0; place < rows; place += 1 + (IS_SLOW && place < rows - 70) * 6) {
+        trial t = draw_system(row, EITHER, rows, 1);
+        set_entry(&t, "a", place, 0, (number){-64, 0});
+        check_values(t);
+    }
+}
+
+static void a_long_columns_pivot_is_found_wherever_it_is(void **state) {
+    restart_random(24);
+    for_each_routine("getrf", check_each_place);
+}
+
 static void check_zero_pivots(const routine_row *row) {
     for (int round = 0; round < ROUNDS; round++) {
         trial t = draw_round(row, EITHER, round);
@@ -560,6 +574,7 @@ int main(void) {
         cmocka_unit_test(what_an_earlier_call_left_raises_no_flag),
         cmocka_unit_test(a_solve_may_only_conjugate),
         cmocka_unit_test(a_long_columns_pivot_is_the_first_of_equals),
+        cmocka_unit_test(a_long_columns_pivot_is_found_wherever_it_is),
         cmocka_unit_test(the_first_zero_pivot_is_reported),
         cmocka_unit_test(an_indefinite_matrix_gives_its_first_bad_minor),
         cmocka_unit_test(a_hermitian_diagonals_imaginary_parts_are_not_read),

@@ -18,7 +18,12 @@ bool brisk_leaves_to_lapack(call_site *site, bool is_small, tuned_route route, e
         return false;
     const int threads = route == TUNED_GECON ? brisk_threads_for(work / 4 * bytes_of(type), SERIAL_BYTES)
                                              : brisk_threads_for_work(type, work);
-    return forwards_large(site, &(large_call){route, type, work, threads, BEATS_OPENBLAS});
+    /* On AVX2, OpenBLAS's products equal ours, and its threads wait less for a panel. */
+    enum { MOST_THREADED_WORK = 1 << 30, AVX2_BYTES = 32 };
+    const bool is_behind = threads > 1 && work > MOST_THREADED_WORK &&
+                           brisk_gemm_shortcuts[type].kernels->lanes * bytes_of(type) <= AVX2_BYTES;
+    return forwards_large(site,
+                          &(large_call){route, type, work, threads, is_behind ? BEATS_NONE : BEATS_OPENBLAS});
 }
 
 bool brisk_is_ordinary_triangle(element_type type, matrix_view a, bool is_lower) {
@@ -41,6 +46,27 @@ void brisk_apply_factor(element_type type, factor_use use, const factored_matrix
                           use == SOLVE};
     p.t.alpha = real_scalar(type, use == MULTIPLY_AND_NEGATE ? -1 : 1);
     brisk_apply_triangle(type, &p, NULL);
+}
+
+typedef struct {
+    element_type type;
+    const matrix_view *a;
+    pivot_list pivots;
+    ptrdiff_t first, end, parts;
+} exchanges;
+
+static void exchange_in_part(const void *context, ptrdiff_t index) {
+    const exchanges *e = context;
+    kernels_of(e->type)->exchange_rows((matrix_view[]){share_of_columns(*e->a, index, e->parts)}, e->pivots,
+                                       e->first, e->end);
+}
+
+void brisk_exchange_rows(element_type type, const matrix_view *a, pivot_list pivots, ptrdiff_t first,
+                         ptrdiff_t end) {
+    enum { EXCHANGES_PER_THREAD = 30000 };
+    const int threads = brisk_threads_for(a->cols * larger(end - first, first - end), EXCHANGES_PER_THREAD);
+    brisk_parallel_for(threads, threads, exchange_in_part,
+                       &(exchanges){type, a, pivots, first, end, threads});
 }
 
 static gemm_terms terms_of(element_type type, float sign, matrix_view c, matrix_view a, matrix_view b) {

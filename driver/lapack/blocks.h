@@ -22,6 +22,11 @@ INLINE ptrdiff_t work_of_solve(ptrdiff_t n, ptrdiff_t sides) {
 /* Whether no entry of the triangle, beside its diagonal, is NaN or near overflow. */
 bool brisk_is_ordinary_triangle(element_type type, matrix_view a, bool is_lower);
 
+INLINE matrix_view share_of_columns(matrix_view a, ptrdiff_t index, ptrdiff_t shares) {
+    const ptrdiff_t first = a.cols * index / shares;
+    return submatrix_of(a, 0, first, a.rows, a.cols * (index + 1) / shares - first);
+}
+
 /* The order of the first half of a triangle. It fills whole tiles, if it is large enough. */
 INLINE ptrdiff_t first_half(ptrdiff_t n) { return round_up(n / 2, n > 32 ? 16 : 1); }
 
@@ -42,6 +47,10 @@ typedef enum { MULTIPLY, MULTIPLY_AND_NEGATE, SOLVE } factor_use;
    one from the right, turn both. */
 void brisk_apply_factor(element_type type, factor_use use, const factored_matrix *f, bool is_upper,
                         matrix_view x);
+
+/* As the kernel, but threads share the columns. */
+void brisk_exchange_rows(element_type type, const matrix_view *a, pivot_list pivots, ptrdiff_t first,
+                         ptrdiff_t end);
 
 /* C -= A B */
 void brisk_subtract_product(element_type type, matrix_view c, matrix_view a, matrix_view b);

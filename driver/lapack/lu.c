@@ -61,26 +61,25 @@ ptrdiff_t brisk_small_lu(element_type type, const lu_problem *p) {
 
 // NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the size
 static ptrdiff_t by_halves(element_type type, matrix_view a, pivot_list pivots) {
-    const routine_kernels *const kernels = kernels_of(type);
     const lu_problem leaf = {.a = a, .pivots = pivots, .has_no_lapack = true};
     const bool fits = a.cols <= TRIANGLE_MOST_SIZE && room_bytes(type, a.rows, a.cols) <= SMALL_ROOM_BYTES;
     ptrdiff_t info = fits ? by_kernel(type, &leaf) : DECLINED;
     if (info != DECLINED || a.cols <= THIN_COLS)
-        return info == DECLINED ? kernels->lu_in_place(&leaf) : info;
+        return info == DECLINED ? kernels_of(type)->lu_in_place(&leaf) : info;
     const ptrdiff_t half = first_half(a.cols), rest = a.cols - half, below = a.rows - half;
     const matrix_view left = submatrix_of(a, 0, 0, a.rows, half), top = submatrix_of(a, 0, half, half, rest),
                       corner = submatrix_of(a, half, half, below, rest);
     info = by_halves(type, left, pivots);
     solve_problem right = {lu_factors(submatrix_of(a, 0, 0, half, half), (pivot_list){NULL, false}), top};
     right.factors.upper = 0;
-    kernels->exchange_rows(&top, pivots, 0, half);
+    brisk_exchange_rows(type, &top, pivots, 0, half);
     brisk_solve_in_blocks(type, &right);
     brisk_subtract_product(type, corner, submatrix_of(a, half, 0, below, half), top);
     const ptrdiff_t later_info = by_halves(
         type, corner, (pivot_list){(char *)pivots.data + half * (pivots.is_wide ? 8 : 4), pivots.is_wide});
     for (ptrdiff_t k = half; k < a.cols; k++)
         set_pivot(pivots, k, pivot_at(pivots, k) + half);
-    kernels->exchange_rows(&left, pivots, half, a.cols);
+    brisk_exchange_rows(type, &left, pivots, half, a.cols);
     return info == 0 && later_info > 0 ? half + later_info : info;
 }
 

@@ -10,10 +10,8 @@ typedef struct {
 
 static void solve_part(const void *context, ptrdiff_t index) {
     const division *d = context;
-    const matrix_view b = d->whole->b;
-    const ptrdiff_t first = b.cols * index / d->parts, end = b.cols * (index + 1) / d->parts;
     kernels_of(d->type)->solve(&d->whole->factors,
-                               (matrix_view[]){submatrix_of(b, 0, first, b.rows, end - first)});
+                               (matrix_view[]){share_of_columns(d->whole->b, index, d->parts)});
 }
 
 /* trsm's tiles would have most lanes idle. */
@@ -37,13 +35,13 @@ void brisk_solve_in_blocks(element_type type, const solve_problem *p) {
         return;
     }
     if (f->pivots.data && !exchanges_last(f))
-        kernels_of(type)->exchange_rows(&p->b, f->pivots, 0, f->n);
+        brisk_exchange_rows(type, &p->b, f->pivots, 0, f->n);
     if (f->lower)
         solve_with_factor(type, p, false);
     if (f->upper)
         solve_with_factor(type, p, true);
     if (f->pivots.data && exchanges_last(f))
-        kernels_of(type)->exchange_rows(&p->b, f->pivots, f->n - 1, -1);
+        brisk_exchange_rows(type, &p->b, f->pivots, f->n - 1, -1);
 }
 
 route_id brisk_run_solve(element_type type, const solve_problem *p, ptrdiff_t *info, call_site *site) {
