@@ -20,7 +20,7 @@ INLINE square square_at(const triangle_copy *t, ptrdiff_t i, ptrdiff_t j) {
                     i == j};
 }
 
-/* The rows of the square's column l that belong to the triangle, when `edge` has those of column 0. */
+/* The rows of the square's column l that belong to the triangle. */
 INLINE lane_set lanes_in(const triangle_copy *t, const square *s, int l) {
     const lane_set before = lanes_before(l + (t->is_lower == t->has_unit_diagonal));
     return !s->is_on_diagonal ? s->rows : s->rows & (t->is_lower ? ~before : before);
@@ -65,8 +65,8 @@ INLINE void load_square(const triangle_copy *t, square s) {
 
 void KERNEL(load_triangle)(const triangle_copy *given, ptrdiff_t first, ptrdiff_t end) {
     const triangle_copy own = *given, *const t = &own;
-    FOR_EACH_SQUARE(t, first, end, i, j)
-    load_square(t, square_at(t, i, j));
+    FOR_EACH_SQUARE (t, first, end, i, j)
+        load_square(t, square_at(t, i, j));
 }
 
 static void store_columns(const triangle_copy *t) {
@@ -94,6 +94,6 @@ void KERNEL(store_triangle)(const triangle_copy *given) {
         return;
     }
     const triangle_copy own = *given, *const t = &own;
-    FOR_EACH_SQUARE(t, 0, t->a.rows, i, j)
-    store_square(t, square_at(t, i, j));
+    FOR_EACH_SQUARE (t, 0, t->a.rows, i, j)
+        store_square(t, square_at(t, i, j));
 }

@@ -107,7 +107,7 @@ INLINE void store_columns(matrix_view a, const char *from, ptrdiff_t step) {
 }
 
 /* For a pivot whose reciprocal is no normal number. It is not declined, since OpenBLAS would multiply by
- * that. */
+   that. */
 static NOINLINE COLD ptrdiff_t with_care(const lu_problem *p) {
     const ptrdiff_t info = KERNEL(lu_in_place)(p);
     if (p->b.cols > 0 && info == 0)
