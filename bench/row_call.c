@@ -88,9 +88,12 @@ ptrdiff_t least_step(row_call c, int i) {
     if (kind_at(c.row, i) == KIND_INCREMENT)
         return 1;
     if (kind_at(c.row, i) == KIND_WORK_SIZE) {
-        for (c.at[i].integer = 1; first_fault(c) == i + 1;)
-            c.at[i].integer++;
-        return c.at[i].integer;
+        ptrdiff_t too_few = 0;
+        for (ptrdiff_t more = (ptrdiff_t)1 << 30; more > 0; more /= 2) {
+            c.at[i].integer = too_few + more;
+            too_few += first_fault(c) == i + 1 ? more : 0;
+        }
+        return too_few + 1;
     }
     const matrix_view v = array_at(c, c.row->arguments[i].array).view;
     if (kind_at(c.row, i) != KIND_NEW_LEADING)

@@ -15,7 +15,8 @@ int index_of_kind(const routine_row *row, argument_kind kind);
 
 /* Whether the routine takes a matrix of LU factors, which wants a heavy diagonal as a triangle does. */
 INLINE bool takes_factors(const routine_row *row) {
-    return row->names & OF_LAPACK && index_of_kind(row, KIND_PIVOTS) < 0;
+    return row->names & OF_LAPACK && !(row->names & (SIGNS_BY_REFLECTORS | SIGNS_BY_ROTATIONS)) &&
+           index_of_kind(row, KIND_PIVOTS) < 0;
 }
 
 typedef struct {

@@ -37,12 +37,15 @@ static void set_arguments(bench_case *c, const routine_row *row) {
         else if (is_scalar(kind))
             store_number(row->type, &c->call.at[i].factor, is_beta(kind) ? c->beta : c->alpha, 0);
     }
-    enum { BLOCK_COLS = 64 }; /* what LAPACK asks for in place of one column of workspace */
+    enum { BLOCK_COLS = 64 }; /* of the further workspace that LAPACK asks for */
+    ptrdiff_t for_blocks = (ptrdiff_t)BLOCK_COLS * (BLOCK_COLS + 1);
+    for (const int *given = c->sizes; given < size; given++)
+        for_blocks += (ptrdiff_t)BLOCK_COLS * *given;
     for (int i = 0; i < row->count; i++)
         if (is_step(kind_at(row, i)))
             c->call.at[i].integer = kind_at(row, i) == KIND_INCREMENT ? c->inc
                                     : kind_at(row, i) == KIND_WORK_SIZE
-                                        ? BLOCK_COLS * least_step(c->call, i)
+                                        ? least_step(c->call, i) + for_blocks
                                         : leading(c, (int)least_step(c->call, i));
 }
 
@@ -101,7 +104,7 @@ static double bytes_moved(const row_call *call) {
             continue;
         const operand x = array_at(*call, i);
         sum += (double)(x.view.rows * x.view.cols) * (double)x.bytes *
-               (kind_at(call->row, i) == KIND_UPDATED ? 2 : 1);
+               (is_updated(kind_at(call->row, i)) ? 2 : 1);
     }
     return sum;
 }
@@ -123,7 +126,8 @@ static bool prepare(bench_case *c) {
 
 /* Small elements, and one large one in each column: on the diagonal of a triangle or of factors, and else in
    a random row, so that each problem has pivots of its own. */
-static void make_well_conditioned(const routine_row *row, operand x, unsigned short seed[3]) {
+static void make_well_conditioned(const routine_row *row, element_type type, operand x,
+                                  unsigned short seed[3]) {
     const matrix_view v = x.view;
     const double scale = 0.5 / (double)larger(v.rows, v.cols);
     ptrdiff_t *const large_column = calloc(v.rows, sizeof *large_column);
@@ -137,7 +141,7 @@ static void make_well_conditioned(const routine_row *row, operand x, unsigned sh
     for (ptrdiff_t j = 0; j < v.cols; j++) {
         for (ptrdiff_t i = 0; i < v.rows; i++) {
             const double random = erand48(seed) - 0.5;
-            store_number(row->type, address_in(v, i, j), large_column[i] == j ? 2 + random : scale * random,
+            store_number(type, address_in(v, i, j), large_column[i] == j ? 2 + random : scale * random,
                          large_column[i] == j ? 0 : scale * random);
         }
     }
@@ -157,7 +161,7 @@ static void arrange(bench_case *c) {
     unsigned short seed[3] = {1, 2, 3};
     operand x = array_at(c->call, matrix);
     for (int left = c->strides[matrix] ? c->count : 1; left > 0; left--, x.view.data += c->strides[matrix])
-        make_well_conditioned(row, x, seed);
+        make_well_conditioned(row, type_of_argument(kind_at(row, matrix), row->type), x, seed);
     const int pivots = index_of_kind(row, KIND_GIVEN_PIVOTS);
     for (ptrdiff_t k = 0; pivots >= 0 && k < x.view.rows; k++)
         ((int *)c->call.at[pivots].array)[k] = (int)(k + 1 + nrand48(seed) % (x.view.rows - k));

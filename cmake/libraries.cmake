@@ -1,4 +1,5 @@
 # The shared and the static library, from the objects made so far.
+include(CheckCSourceCompiles)
 
 foreach(list core fallback no_fallback typed_names shared_rows static_rows)
   set(${list} "")
@@ -81,6 +82,18 @@ add_library(briskblas SHARED ${core} ${fallback} ${typed_names} ${shared_rows})
 brisk_publish(briskblas runtime)
 brisk_set_exports(briskblas interface/exports.map)
 target_link_libraries(briskblas PRIVATE Threads::Threads ${CMAKE_DL_LIBS} ${BRISK_ARCH_LIBRARIES})
+# Local symbols would be a twentieth of the file, and relocations in their long form a fiftieth. The first stay in any
+# build for debugging, and the second where the C library is too old to read the short form.
+if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT BRISK_SANITIZE AND NOT "${given} ${given_to_link}" MATCHES "(^|[ ;:])-g")
+  target_link_options(briskblas PRIVATE LINKER:--strip-all)
+endif()
+set(CMAKE_REQUIRED_LINK_OPTIONS LINKER:--fatal-warnings LINKER:-z,pack-relative-relocs)
+check_c_source_compiles("#include <features.h>\nint new_enough[__GLIBC_PREREQ(2, 36) ? 1 : -1];\nint main(void) { return 0; }"
+                        BRISK_HAS_SHORT_RELOCATIONS)
+unset(CMAKE_REQUIRED_LINK_OPTIONS)
+if(BRISK_HAS_SHORT_RELOCATIONS)
+  target_link_options(briskblas PRIVATE LINKER:-z,pack-relative-relocs)
+endif()
 # nodelete: our threads and their destructors outlive a dlclose. now: lazy binding needs kilobytes of stack.
 target_link_options(briskblas PRIVATE LINKER:-z,nodelete LINKER:-z,now)
 

@@ -1,5 +1,5 @@
 # Every routine's row as data, with no entry points, for the test driver and the benchmark. Link brisk_row_data.
-brisk_sources(judges driver/observe/judge*.c)
+brisk_sources(judges driver/observe/judge*.c driver/observe/probes.c)
 add_library(brisk_row_calls STATIC EXCLUDE_FROM_ALL bench/row_call.c interface/entry/arguments.c ${judges})
 target_link_libraries(brisk_row_calls PUBLIC m)
 target_include_directories(brisk_row_calls PUBLIC "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")

@@ -7,6 +7,7 @@ static void add(tally_line *sum, const tally_line *part) {
     sum->seconds += part->seconds;
     sum->checked += part->checked;
     sum->differing += part->differing;
+    sum->flipped += part->flipped;
 }
 
 static int by_time(const void *a, const void *b) {
@@ -20,6 +21,7 @@ static tally_line line_of(const tally_row *row, double tick_seconds) {
                     .calls = row->calls,
                     .checked = row->checked,
                     .differing = row->differing,
+                    .flipped = row->flipped,
                     .seconds =
                         tick_seconds * (double)row->time[IN_TICKS] + 1e-9 * (double)row->time[IN_NANOSECONDS],
                     .first_difference = row->first_difference};

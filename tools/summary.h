@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     call_text text;
     route_id route;
-    int64_t calls, checked, differing;
+    int64_t calls, checked, differing, flipped;
     double seconds;
     verdict first_difference;
 } tally_line;

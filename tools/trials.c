@@ -7,9 +7,9 @@
 #include <string.h>
 
 /* `arguments` has a letter for each one after the flags: m, n or k for that size, and 1 for the integer; s
-   for a scalar of 1; A, B or C for an array; a for A's leading dimension; P for pivots; w for the length of a
-   workspace; and i for info or another single output. A is the routine's first
-   matrix, or at level 2 its only one. */
+   for a scalar of 1; A, B or C for an array; a for A's leading dimension; P for pivots or another vector, and
+   T or U for further ones; w for the length of a workspace; and i for info or another single output. A is the
+   routine's first matrix, or at level 2 its only one. */
 typedef struct {
     const char *real_name, *complex_name;
     const char *arguments;
@@ -27,6 +27,9 @@ static const signature signatures[TUNED_COUNT] = {
     [TUNED_POTRF] = {"potrf", "potrf", "nAai", {"L", "U"}},
     [TUNED_GETRS] = {"getrs", "getrs", "nkAaPCmi", {"N"}},
     [TUNED_GETRI] = {"getri", "getri", "nAaPCwi", {""}},
+    [TUNED_GEQRF] = {"geqrf", "geqrf", "mnAaBCwi", {""}},
+    [TUNED_SYTRD] = {"sytrd", "hetrd", "nAaBPTCwi", {"L"}},
+    [TUNED_GEBRD] = {"gebrd", "gebrd", "mnAaBPTUCwi", {""}},
     [TUNED_GEMV] = {"gemv", "gemv", "mnsAaB1sC1", {"N", "T"}},
     [TUNED_GER] = {"ger", "gerc", "mnsB1C1Aa", {""}},
     [TUNED_GECON] = {"gecon", "gecon", "nAasiBCi", {"O"}},
@@ -59,7 +62,9 @@ int list_trials(tuned_route route, trial trials[MOST_TRIALS]) {
     for (const trial *t = products; t < products + COUNT_OF(products); t++)
         if (t->route == route)
             trials[count++] = *t;
-    for (int size = 0; size < SIZE_CLASSES; size++) {
+    /* A larger reduction is never ours. */
+    const int classes = route == TUNED_SYTRD || route == TUNED_GEBRD ? 2 : SIZE_CLASSES;
+    for (int size = 0; size < classes; size++) {
         const int n = (route == TUNED_GETRF   ? of_factors
                        : route == TUNED_POTRF ? of_triangles
                        : route < TUNED_GEMV   ? of_level_3
@@ -99,6 +104,9 @@ static void prepare_system(const trial_operands *operands, bool is_wide, element
     const scalar heavy = real_scalar(type, 4 * (float)n);
     memset(operands->a, ORDINARY, element * n * n);
     memset(operands->c, ORDINARY, t->route == TUNED_GETRS ? element * n * t->k : 0);
+    /* Reflectors would run out of work on a matrix whose other entries are all the same. */
+    for (size_t i = 0; t->route >= TUNED_GEQRF && t->route <= TUNED_GEBRD && i < n * n; i++)
+        memcpy(operands->a + i * element, (scalar[]){real_scalar(type, (float)(i * i % 1009))}, element);
     for (size_t j = 0; j < n; j++) {
         memcpy(operands->a + (j * n + (t->route == TUNED_GETRF ? j * STRIDE % n : j)) * element, &heavy,
                element);
@@ -142,7 +150,7 @@ void call_trial(void *function, bool is_wide, const trial_operands *operands, el
                           : *kind == 'n' ? t->n
                           : *kind == 'k' ? t->k
                           : *kind == 'a' ? rows_of_a(t)
-                          : *kind == 'w' ? 64 * t->n
+                          : *kind == 'w' ? 128 * t->n
                                          : 1;
         if (is_wide)
             integers[next - w].wide = value;
@@ -152,6 +160,8 @@ void call_trial(void *function, bool is_wide, const trial_operands *operands, el
                 : *kind == 'B' ? (word)operands->b
                 : *kind == 'C' ? (word)operands->c
                 : *kind == 'P' ? (word)operands->pivots
+                : *kind == 'T' || *kind == 'U'
+                    ? (word)(operands->b + (*kind - 'S') * MOST_ORDER * bytes_of(TYPE_Z))
                 : *kind == 's' ? (word)&one
                                : (word)&integers[next - w];
     }

@@ -28,7 +28,7 @@ typedef struct {
 trial_operands allocate_operands(void);
 
 INLINE bool is_of_lapack(tuned_route route) {
-    return (route >= TUNED_GETRF && route <= TUNED_GETRI) || route == TUNED_GECON;
+    return (route >= TUNED_GETRF && route <= TUNED_GEBRD) || route == TUNED_GECON;
 }
 
 /* Gives the operands values on which a call of BLAS can be repeated for ever, and one of LAPACK made once. */

@@ -19,6 +19,13 @@ static void print_text(FILE *to, const summary *s) {
                     " calls, as in %.17g against the fallback's %.17g\n",
                     l->text.routine, l->text.shape, brisk_route_names[l->route], l->differing, l->calls,
                     l->first_difference.ours, l->first_difference.theirs);
+    if (s->total.flipped > 0)
+        fprintf(to, "briskblas: %" PRId64 " calls were right, but flipped the sign of a vector:\n",
+                s->total.flipped);
+    for (const tally_line *l = s->shapes; l < s->shapes + s->shape_count; l++)
+        if (l->flipped > 0)
+            fprintf(to, "  %s %s, route %s: %" PRId64 " of %" PRId64 " calls\n", l->text.routine,
+                    l->text.shape, brisk_route_names[l->route], l->flipped, l->calls);
     if (s->forwarded > 0)
         fprintf(to, "briskblas: %" PRId64 " calls were the fallback's anyway\n", s->forwarded);
     if (unchecked_calls(s) > 0)
@@ -45,6 +52,14 @@ static void print_json(FILE *to, const summary *s) {
         /* The values are strings, since JSON has no NaN. */
         fprintf(to, ", \"differing\": %" PRId64 ", \"ours\": \"%.17g\", \"fallback\": \"%.17g\"}",
                 l->differing, l->first_difference.ours, l->first_difference.theirs);
+    }
+    fprintf(to, "],\n \"flipped\": %" PRId64 ", \"flips\": [", s->total.flipped);
+    shown = 0;
+    for (const tally_line *l = s->shapes; l < s->shapes + s->shape_count; l++) {
+        if (l->flipped == 0)
+            continue;
+        begin_json_line(to, l, true, shown++ == 0);
+        fprintf(to, ", \"flipped\": %" PRId64 "}", l->flipped);
     }
     fputs("]}\n", to);
 }

@@ -222,14 +222,14 @@ static double draw_part(exact_data how) {
 
 /* A triangle's diagonal has an exact reciprocal. If it is rough, it dominates instead. */
 static void draw_elements(const matrix *x, exact_data how) {
-    static const number diagonals[] = {{1, 0}, {2, 0}, {-4, 0}, {-1, 1}, {2, -2}, {0, 1}};
+    static const number divisors[] = {{1, 0}, {2, 0}, {-4, 0}, {-1, 1}, {2, -2}, {0, 1}};
     const bool is_triangular = x->part && !(x->part & PART_MIRRORED);
     const int last = how.has_infinity ? 1 : x->type < TYPE_C ? 4 : 5;
     const double scale = is_triangular && how.is_rough ? 0.5 / (double)x->view.rows : 1;
     FOR_EACH_ELEMENT (*x, i, j) {
         number value = {scale * draw_part(how), scale * draw_part(how)};
         if (i == j && is_triangular)
-            value = how.is_rough ? (number){1.3 + value.re, 0.7} : diagonals[random_between(0, last)];
+            value = how.is_rough ? (number){1.3 + value.re, 0.7} : divisors[random_between(0, last)];
         else if (i == j && x->part && x->is_hermitian)
             value.im = NAN;
         set(x, i, j, value);

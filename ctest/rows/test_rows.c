@@ -30,6 +30,9 @@ static bool may_hang_the_reference(const trial *t) {
            !t->ours.is_fortran && t->ours.at[0].integer == ROW_MAJOR;
 }
 
+/* test/test_signs.py has the signs. */
+static bool is_right(verdict v) { return v.kind == AGREES || v.kind == FLIPPED; }
+
 /* Returns whether another library has confirmed the result. OpenBLAS leaves work undone in some empty calls.
  */
 static bool check(trial *t) {
@@ -40,7 +43,7 @@ static bool check(trial *t) {
         fail_trial(t, "a gap was written");
     if (may_hang_the_reference(t) || (!is_run_by(REFERENCE, t) && (t->is_empty || !is_run_by(OPENBLAS, t))))
         return false;
-    if (judge_trial(t).kind != AGREES)
+    if (!is_right(judge_trial(t)))
         fail_trial(t, "a wrong result");
     return true;
 }
@@ -59,6 +62,14 @@ static size_range sizes_of(int round) {
     return ranges[round % COUNT_OF(ranges)];
 }
 
+/* Under its standard name, a routine with signs leaves some larger calls to OpenBLAS, which reads beyond its
+   operands. Under a wheel's it has no LAPACK here, so all are ours. */
+static trial draw_ours(const routine_row *row, const interface *through, size_range sizes) {
+    const bool may_be_left = SIGN_SOURCE(row->names) != NO_CHOICE && (sizes.most > 25 || sizes.longest);
+    return draw_trial(row, may_be_left && through == &interfaces[FORTRAN] ? &interfaces[SCIPY] : through,
+                      sizes, true);
+}
+
 static void results_agree(void **state) {
     const routine_row *row = row_with_a_peer(state);
     restart_random(1);
@@ -67,18 +78,20 @@ static void results_agree(void **state) {
             continue;
         int confirmed = 0;
         for (int round = 0; round < ROUNDS; round++)
-            confirmed += check((trial[]){draw_trial(row, through, sizes_of(round), true)});
+            confirmed += check((trial[]){draw_ours(row, through, sizes_of(round))});
         assert_true(confirmed >= ROUNDS / 4);
     }
     if (!IS_SLOW)
-        check((trial[]){draw_trial(row, &interfaces[FORTRAN], (size_range){129, 140, 0}, true)});
+        check((trial[]){draw_ours(row, &interfaces[FORTRAN], (size_range){129, 140, 0})});
 }
 
 /* Adds 1 to an integer. A number changes by a small part of the array's largest. Returns false if it has
-   drawn a column without elements, as a unit triangle has one. */
+   drawn a column without results, as a unit triangle has one. */
 static bool spoil_an_element(const trial *t, int k) {
     const element_type type = type_of_argument(kind_at(t->ours.row, k), t->ours.row->type);
     const operand x = array_at(t->ours, k);
+    if (x.part & PART_SPOILED || x.view.cols == 0)
+        return false;
     const int col = random_between(0, (int)x.view.cols - 1);
     if (first_row_in(x.part, col) == end_row_in(x.part, col, x.view.rows))
         return false;
@@ -103,17 +116,18 @@ static void the_judge_catches_a_spoiled_result(void **state) {
     for (int k = 0; k < row->count; k++) {
         if (!is_written(kind_at(row, k)))
             continue;
-        int caught = 0;
+        int caught = 0, with_result = 0;
         for (int round = 0; round < 20; round++) {
             const interface *through = &interfaces[is_named(row, &interfaces[CBLAS]) ? round % 2 : FORTRAN];
             trial t = draw_trial(row, through, (size_range){1, 6, 0}, true);
+            with_result += !(array_at(t.ours, k).part & PART_SPOILED);
             if (!check(&t) || !spoil_an_element(&t, k))
                 continue;
             if (judge_trial(&t).kind != DIFFERS)
                 fail_trial(&t, "the judge missed a spoiled result");
             caught++;
         }
-        assert_true(caught > 0);
+        assert_true(caught > 0 || with_result == 0);
     }
 }
 

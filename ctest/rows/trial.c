@@ -14,7 +14,7 @@ enum { MARKER = 0x5a }; /* in every byte: a finite number, and no good pivot or 
 const interface interfaces[INTERFACE_COUNT] = {
     [FORTRAN] = {"%s_", 0, true, false},
     [CBLAS] = {"cblas_%s", WITH_CBLAS, false, false},
-    {"scipy_%s_", WITH_WHEELS, true, false},
+    [SCIPY] = {"scipy_%s_", WITH_WHEELS, true, false},
     {"scipy_%s_64_", WITH_WHEELS, true, true},
     {"scipy_cblas_%s", WITH_WHEELS_CBLAS, false, false},
     {"scipy_cblas_%s64_", WITH_WHEELS_CBLAS, false, true},
@@ -68,9 +68,8 @@ static void draw_arguments(row_call *c, size_range sizes) {
 
 /* Triangles and factors get a dominant diagonal, so that solving with them cannot overflow. That of a
    Cholesky factor is real. */
-static void draw_elements(const routine_row *row, operand x, bool is_first) {
-    const element_type type = row->type;
-    const bool is_dominant = x.part || (is_first && takes_factors(row)),
+static void draw_elements(const routine_row *row, element_type type, operand x, bool is_first) {
+    const bool is_dominant = x.part & ~PART_SPOILED || (is_first && takes_factors(row)),
                has_real_diagonal = row->names & OF_LAPACK && x.part & PART_REAL_DIAGONAL;
     const double scale = is_dominant ? 0.5 / (double)larger(x.view.rows, 1) : 1;
     FOR_EACH_ELEMENT (x, i, j) {
@@ -109,8 +108,9 @@ static void draw_array(trial *t, int i) {
     /* Some libraries read past an operand's ends. */
     arena_reserve(&memory[i][2], (size_t)span_of(before) + 512);
     t->theirs.at[i].array = memory[i][2].writable + 256;
-    if (kind == KIND_INPUT || kind == KIND_UPDATED)
-        draw_elements(t->ours.row, before, strcmp(t->ours.row->arguments[i].name, "a") == 0);
+    if (kind == KIND_INPUT || is_updated(kind))
+        draw_elements(t->ours.row, type_of_argument(kind, t->ours.row->type), before,
+                      strcmp(t->ours.row->arguments[i].name, "a") == 0);
     memcpy(t->theirs.at[i].array, before.view.data, (size_t)span_of(before));
     for (int k = 0; kind == KIND_GIVEN_PIVOTS && k < before.view.rows; k++) {
         const int pivot = ((int *)t->theirs.at[i].array)[k] = random_between(k + 1, (int)before.view.rows);
@@ -123,7 +123,7 @@ static void draw_array(trial *t, int i) {
         FOR_EACH_ELEMENT (ours, row, col)
             memset(address_in(ours.view, row, col), NOT_A_NUMBER, (size_t)ours.bytes);
     t->writable[i] = ours.view.data;
-    if (!is_written(kind) && kind != KIND_WORK)
+    if (!is_written(kind) && !is_work(kind))
         t->ours.at[i].array = (char *)memory[i][1].read_only + (ours.view.data - memory[i][1].writable);
 }
 

@@ -11,7 +11,7 @@ typedef struct {
     bool is_fortran, is_wide;
 } interface;
 
-enum { FORTRAN, CBLAS, INTERFACE_COUNT = 6 }; /* the others are the wheels' */
+enum { FORTRAN, CBLAS, SCIPY, INTERFACE_COUNT = 6 }; /* the others are the wheels' too */
 extern const interface interfaces[INTERFACE_COUNT];
 
 INLINE bool is_named(const routine_row *row, const interface *through) {

@@ -5,12 +5,16 @@ bool brisk_forwards(call_site *site, unsigned standing) {
         return false;
     if (site->forced != ROUTE_AUTO)
         standing = site->forced == ROUTE_FALLBACK ? BEATS_NONE : BEATS_ALL;
+    /* Our vectors have the signs of the reference's, which OpenBLAS shares. */
+    if (site->symbol->signs != NO_CHOICE)
+        standing &= ~(unsigned)BEATS_OTHER;
     const bool may_load = may_load_openblas(standing);
     /* LAPACK's other calls keep the fallback's threads spinning on the cores that ours would need. */
     if (standing & USES_THREADS && brisk_caller_is_lapack(site->caller))
         standing &= BEATS_PLAIN;
     if ((standing & BEATS_ALL) == BEATS_ALL)
         return false;
-    site->function = unless_beaten(brisk_counterpart(site->symbol, site->caller, may_load), standing);
+    const counterpart other = brisk_counterpart(site->symbol, site->caller, may_load);
+    site->function = standing >> other.grade & 1 ? NULL : other.function;
     return site->function;
 }

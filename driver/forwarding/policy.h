@@ -11,6 +11,8 @@ typedef struct {
     const void *caller;
     route_id forced; /* by the settings, or ROUTE_AUTO */
     void *function;  /* where to forward it, once brisk_forwards has said so */
+    bool goes_alone; /* whatever it then calls is forwarded too, so that it gives the bits that it would
+                        without us */
 } call_site;
 
 /* What a routine knows of its own route for one call: the grades of library that it is faster than, and
@@ -34,16 +36,11 @@ bool brisk_forwards(call_site *site, unsigned standing);
 /* OpenBLAS is brought into the process only for a call that it would get. */
 INLINE bool may_load_openblas(unsigned standing) { return !(standing & BEATS_OPENBLAS); }
 
-INLINE void *unless_beaten(counterpart other, unsigned standing) {
-    return standing >> other.grade & 1 ? NULL : other.function;
-}
-
-/* Where brisk_forwards would send a call without threads, if that is known already; else NULL. */
-INLINE void *known_forwarding(const exported_symbol *symbol, const void *caller, unsigned standing) {
+/* Where brisk_forwards would send a call that beats no library, if that is known already; else NULL. */
+INLINE void *known_forwarding(const exported_symbol *symbol, const void *caller) {
     answer a;
-    if (!LIKELY(is_answered(caller, subject_of(symbol, may_load_openblas(standing)), &a)))
-        return NULL;
-    return unless_beaten((counterpart){a.function, a.number}, standing);
+    return LIKELY(is_answered(caller, subject_of(symbol, may_load_openblas(BEATS_NONE)), &a)) ? a.function
+                                                                                              : NULL;
 }
 
 #endif

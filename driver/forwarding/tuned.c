@@ -6,9 +6,9 @@
 
 #include <stdatomic.h>
 
-const char *const brisk_tuned_names[TUNED_COUNT] = {"skinny", "packed", "syrk",  "syr2k", "trmm", "trsm",
-                                                    "getrf",  "potrf",  "getrs", "getri", "gemv", "ger",
-                                                    "gecon",  "symv",   "syr",   "syr2",  "trmv", "trsv"};
+const char *const brisk_tuned_names[TUNED_COUNT] = {
+    "skinny", "packed", "syrk", "syr2k", "trmm",  "trsm", "getrf", "potrf", "getrs", "getri", "geqrf",
+    "sytrd",  "gebrd",  "gemv", "ger",   "gecon", "symv", "syr",   "syr2",  "trmv",  "trsv"};
 
 static void write_key(text_builder *key, tuned_case c) {
     const bool is_gemm = c.route <= TUNED_PACKED;

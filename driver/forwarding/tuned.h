@@ -7,7 +7,8 @@
 #include "kernel/types.h"
 
 /* What gets verdicts of its own. A Hermitian routine goes with its symmetric twin, a driver of LAPACK
-   with its factorization, and any other solve, inverse or estimate with that of LU. */
+   with its factorization, and any other solve, inverse or estimate with that of LU. Whatever applies
+   reflectors goes with geqrf. */
 typedef enum {
     TUNED_SKINNY,
     TUNED_PACKED,
@@ -19,6 +20,9 @@ typedef enum {
     TUNED_POTRF,
     TUNED_GETRS,
     TUNED_GETRI,
+    TUNED_GEQRF,
+    TUNED_SYTRD,
+    TUNED_GEBRD,
     TUNED_GEMV,
     TUNED_GER,
     TUNED_GECON,

@@ -74,10 +74,16 @@ static gemm_terms terms_of(element_type type, float sign, matrix_view c, matrix_
                         one_of(type), 0};
 }
 
-void brisk_subtract_product(element_type type, matrix_view c, matrix_view a, matrix_view b) {
-    if (c.rows > 0 && a.cols > 0)
-        brisk_gemm(type, &(gemm_problem){terms_of(type, -1, c, a, b), c.rows, c.cols, a.data, b.data, c.data},
-                   NULL);
+void brisk_multiply(element_type type, const product *p) {
+    const bool turns = p->c.down != bytes_of(type);
+    const matrix_view c = turns ? transpose_of(p->c) : p->c, a = turns ? transpose_of(p->b) : p->a,
+                      b = turns ? transpose_of(p->a) : p->b;
+    gemm_problem whole = {terms_of(type, p->alpha, c, a, b), c.rows, c.cols, a.data, b.data, c.data};
+    whole.terms.beta = real_scalar(type, p->beta);
+    if (type != real_type_of(type))
+        whole.terms.conjugate = turns ? swapped_conjugation(p->conjugate) : p->conjugate;
+    if (c.rows > 0 && c.cols > 0 && a.cols > 0)
+        brisk_gemm(type, &whole, NULL);
 }
 
 void brisk_add_square(element_type type, float sign, matrix_view c, bool is_lower, matrix_view a,

@@ -27,6 +27,12 @@ INLINE matrix_view share_of_columns(matrix_view a, ptrdiff_t index, ptrdiff_t sh
     return submatrix_of(a, 0, first, a.rows, a.cols * (index + 1) / shares - first);
 }
 
+/* For contiguous columns. */
+INLINE void clear_matrix(matrix_view a) {
+    for (ptrdiff_t j = 0; j < a.cols && a.rows > 0; j++)
+        memset(address_in(a, 0, j), 0, (size_t)(a.rows * a.down));
+}
+
 /* The order of the first half of a triangle. It fills whole tiles, if it is large enough. */
 INLINE ptrdiff_t first_half(ptrdiff_t n) { return round_up(n / 2, n > 32 ? 16 : 1); }
 
@@ -52,8 +58,18 @@ void brisk_apply_factor(element_type type, factor_use use, const factored_matrix
 void brisk_exchange_rows(element_type type, const matrix_view *a, pivot_list pivots, ptrdiff_t first,
                          ptrdiff_t end);
 
-/* C -= A B */
-void brisk_subtract_product(element_type type, matrix_view c, matrix_view a, matrix_view b);
+/* C = alpha A B + beta C, where C's rows may be contiguous instead. With no terms, beta must be 1. */
+typedef struct {
+    matrix_view c, a, b;
+    float alpha, beta;
+    unsigned conjugate;
+} product;
+
+void brisk_multiply(element_type type, const product *p);
+
+INLINE void subtract_product(element_type type, matrix_view c, matrix_view a, matrix_view b) {
+    brisk_multiply(type, &(product){c, a, b, -1, 1, 0});
+}
 
 /* One triangle of C gains `sign` times A A', or with `turns` A' A, where ' also conjugates. */
 void brisk_add_square(element_type type, float sign, matrix_view c, bool is_lower, matrix_view a, bool turns);

@@ -79,8 +79,8 @@ static void finish_lu(element_type type, const inverse_problem *p) {
         const factored_matrix l = changed_factors(
             triangular_factors(submatrix_of(work, first, 0, cols, cols), true, true), FACTOR_TURNED);
         if (end < n)
-            brisk_subtract_product(type, x, submatrix_of(a, 0, end, n, n - end),
-                                   submatrix_of(work, end, 0, n - end, cols));
+            subtract_product(type, x, submatrix_of(a, 0, end, n, n - end),
+                             submatrix_of(work, end, 0, n - end, cols));
         if (cols > 1)
             brisk_apply_factor(type, SOLVE, &l, true, transpose_of(x));
     }

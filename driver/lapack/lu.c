@@ -74,7 +74,7 @@ static ptrdiff_t by_halves(element_type type, matrix_view a, pivot_list pivots) 
     right.factors.upper = 0;
     brisk_exchange_rows(type, &top, pivots, 0, half);
     brisk_solve_in_blocks(type, &right);
-    brisk_subtract_product(type, corner, submatrix_of(a, half, 0, below, half), top);
+    subtract_product(type, corner, submatrix_of(a, half, 0, below, half), top);
     const ptrdiff_t later_info = by_halves(
         type, corner, (pivot_list){(char *)pivots.data + half * (pivots.is_wide ? 8 : 4), pivots.is_wide});
     for (ptrdiff_t k = half; k < a.cols; k++)

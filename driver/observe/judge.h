@@ -4,7 +4,7 @@
 #define BRISK_JUDGE_H
 
 #include "driver/observe/trace.h"
-#include "kernel/factor.h"
+#include "kernel/orthogonal.h"
 
 /* Which elements of a matrix a routine may touch, and what the others are. 0 is all of them. */
 enum {
@@ -13,6 +13,7 @@ enum {
     PART_WITHOUT_DIAGONAL = 4, /* which is 1 */
     PART_MIRRORED = 8,       /* the other triangle has the same elements, or their conjugates. Else it is 0 */
     PART_REAL_DIAGONAL = 16, /* its imaginary parts are not read */
+    PART_SPOILED = 32,       /* what it holds afterwards is not judged */
 };
 
 /* The rows of column j that belong to that part. */
@@ -78,5 +79,38 @@ verdict brisk_judge_inverse(factored_matrix form, const evidence *a, const evide
 /* The result estimates the reciprocal of the factors' condition. `norm` is as in a condition_problem. */
 verdict brisk_judge_condition(factored_matrix f, const char *norm, const evidence *result,
                               const evidence *info);
+
+/* ---- Reflections and rotations. Where both answers are right, but a vector of ours is the negative of
+   theirs, the verdict is FLIPPED ---- */
+
+/* A has been replaced by its QR factors. */
+verdict brisk_judge_qr(const evidence *a, const evidence *tau, const evidence *info);
+
+/* C holds those vectors after so many reflectors. */
+typedef enum { GIVEN_COLUMNS, GIVEN_ROWS, UNIT_COLUMNS } reflected_vectors;
+verdict brisk_judge_reflected(const evidence *c, ptrdiff_t count, reflected_vectors which,
+                              const evidence *info);
+
+verdict brisk_judge_least_squares(const evidence *a, bool is_adjoint, const evidence *b,
+                                  const evidence *info);
+
+/* A has been replaced by the reflectors that reduce it to the diagonals d and e. */
+verdict brisk_judge_tridiagonal(const evidence *a, const evidence *d, const evidence *e, const evidence *tau,
+                                const evidence *info);
+verdict brisk_judge_bidiagonal(const evidence *a, const evidence *d, const evidence *e, const evidence *tau_q,
+                               const evidence *tau_p, const evidence *info);
+
+/* That part of A has those eigenvalues. Unless A is spoiled, it has become their vectors. */
+verdict brisk_judge_eigen(const evidence *a, unsigned part, const evidence *values, const evidence *info);
+
+/* U and V' may be empty. */
+verdict brisk_judge_svd(const evidence *a, const evidence *values, const evidence *u,
+                        const evidence *v_adjoint, const evidence *info);
+
+/* As their kernels' problems. The matrices of the second are its two left ones and its right one. */
+verdict brisk_judge_tridiagonal_eigen(const evidence *d, const evidence *e, const evidence *z,
+                                      bool sets_identity, const evidence *info);
+verdict brisk_judge_bidiagonal_svd(const evidence *d, const evidence *e, bool is_lower,
+                                   const evidence turned[3], const evidence *info);
 
 #endif

@@ -11,8 +11,8 @@
 
 /* How our result compared with the fallback's. */
 typedef struct {
-    enum { UNCHECKED, AGREES, DIFFERS } kind;
-    double ours, theirs; /* the first element that differs, or its real part */
+    enum { UNCHECKED, AGREES, DIFFERS, FLIPPED } kind; /* the last is right, but has other signs */
+    double ours, theirs;                               /* the first element that differs, or its real part */
 } verdict;
 
 typedef struct {

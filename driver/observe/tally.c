@@ -92,6 +92,8 @@ int brisk_count_call(tally *table, const call_outcome *outcome, const call_shape
         add_to(&row->checked, 1);
     if (outcome->verdict.kind == DIFFERS && add_to(&row->differing, 1) == 0)
         row->first_difference = outcome->verdict;
+    if (outcome->verdict.kind == FLIPPED)
+        add_to(&row->flipped, 1);
     /* A row's first call makes its text, so it is like no other. */
     return earlier_calls == 0 ? 1 : earlier_calls % SAMPLE_PERIOD == SAMPLE_PERIOD / 2 ? SAMPLE_PERIOD : 0;
 }

@@ -37,7 +37,7 @@ typedef struct {
 /* The calls of one routine, shape and route. Counting one touches the first cache line only. */
 typedef struct {
     _Alignas(CACHE_LINE) atomic_uint_least64_t key; /* a hash of those three; 0 while the row is free */
-    atomic_int_least64_t calls, time[TIME_UNITS], checked, differing;
+    atomic_int_least64_t calls, time[TIME_UNITS], checked, differing, flipped;
     atomic_bool is_described; /* `route` and `text` have been written */
     route_id route;
     verdict first_difference;

@@ -1,6 +1,9 @@
 /* What the caller's own libraries tell about it. */
 #include "driver/provider/provider.h"
 
+#include <stdio.h>
+#include <string.h>
+
 /* The library that defines the name decides, and else any BLAS. A plugin's comes before the program's, since
    the plugin was built for its integers. What is linked to us alone has 32-bit ones by contract. */
 static answer work_out_width(const void *caller, const void *subject) {
@@ -47,4 +50,19 @@ static answer work_out_is_lapack(const void *caller, __attribute__((unused)) con
 
 bool brisk_caller_is_lapack(const void *caller) {
     return answer_for(caller, (const void *)work_out_is_lapack, work_out_is_lapack).function;
+}
+
+/* Where that routine starts in the caller's library, and its bytes. */
+static answer work_out_syevr(const void *caller, const void *subject) {
+    char name[32];
+    snprintf(name, sizeof name, "%s", symbol_in(subject)->name);
+    memcpy(strstr(name, "trd"), (char[]){'e', 'v', 'r'}, 3);
+    const loaded_object holder = SEARCH(caller).holder;
+    return (answer){brisk_object_symbol(holder, name), (unsigned)brisk_symbol_bytes(holder, name),
+                    WHILE_LOADED};
+}
+
+bool brisk_caller_is_syevr(const exported_symbol *symbol, const void *caller) {
+    const answer a = answer_for(caller, subject_of(symbol, ABOUT_SYEVR), work_out_syevr);
+    return (uintptr_t)caller - (uintptr_t)a.function < a.number;
 }

@@ -181,7 +181,9 @@ static answer work_out_counterpart(const void *caller, const void *subject) {
         r.open_flags = RTLD_NOLOAD;
         choose(&r);
     }
-    return (answer){r.function, brisk_grade_of(r.function, s->family), is_late ? ONLY_NOW : WHILE_LOADED};
+    const bool turns_otherwise = s->signs == ROTATIONS && is_standard && !brisk_rotates_as_we_do(r.function);
+    return (answer){r.function, turns_otherwise ? GRADE_OTHER : brisk_grade_of(r.function, s->family),
+                    is_late ? ONLY_NOW : WHILE_LOADED};
 }
 
 counterpart brisk_counterpart(const exported_symbol *symbol, const void *caller, bool may_load) {

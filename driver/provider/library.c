@@ -101,3 +101,12 @@ library_grade brisk_grade_of(const void *library, name_family family) {
             return i < OPTIMISED ? GRADE_OTHER : GRADE_PLAIN;
     return GRADE_OTHER;
 }
+
+/* The cosine used to take the sign of f here. */
+bool brisk_rotates_as_we_do(const void *library) {
+    void (*rotate)(const double *, const double *, double *, double *, double *) = symbol(library, "dlartg_");
+    double cosine = 0, sine, length;
+    if (rotate)
+        rotate(&(double){-3}, &(double){4}, &cosine, &sine, &length);
+    return cosine > 0;
+}

@@ -24,4 +24,7 @@ finder brisk_any_library;
 integer_width brisk_width_of(const void *library, bool must_be_proved);
 library_grade brisk_grade_of(const void *library, name_family family);
 
+/* LAPACK 3.10 changed the signs of its rotations, and with them those of its vectors. */
+bool brisk_rotates_as_we_do(const void *library);
+
 #endif

@@ -6,11 +6,15 @@
 #include "driver/provider/answers.h"
 #include "driver/provider/library.h"
 
+/* Where a routine has several right answers, which differ in signs: the steps that choose among them. */
+typedef enum { NO_CHOICE, REFLECTORS, ROTATIONS } sign_source;
+
 /* One of our exported names. Define it static. */
 typedef struct {
     const char *name; /* as exported, such as "scipy_dgesv_64_" */
     name_family family;
     bool is_lapack;
+    unsigned char signs; /* a sign_source */
 } exported_symbol;
 
 /* For a standard name. One caller can have both widths: GSL's CBLAS beside a 64-bit LAPACK, for example. */
@@ -41,6 +45,9 @@ INLINE integer_width known_width(const exported_symbol *symbol, const void *call
 
 bool brisk_caller_is_lapack(const void *caller);
 
+/* For a name of sytrd or hetrd: whether the call comes from the syevr or heevr that is spelt likewise. */
+bool brisk_caller_is_syevr(const exported_symbol *symbol, const void *caller);
+
 /* The routine of the same name in another library. */
 typedef struct {
     void *function; /* NULL if there is none */
@@ -51,7 +58,7 @@ typedef struct {
 counterpart brisk_counterpart(const exported_symbol *symbol, const void *caller, bool may_load);
 
 /* Answers about a symbol are kept under its address plus one of these. */
-enum { ABOUT_COUNTERPART, ABOUT_COUNTERPART_THAT_MAY_LOAD, ABOUT_WIDTH };
+enum { ABOUT_COUNTERPART, ABOUT_COUNTERPART_THAT_MAY_LOAD, ABOUT_WIDTH, ABOUT_SYEVR };
 INLINE const void *subject_of(const exported_symbol *symbol, int about) {
     return (const char *)symbol + about;
 }

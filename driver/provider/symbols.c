@@ -29,7 +29,7 @@ loaded_object brisk_object_of(const struct dl_phdr_info *i) {
 
 /* GNU's hash table: | buckets | first hashed symbol | Bloom words | shift | Bloom filter | buckets | hashes |
    The low bit of a hash ends a bucket. The older table is rare, and serves only to count the symbols. */
-void *brisk_object_symbol(loaded_object o, const char *name) {
+static const ElfW(Sym) * definition(loaded_object o, const char *name) {
     const uint32_t *gnu = table(o, DT_GNU_HASH), *old = table(o, DT_HASH);
     const uint32_t *buckets = gnu ? (const uint32_t *)((const ElfW(Addr) *)(gnu + 4) + gnu[2]) : NULL;
     const ElfW(Sym) *symbols = table(o, DT_SYMTAB);
@@ -39,12 +39,21 @@ void *brisk_object_symbol(loaded_object o, const char *name) {
     for (uint32_t i = gnu ? (gnu[0] ? buckets[hash % gnu[0]] : 0) : old && old[1] > 1; i != 0; i++) {
         if (symbols[i].st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbols[i].st_info) <= STT_FUNC &&
             strcmp(brisk_object_strings(o) + symbols[i].st_name, name) == 0)
-            return entry(o, DT_AUXILIARY) || entry(o, DT_FILTER) ? NULL
-                                                                 : (void *)(o.base + symbols[i].st_value);
+            return entry(o, DT_AUXILIARY) || entry(o, DT_FILTER) ? NULL : &symbols[i];
         if (gnu ? buckets[gnu[0] + i - gnu[1]] & 1 : i + 1 == old[1])
             break;
     }
     return NULL;
+}
+
+void *brisk_object_symbol(loaded_object o, const char *name) {
+    const ElfW(Sym) *const symbol = definition(o, name);
+    return symbol ? (void *)(o.base + symbol->st_value) : NULL;
+}
+
+size_t brisk_symbol_bytes(loaded_object o, const char *name) {
+    const ElfW(Sym) *const symbol = definition(o, name);
+    return symbol ? symbol->st_size : 0;
 }
 
 void *brisk_object_slot(loaded_object o, const char *name) {

@@ -18,6 +18,7 @@ const char *brisk_object_strings(loaded_object object);
 
 /* What this very object defines, or NULL. A filter, such as our libblas.so.3, counts as defining nothing. */
 void *brisk_object_symbol(loaded_object object, const char *name);
+size_t brisk_symbol_bytes(loaded_object object, const char *name);
 
 /* The word in which the loader puts the address that the object uses for a name, or NULL. The second leaves
    out a function that the object is seen only to call, and never to end by jumping to. */

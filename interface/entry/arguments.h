@@ -13,8 +13,13 @@ typedef enum {
     KIND_UPLO,
     KIND_SIDE,
     KIND_NORM,
+    KIND_TRANSPOSE, /* these two are 1 for the adjoint, and take no third letter */
+    KIND_ADJOINT,
+    KIND_JOB,
+    KIND_TRIDIAGONAL_JOB,
+    KIND_SVD_JOB,
     KIND_DIAG,
-    KIND_SIZE,
+    KIND_SIZE,          /* optionally, a comparison that is true if it is too large */
     KIND_LEADING,       /* array. It must be at least 1, and at least the array's rows */
     KIND_LOOSE_LEADING, /* array, least */
     KIND_NEW_LEADING,   /* array, least: what the array has after the call */
@@ -28,10 +33,13 @@ typedef enum {
     KIND_INPUT,        /* rows, cols, and optionally the part of them: see part_of_flags */
     KIND_GIVEN_PIVOTS, /* rows, 1: an input of integers */
     KIND_WORK,         /* rows, 1: elements that hold no input and no result */
-    KIND_OUTPUT,       /* as an input, but written and not read */
-    KIND_UPDATED,      /* likewise; read and written */
-    KIND_REAL_OUTPUT,  /* 1, 1 */
-    KIND_PIVOTS,       /* rows, 1: an output of integers */
+    KIND_REAL_WORK,
+    KIND_INTEGER_WORK,
+    KIND_OUTPUT,  /* as an input, but written and not read */
+    KIND_UPDATED, /* likewise; read and written */
+    KIND_REAL_OUTPUT,
+    KIND_REAL_UPDATED,
+    KIND_PIVOTS, /* rows, 1: an output of integers */
     KIND_INFO,
 } argument_kind;
 
@@ -41,14 +49,18 @@ INLINE bool is_alpha(argument_kind kind) { return kind == KIND_SCALAR || kind ==
 INLINE bool is_beta(argument_kind kind) { return kind == KIND_BETA || kind == KIND_REAL_BETA; }
 INLINE bool is_scalar(argument_kind kind) { return kind >= KIND_SCALAR && kind <= KIND_GIVEN_NORM; }
 INLINE bool is_written(argument_kind kind) { return kind >= KIND_OUTPUT; }
-INLINE bool holds_integers(argument_kind kind) { return kind == KIND_GIVEN_PIVOTS || kind >= KIND_PIVOTS; }
+INLINE bool is_work(argument_kind kind) { return kind >= KIND_WORK && kind <= KIND_INTEGER_WORK; }
+INLINE bool is_updated(argument_kind kind) { return kind == KIND_UPDATED || kind == KIND_REAL_UPDATED; }
+INLINE bool holds_integers(argument_kind kind) {
+    return kind == KIND_GIVEN_PIVOTS || kind == KIND_INTEGER_WORK || kind >= KIND_PIVOTS;
+}
 
 enum { WORKSPACE_QUERY = -1 };
 
 /* Of such an argument, in a routine of that type. */
 INLINE element_type type_of_argument(argument_kind kind, element_type type) {
     const bool is_real = kind == KIND_REAL_SCALAR || kind == KIND_REAL_BETA || kind == KIND_GIVEN_NORM ||
-                         kind == KIND_REAL_OUTPUT;
+                         kind == KIND_REAL_WORK || kind == KIND_REAL_OUTPUT || kind == KIND_REAL_UPDATED;
     return is_real ? real_type_of(type) : type;
 }
 
@@ -59,6 +71,8 @@ enum { UPLO_UPPER, UPLO_LOWER };
 enum { SIDE_LEFT, SIDE_RIGHT };
 enum { DIAG_STORED, DIAG_UNIT };
 enum { NORM_ONE, NORM_INFINITY };
+enum { JOB_VALUES, JOB_VECTORS, JOB_FROM_IDENTITY };
+enum { SVD_SOME = JOB_VECTORS, SVD_ALL, SVD_OVERWRITE };
 
 typedef struct {
     const char *letters; /* Fortran's, for each value */
@@ -67,12 +81,17 @@ typedef struct {
 } flag_spelling;
 
 INLINE flag_spelling spelling_of(argument_kind kind) {
-    return kind == KIND_OP     ? (flag_spelling){"NTCR", 4, 111}
-           : kind == KIND_UPLO ? (flag_spelling){"UL", 2, 121}
-           : kind == KIND_DIAG ? (flag_spelling){"NU", 2, 131}
-           : kind == KIND_NORM ? (flag_spelling){"OI", 2, 0}
-           : kind == KIND_SIDE ? (flag_spelling){"LR", 2, 141}
-                               : (flag_spelling){"RC", 2, 101};
+    return kind == KIND_OP                ? (flag_spelling){"NTCR", 4, 111}
+           : kind == KIND_UPLO            ? (flag_spelling){"UL", 2, 121}
+           : kind == KIND_DIAG            ? (flag_spelling){"NU", 2, 131}
+           : kind == KIND_NORM            ? (flag_spelling){"OI", 2, 0}
+           : kind == KIND_TRANSPOSE       ? (flag_spelling){"NT", 2, 0}
+           : kind == KIND_ADJOINT         ? (flag_spelling){"NC", 2, 0}
+           : kind == KIND_JOB             ? (flag_spelling){"NV", 2, 0}
+           : kind == KIND_TRIDIAGONAL_JOB ? (flag_spelling){"NVI", 3, 0}
+           : kind == KIND_SVD_JOB         ? (flag_spelling){"NSAO", 4, 0}
+           : kind == KIND_SIDE            ? (flag_spelling){"LR", 2, 141}
+                                          : (flag_spelling){"RC", 2, 101};
 }
 
 INLINE unsigned flag_of_cblas(argument_kind kind, int given) {
@@ -86,7 +105,12 @@ INLINE unsigned flag_of_letter(argument_kind kind, char letter) {
     if (kind == KIND_OP)
         return brisk_ops_plus_one[(unsigned char)letter] - 1U;
     const int capital = kind == KIND_NORM && letter == '1' ? 'O' : letter & ~0x20;
-    return capital == spelling_of(kind).letters[0] ? 0 : capital == spelling_of(kind).letters[1] ? 1 : 2;
+    const flag_spelling s = spelling_of(kind);
+    return capital == s.letters[0]                   ? 0
+           : capital == s.letters[1]                 ? 1
+           : s.count == 2 || capital == s.letters[2] ? 2
+           : s.count == 3 || capital == s.letters[3] ? 3
+                                                     : 4;
 }
 
 INLINE char letter_of_flag(argument_kind kind, ptrdiff_t flag) {

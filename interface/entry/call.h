@@ -5,6 +5,7 @@
                                   for an integer, and the address of a scalar or an array
      AT_name                      the index of each argument
      decode(arrival)              the call, as the caller gave it
+     is_query(call)               whether it only asks for the size of its workspace
      first_bad_argument(call)     a position, or ARGUMENTS_OK
      describe_operands(call, o)
 
@@ -20,6 +21,11 @@
 #define CLASS_OF_UPLO          FLAG
 #define CLASS_OF_SIDE          FLAG
 #define CLASS_OF_NORM          FLAG
+#define CLASS_OF_TRANSPOSE     FLAG
+#define CLASS_OF_ADJOINT       FLAG
+#define CLASS_OF_JOB           FLAG
+#define CLASS_OF_TRIDIAGONAL_JOB FLAG
+#define CLASS_OF_SVD_JOB       FLAG
 #define CLASS_OF_DIAG          FLAG
 #define CLASS_OF_SIZE          SIZE
 #define CLASS_OF_LEADING       STEP
@@ -35,9 +41,12 @@
 #define CLASS_OF_INPUT         ARRAY
 #define CLASS_OF_GIVEN_PIVOTS  ARRAY
 #define CLASS_OF_WORK          ARRAY
+#define CLASS_OF_REAL_WORK     ARRAY
+#define CLASS_OF_INTEGER_WORK  ARRAY
 #define CLASS_OF_OUTPUT        ARRAY
 #define CLASS_OF_UPDATED       ARRAY
 #define CLASS_OF_REAL_OUTPUT   ARRAY
+#define CLASS_OF_REAL_UPDATED  ARRAY
 #define CLASS_OF_PIVOTS        ARRAY
 #define CLASS_OF_INFO          INFO
 #define BY_CLASS(prefix, kind) JOIN(prefix, _, CLASS_OF_##kind)
@@ -74,12 +83,12 @@
 
 #define IS_BAD_CBLAS_FLAG(kind, name, ...)      (name) >= spelling_of(KIND_##kind).count
 #define IS_BAD_FLAG                             IS_BAD_CBLAS_FLAG
-#define IS_BAD_SIZE(kind, name, ...)            (name) < 0
+#define IS_BAD_SIZE(kind, name, ...)            (name) < 0 || (__VA_ARGS__ + 0)
 #define IS_BAD_STEP(kind, name, ...)            IS_BAD_##kind(name, __VA_ARGS__)
 #define IS_BAD_LEADING(name, array)             (name) < larger(array##_extents.rows, 1)
 #define IS_BAD_LOOSE_LEADING(name, array, least) (name) < (least)
 #define IS_BAD_NEW_LEADING                      IS_BAD_LOOSE_LEADING
-#define IS_BAD_WORK_SIZE(name, array, least)    (name) < (least) && (name) != WORKSPACE_QUERY
+#define IS_BAD_WORK_SIZE(name, array, least)    (name) < (least) && !is_query(g)
 #define IS_BAD_INCREMENT(name, array)           (name) == 0
 #define IS_BAD_SCALAR(...)                      false
 #define IS_BAD_REAL(kind, name, ...) \
@@ -103,6 +112,7 @@
 #define AS_LOCAL(kind, name, ...)       __attribute__((unused)) BY_CLASS(FIELD, kind) const name = g->name;
 #define AS_EXTENTS(kind, name, ...)     BY_CLASS(EXTENTS, kind)(name, __VA_ARGS__)
 #define AS_DESCRIPTION(kind, name, ...) BY_CLASS(DESCRIBE, kind)(kind, name, __VA_ARGS__)
+#define AS_QUERY(kind, name, ...)       || (KIND_##kind == KIND_WORK_SIZE && (ptrdiff_t)g->name == WORKSPACE_QUERY)
 #define AS_CBLAS_ONLY(kind, ...)        || KIND_##kind == KIND_CBLAS_LAYOUT
 /* The empty statement keeps each check one comparison and one branch: merged, they take twice as long. */
 #define AS_CHECK(kind, name, ...) \
@@ -127,6 +137,8 @@ typedef struct {
     ptrdiff_t rows, cols;
     unsigned part;
 } extents;
+
+INLINE bool is_query(__attribute__((unused)) const call *g) { return false ARGUMENTS(AS_QUERY); }
 
 INLINE int first_bad_argument(const call *g) {
     ARGUMENTS(AS_LOCAL)

@@ -9,7 +9,6 @@
 
    It may also define:
 
-     IS_LARGE(g)       true only if `run` would leave the call to an optimised BLAS
      FLOPS             of a call on real numbers, in the arguments' names; else the benchmark counts bytes
      OWN_SHORT_PATH    ran_small gets the call as it came, and makes its own checks
      NEVER_FORWARDED   no other library has a sound routine, so there is no judge
@@ -18,9 +17,6 @@
 
 #ifndef TRACE_SUFFIX
 #define TRACE_SUFFIX ""
-#endif
-#ifndef IS_LARGE
-#define IS_LARGE(g) false
 #endif
 #if !(NAMES & WITH_CBLAS)
 #define as_column_major(g) (g)
@@ -162,9 +158,7 @@ static COLD verdict judge_arrival(const arrival *in, const evidence *all) {
 INLINE bool ran_short_path(call as_given) { return ran_small(&as_given); }
 static NOINLINE bool ran_short_path_of_any(const arrival *in) { return ran_short_path(decode_any(in)); }
 #else
-INLINE bool ran_if_good(call g) {
-    return LIKELY(!IS_LARGE(&g)) && LIKELY(first_bad_argument(&g) == ARGUMENTS_OK) && ran_small(&g);
-}
+INLINE bool ran_if_good(call g) { return LIKELY(first_bad_argument(&g) == ARGUMENTS_OK) && ran_small(&g); }
 INLINE bool ran_short_path(call as_given) { return ran_if_good(as_column_major(as_given)); }
 static NOINLINE bool ran_short_path_of_any(const arrival *in) { return ran_if_good(column_major_call(in)); }
 #endif
@@ -175,9 +169,9 @@ INLINE bool is_trivial(const call *g) {
     return false;
 }
 
-static bool is_forwardable(const arrival *in, bool only_if_large) {
+static bool is_forwardable(const arrival *in) {
     const call g = column_major_call(in);
-    return (!only_if_large || IS_LARGE(&g)) && fault_in(&g) == ARGUMENTS_OK && !is_trivial(&g);
+    return fault_in(&g) == ARGUMENTS_OK && !is_trivial(&g);
 }
 
 static route_id serve(const arrival *in, call_site *site) {
@@ -198,7 +192,7 @@ static const routine_row row = {QUOTE(BRISK_LETTER) QUOTE(ROUTINE),
                                 shape,
                                 describe,
                                 judge_arrival,
-                                ran_short_path_of_any,
+                                NAMES &NO_SHORT_PATH ? NULL : ran_short_path_of_any,
                                 is_forwardable,
                                 serve};
 

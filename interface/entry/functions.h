@@ -15,9 +15,16 @@
 #define DEFINE_ENTRY(function, family, INTERFACE)                                                            \
     EXPORT void function(LIST(AS_##INTERFACE##_PARAMETER));                                                  \
     void function(LIST(AS_##INTERFACE##_PARAMETER)) {                                                        \
-        static entry_point entry = {                                                                         \
-            {QUOTE(function), family, (NAMES & OF_LAPACK) != 0}, &row, IS_##INTERFACE, {0}};                 \
-        const bool is_open = is_open_to(&entry, family, (NAMES & OF_LAPACK) != 0, RETURN_ADDRESS);           \
+        static entry_point entry = {{QUOTE(function), family, (NAMES & OF_LAPACK) != 0, SIGN_SOURCE(NAMES)}, \
+                                    &row,                                                                    \
+                                    IS_##INTERFACE,                                                          \
+                                    {0}};                                                                    \
+        if (NAMES & NO_SHORT_PATH) {                                                                         \
+            brisk_when_closed(&entry, RETURN_ADDRESS, GIVEN(INTERFACE));                                     \
+            return;                                                                                          \
+        }                                                                                                    \
+        const bool is_open =                                                                                 \
+            is_open_to(&entry, family, (NAMES & OF_LAPACK) != 0, IS_##INTERFACE, RETURN_ADDRESS);            \
         const bool is_wide = (family) == WIDE_WHEEL_NAMES;                                                   \
         const arrival in = {GIVEN(INTERFACE), IS_##INTERFACE, is_wide};                                      \
         if (LIKELY(is_open) &&                                                                               \

@@ -6,6 +6,8 @@
 #include "interface/entry/second_opinion.h"
 #include "interface/entry/xerbla.h"
 
+_Alignas(CACHE_LINE) atomic_int brisk_lone_calls;
+
 static NOINLINE void prepare(entry_point *entry) {
     brisk_gemm_prepare();
     const route_id asked = brisk_forced_route(entry->row->name);
@@ -29,22 +31,31 @@ static int examine(const routine_row *row, const arrival *in, void **info) {
     return position;
 }
 
-/* The handler need not return, so `info` is set first. */
-static NOINLINE void refuse(const entry_point *entry, const arrival *in, const void *caller) {
+/* Libraries differ in the workspace that they need, and the caller has asked its own. So that one judges. The
+   handler need not return, so `info` is set first. */
+static NOINLINE route_id refuse(const entry_point *entry, const arrival *in, call_site *site) {
     void *info;
     const int position = examine(entry->row, in, &info);
+    if (entry->symbol.is_lapack && entry->row->arguments[position - 1].kind == KIND_WORK_SIZE &&
+        brisk_forwards(site, BEATS_NONE))
+        return ROUTE_FALLBACK;
     if (info)
         set_integer(info, -position, in->is_wide);
-    brisk_bad_argument(caller, entry->symbol.family, entry->row->name, position);
+    brisk_bad_argument(site->caller, entry->symbol.family, entry->row->name, position);
+    return ROUTE_INVALID;
 }
 
 INLINE void forward(const entry_point *entry, const arrival *in, void *function) {
     (entry->is_fortran ? entry->row->invoke_fortran : entry->row->invoke_cblas)(function, in->given);
 }
 
+INLINE bool ran_short_path(const routine_row *row, const arrival *in) {
+    return row->ran_short_path && row->ran_short_path(in);
+}
+
 INLINE route_id serve_by_row(const routine_row *row, const arrival *in, bool tries_short_path,
                              call_site *site) {
-    return tries_short_path && row->ran_short_path(in) ? ROUTE_DIRECT : row->serve(in, site);
+    return tries_short_path && ran_short_path(row, in) ? ROUTE_DIRECT : row->serve(in, site);
 }
 
 /* BLAS only reads single integers, whose lower halves serve a caller of either width, so we run its calls
@@ -75,9 +86,18 @@ INLINE route_id serve(pending_call *c) {
     const route_id route = LIKELY(c->knows_width)
                                ? serve_by_row(c->entry->row, &c->in, c->tries_short_path, &c->site)
                                : choose_without_width(c->entry, &c->in, &c->site);
-    if (route == ROUTE_INVALID)
-        refuse(c->entry, &c->in, c->site.caller);
-    return route;
+    return route == ROUTE_INVALID ? refuse(c->entry, &c->in, &c->site) : route;
+}
+
+/* The calls within it know that they are. */
+static NOINLINE void forward_nested(const pending_call *c) {
+    const bool goes_alone = c->site.goes_alone;
+    const nesting outer = brisk_nesting(nesting_here(false));
+    brisk_set_nesting(nesting_here(goes_alone));
+    brisk_lone_calls += goes_alone;
+    forward(c->entry, &c->in, c->site.function);
+    brisk_lone_calls -= goes_alone;
+    brisk_set_nesting(outer);
 }
 
 /* As in "col LN n=4 k=2". */
@@ -111,13 +131,6 @@ static NOINLINE route_id serve_and_verify(pending_call *c, verdict *finding) {
 static NOINLINE void serve_watched(pending_call *c, bool verifies) {
     const routine_row *row = c->entry->row;
     const nesting outer = brisk_nesting(nesting_here(false));
-    if (is_in_second_opinion(outer)) {
-        c->site.forced = ROUTE_FALLBACK;
-        c->tries_short_path = false;
-        if (serve(c) == ROUTE_FALLBACK)
-            forward(c->entry, &c->in, c->site.function);
-        return;
-    }
     ptrdiff_t integers[MOST_ARGUMENTS]; /* read now, since an output may be the same variable as a size */
     const call_shape shape = {c->entry->symbol.name,
                               c->entry->found.trace_key,
@@ -127,11 +140,8 @@ static NOINLINE void serve_watched(pending_call *c, bool verifies) {
                               row};
     call_outcome outcome = {.start = trace_start()};
     outcome.route = verifies ? serve_and_verify(c, &outcome.verdict) : serve(c);
-    if (outcome.route == ROUTE_FALLBACK) {
-        brisk_set_nesting(nesting_here(false));
-        forward(c->entry, &c->in, c->site.function);
-        brisk_set_nesting(outer);
-    }
+    if (outcome.route == ROUTE_FALLBACK)
+        forward_nested(c);
     brisk_trace_shape(&outcome, &shape, outer != NOT_NESTED);
 }
 
@@ -149,47 +159,48 @@ static NOINLINE void general_path(entry_point *entry, const void *caller, const 
     const route_id forced = entry->found.forced_route;
     pending_call c = {entry,
                       {given, entry->is_fortran, width == WIDTH_64},
-                      {&entry->symbol, caller, forced, NULL},
+                      {&entry->symbol, caller, forced, NULL, false},
                       width != WIDTH_UNKNOWN,
                       !was_open && forced == ROUTE_AUTO};
     const observers *watching = was_open ? NULL : brisk_observers();
-    if (watching && watching->traces)
+    const bool is_watched = watching && watching->traces;
+    if (watching && (is_watched || brisk_lone_calls) && is_in_lone_call(brisk_nesting(nesting_here(false)))) {
+        c.site.forced = ROUTE_FALLBACK;
+        c.tries_short_path = false;
+    } else if (is_watched) {
         serve_watched(&c, watching->verifies);
-    else if (serve(&c) == ROUTE_FALLBACK)
+        return;
+    }
+    if (serve(&c) != ROUTE_FALLBACK)
+        return;
+    if (c.site.goes_alone)
+        forward_nested(&c);
+    else
         forward(entry, &c.in, c.site.function);
 }
 
-/* The functions from here on spare common calls the general path, which takes twice as long. */
-
-INLINE void pass_on(entry_point *entry, const void *caller, const arrival *in, bool is_turned_off) {
-    void *const function =
-        entry->row->is_forwardable(in, !is_turned_off)
-            ? known_forwarding(&entry->symbol, caller, is_turned_off ? BEATS_NONE : BEATS_PLAIN)
-            : NULL;
-    if (LIKELY(function))
-        forward(entry, in, function);
-    else
-        general_path(entry, caller, in->given,
-                     is_turned_off ? WIDTH_UNKNOWN
-                     : in->is_wide ? WIDTH_64
-                                   : WIDTH_32);
-}
-
 void brisk_pass_on(entry_point *entry, const void *caller, const argument *given, bool is_wide) {
-    pass_on(entry, caller, &(arrival){given, entry->is_fortran, is_wide}, false);
+    general_path(entry, caller, given, is_wide ? WIDTH_64 : WIDTH_32);
 }
 
+/* Spares common calls the general path, which takes twice as long. */
 void brisk_when_closed(entry_point *entry, const void *caller, const argument *given) {
     const name_family family = entry->symbol.family;
     const integer_width width =
         family == STANDARD_NAMES ? known_width(&entry->symbol, caller) : width_of_wheel(family);
     const arrival in = {given, entry->is_fortran, width == WIDTH_64};
-    if (width != WIDTH_UNKNOWN && entry->found.is_open) {
-        if (!LIKELY(entry->row->ran_short_path(&in)))
-            pass_on(entry, caller, &in, false);
-    } else if (width != WIDTH_UNKNOWN && entry->found.is_turned_off) {
-        pass_on(entry, caller, &in, true);
-    } else {
-        general_path(entry, caller, given, WIDTH_UNKNOWN);
+    const bool is_alone = brisk_lone_calls && is_in_lone_call(brisk_nesting(nesting_here(false)));
+    if (width != WIDTH_UNKNOWN && entry->found.is_open && !is_alone) {
+        if (!LIKELY(ran_short_path(entry->row, &in)))
+            general_path(entry, caller, given, width);
+        return;
     }
+    void *const function =
+        width != WIDTH_UNKNOWN && (is_alone || entry->found.is_turned_off) && entry->row->is_forwardable(&in)
+            ? known_forwarding(&entry->symbol, caller)
+            : NULL;
+    if (function)
+        forward(entry, &in, function);
+    else
+        general_path(entry, caller, given, WIDTH_UNKNOWN);
 }

@@ -12,10 +12,14 @@
 #define WITH_WHEELS 2       /* the Fortran name as PyPI's NumPy and SciPy spell it */
 #define WITH_WHEELS_CBLAS 4 /* only if one of them imports it */
 #define OF_LAPACK 8
-#define IN_NUMPY 16    /* a routine of LAPACK that NumPy calls */
-#define NEVER_BRIEF 32 /* no call is so short that a copy of the short path for each name would pay */
+#define IN_NUMPY 16            /* a routine of LAPACK that NumPy calls */
+#define NEVER_BRIEF 32         /* no call is so short that a copy of the short path for each name would pay */
+#define SIGNS_BY_REFLECTORS 64 /* see sign_source */
+#define SIGNS_BY_ROTATIONS 128
+#define NO_SHORT_PATH 256
 #define BLAS_NAMES (WITH_CBLAS | WITH_WHEELS)
 #define LAPACK_NAMES (OF_LAPACK | WITH_WHEELS)
+#define ORTHOGONAL_NAMES (LAPACK_NAMES | NO_SHORT_PATH)
 
 enum { MOST_ARGUMENTS = 16 };
 
@@ -49,13 +53,16 @@ typedef struct {
     int (*describe)(const arrival *in, operand *operands);
     /* NULL if no other library has a sound routine to compare with. */
     verdict (*judge)(const arrival *in, const evidence *all);
-    /* Runs a small call, or returns false having done nothing. */
+    /* Runs a small call, or returns false having done nothing. NULL if the routine has no short path. */
     bool (*ran_short_path)(const arrival *in);
     /* Whether the call has good arguments and something to do. */
-    bool (*is_forwardable)(const arrival *in, bool only_if_large);
+    bool (*is_forwardable)(const arrival *in);
     /* Checks the call and runs it, or returns ROUTE_INVALID or ROUTE_FALLBACK having done nothing. */
     route_id (*serve)(const arrival *in, call_site *site);
 } routine_row;
+
+#define SIGN_SOURCE(names)                                                                                   \
+    ((names)&SIGNS_BY_ROTATIONS ? ROTATIONS : (names)&SIGNS_BY_REFLECTORS ? REFLECTORS : NO_CHOICE)
 
 /* For the third extent of an array that is a triangle. */
 INLINE unsigned part_of_flags(unsigned uplo, unsigned diag) {

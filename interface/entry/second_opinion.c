@@ -32,8 +32,8 @@ bool brisk_prepare_opinion(second_opinion *o, const routine_row *row, const arri
     bool are_outputs_read = true; /* if not they may hold NaNs, which some libraries fail to ignore */
     for (int i = 0; i < row->count; i++) {
         const argument_kind kind = row->arguments[i].kind;
-        if (kind >= KIND_INPUT && (operands[i].view.rows == 0 || operands[i].view.cols == 0))
-            return false;
+        if (kind == KIND_WORK_SIZE && operands[row->arguments[i].array].view.rows == 0)
+            return false; /* a query */
         if (is_beta(kind))
             are_outputs_read = !brisk_is_zero(type_of_argument(kind, row->type), operands[i].view.data);
         bytes += is_written(kind) ? 2 * bytes_of_copy(&operands[i]) : 0;
@@ -46,7 +46,7 @@ bool brisk_prepare_opinion(second_opinion *o, const routine_row *row, const arri
     errno = saved_errno;
     for (int i = 0; room && i < row->count; i++) {
         const operand *x = &operands[i];
-        const bool is_read = row->arguments[i].kind == KIND_UPDATED && are_outputs_read;
+        const bool is_read = is_updated(row->arguments[i].kind) && are_outputs_read;
         o->all[i] = (evidence){type_of_argument(row->arguments[i].kind, row->type), x->part, x->view, x->view,
                                x->view};
         if (is_written(row->arguments[i].kind)) {
@@ -70,7 +70,8 @@ static void run_on_copies(const second_opinion *o) {
         if (is_written(facts->kind))
             given[i].pointer = o->all[i].theirs.data;
         if (is_step(facts->kind) && is_written(row->arguments[facts->array].kind)) {
-            const ptrdiff_t step = facts->kind == KIND_INCREMENT ? 1 : o->all[facts->array].theirs.rows;
+            const ptrdiff_t step =
+                facts->kind == KIND_INCREMENT ? 1 : larger(o->all[facts->array].theirs.rows, 1);
             set_integer(&steps[i], step, o->in->is_wide);
             given[i] = o->in->is_fortran ? (argument){.pointer = &steps[i]} : (argument){.word = step};
         }

@@ -12,9 +12,9 @@ extern xerbla_function xerbla_ __attribute__((weak, visibility("default")));
 enum { FORTRAN_NAME_LENGTH = 6 };
 
 static xerbla_function *find_handler(const void *caller, name_family family) {
-    static const exported_symbol names[] = {{"xerbla_", STANDARD_NAMES, false},
-                                            {"scipy_xerbla_", WHEEL_NAMES, false},
-                                            {"scipy_xerbla_64_", WIDE_WHEEL_NAMES, false}};
+    static const exported_symbol names[] = {{"xerbla_", STANDARD_NAMES, false, NO_CHOICE},
+                                            {"scipy_xerbla_", WHEEL_NAMES, false, NO_CHOICE},
+                                            {"scipy_xerbla_64_", WIDE_WHEEL_NAMES, false, NO_CHOICE}};
     const char *name = names[family].name;
     if (xerbla_ && family == STANDARD_NAMES)
         return xerbla_;

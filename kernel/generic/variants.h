@@ -9,6 +9,13 @@
 /* For a kernel that is built "in few registers". It gains nothing from AVX-512, which takes AVX2's. */
 #define LESSER_KERNEL(name) JOIN(JOIN(brisk_, BRISK_LESSER_ISA, _), BRISK_LETTER, _##name)
 
+/* The same, for the type of an element's parts. */
+#if BRISK_REAL_BYTES == 4
+#define REAL_KERNEL(name) JOIN(brisk_, BRISK_LESSER_ISA, _s_##name)
+#else
+#define REAL_KERNEL(name) JOIN(brisk_, BRISK_LESSER_ISA, _d_##name)
+#endif
+
 /* In a file that is compiled once per vector width: for example brisk_avx2_d_gemm_tiles_16. */
 #define KERNEL_OF_WIDTH(name) JOIN(KERNEL(name), _, BRISK_VECTOR_BYTES)
 

@@ -1,0 +1,19 @@
+/* Several reflectors as one, I - V T V', which is applied by products. */
+#ifndef BRISK_DRIVER_BLOCK_REFLECTOR_H
+#define BRISK_DRIVER_BLOCK_REFLECTOR_H
+
+#include "driver/lapack/blocks.h"
+
+/* More reflectors make deeper products, and fewer leave less to the kernel that finds them. */
+enum { BLOCK_REFLECTORS = 32 };
+
+/* The workspace of the functions below. */
+ptrdiff_t brisk_block_reflector_bytes(element_type type);
+
+/* As the kernel apply_q, for up to BLOCK_REFLECTORS whose columns are contiguous. They may be mirrored. */
+void brisk_apply_block(element_type type, const apply_q_problem *p, char *workspace);
+
+/* The reflectors become as many of the first columns of their Q. */
+void brisk_form_block(element_type type, const reflectors *q, char *workspace);
+
+#endif

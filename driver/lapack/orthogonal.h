@@ -1,0 +1,71 @@
+/* LAPACK's QR factorizations, symmetric eigenproblems and SVD. brisk_gemm_prepare must have been called.
+
+   Each function takes any call with good arguments, and returns its route, and unless that is ROUTE_FALLBACK,
+   its info. None has a short path, since each must first ask whose LAPACK the caller has. */
+#ifndef BRISK_DRIVER_ORTHOGONAL_H
+#define BRISK_DRIVER_ORTHOGONAL_H
+
+#include "driver/lapack/lapack.h"
+
+route_id brisk_run_qr(element_type type, const qr_problem *p, ptrdiff_t *info, call_site *site);
+route_id brisk_run_form_q(element_type type, const form_q_problem *p, ptrdiff_t *info, call_site *site);
+route_id brisk_run_apply_q(element_type type, const apply_q_problem *p, ptrdiff_t *info, call_site *site);
+
+/* The X that brings A X or A' X nearest to B, or of several, the shortest. B has the rows of A's longer side.
+ */
+typedef struct {
+    matrix_view a, b;
+    char *tau; /* a workspace */
+    bool is_adjoint;
+} least_squares_problem;
+
+route_id brisk_run_least_squares(element_type type, const least_squares_problem *p, ptrdiff_t *info,
+                                 call_site *site);
+
+route_id brisk_run_tridiagonalise(element_type type, const tridiagonalise_problem *p, ptrdiff_t *info,
+                                  call_site *site);
+route_id brisk_run_tridiagonal_eigen(element_type type, const tridiagonal_eigen_problem *p, ptrdiff_t *info,
+                                     call_site *site);
+
+/* syev and syevd. */
+route_id brisk_run_eigen(element_type type, const eigen_problem *p, ptrdiff_t *info, call_site *site);
+route_id brisk_run_divided_eigen(element_type type, const eigen_problem *p, ptrdiff_t *info, call_site *site);
+
+route_id brisk_run_bidiagonalise(element_type type, const bidiagonalise_problem *p, ptrdiff_t *info,
+                                 call_site *site);
+route_id brisk_run_bidiagonal_svd(element_type type, const bidiagonal_svd_problem *p, ptrdiff_t *info,
+                                  call_site *site);
+route_id brisk_run_svd(element_type type, const svd_problem *p, ptrdiff_t *info, call_site *site);
+
+/* Leaves the call to the caller's LAPACK. If there is none, it says so on stderr, and sets a negative info.
+ */
+route_id brisk_decline(ptrdiff_t *info, call_site *site);
+
+/* ---- For the drivers themselves ---- */
+
+/* A kernel takes one reflector at a time. That is the faster while its copy stays in L2, and neither it nor
+   the reflectors are so many that products would pay. */
+enum { QR_KERNEL_BYTES = 768 << 10, QR_KERNEL_COLS = 128 };
+
+/* The standing of a call that is not small. It is measured against a LAPACK that has the threads which so
+   much work repays, whether or not our route uses them. */
+unsigned brisk_standing_of(tuned_route route, element_type type, ptrdiff_t work, bool is_serial);
+
+/* Whether one of the kernels for QR is faster than blocks, given its room, the reflectors and the vectors. */
+INLINE bool suits_kernel(ptrdiff_t room, ptrdiff_t count, ptrdiff_t vectors) {
+    return room <= QR_KERNEL_BYTES && smaller(count, vectors) <= QR_KERNEL_COLS;
+}
+
+/* That of so many reflectors on so many vectors of that length. */
+unsigned brisk_standing_of_reflection(element_type type, bool is_serial, ptrdiff_t length, ptrdiff_t count,
+                                      ptrdiff_t vectors);
+
+/* A kernel's room. NULL if a call of that standing is for another library, or there is none to be had. */
+char *brisk_room_if_ours(call_site *site, unsigned standing, ptrdiff_t bytes);
+
+INLINE route_id outcome_of(ptrdiff_t result, route_id route, ptrdiff_t *info, call_site *site) {
+    *info = result;
+    return LIKELY(result != DECLINED) ? route : brisk_decline(info, site);
+}
+
+#endif

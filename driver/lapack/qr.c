@@ -1,0 +1,167 @@
+/* geqrf, orgqr, ormqr and ormtr. What fits the caches is one kernel's. Anything larger goes a block of
+   reflectors at a time. */
+#include "driver/lapack/block_reflector.h"
+#include "driver/lapack/orthogonal.h"
+#include "driver/lapack/tall_qr.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* Products use the thread's scratch, so a blocked call has memory of its own. */
+typedef struct {
+    element_type type;
+    tall_plan tall;
+    char *memory, *room; /* the second is the first, aligned. Each step uses it in turn */
+} workspace;
+
+/* False if the call is not ours. `factored` is the matrix that it factors, if any. */
+static bool open_workspace(workspace *w, element_type type, const matrix_view *factored, unsigned standing,
+                           call_site *site) {
+    if (brisk_forwards(site, standing))
+        return false;
+    *w = (workspace){.type = type};
+    if (factored)
+        w->tall = brisk_plan_tall_qr(type, factored->rows, factored->cols);
+    const ptrdiff_t of_blocks = brisk_block_reflector_bytes(type);
+    const int saved_errno = errno;
+    w->memory = malloc(
+        (size_t)(CACHE_LINE + larger(of_blocks, larger(QR_KERNEL_BYTES, tall_workspace_bytes(&w->tall)))));
+    errno = saved_errno;
+    w->room = (char *)round_up((ptrdiff_t)w->memory, CACHE_LINE);
+    return w->memory;
+}
+
+static route_id close_workspace(workspace *w, ptrdiff_t result, ptrdiff_t *info, call_site *site) {
+    free(w->memory);
+    return outcome_of(result, ROUTE_BLOCKED, info, site);
+}
+
+/* Those from `first` on, within the rows that they change. */
+static reflectors panel_of(const reflectors *q, ptrdiff_t first, ptrdiff_t most) {
+    return (reflectors){submatrix_of(q->v, first, first, q->v.rows - first, smaller(most, q->v.cols - first)),
+                        q->tau + first * q->tau_step, q->tau_step};
+}
+
+static reflectors reflectors_in(matrix_view a, ptrdiff_t count, char *tau) {
+    return (reflectors){submatrix_of(a, 0, 0, a.rows, count), tau, a.down};
+}
+
+/* Applies a panel that starts at the diagonal entry `first` of A to the columns after it. */
+static void reflect_rest(const workspace *w, const reflectors *panel, matrix_view a, ptrdiff_t first,
+                         bool is_adjoint) {
+    const ptrdiff_t end = first + panel->v.cols;
+    if (end < a.cols)
+        brisk_apply_block(w->type,
+                          &(apply_q_problem){*panel,
+                                             submatrix_of(a, first, end, a.rows - first, a.cols - end),
+                                             .is_adjoint = is_adjoint},
+                          w->room);
+}
+
+static void factor_in_blocks(const workspace *w, matrix_view a, char *tau) {
+    const reflectors q = reflectors_in(a, smaller(a.rows, a.cols), tau);
+    for (ptrdiff_t first = 0, width; first < q.v.cols; first += width) {
+        qr_problem part = {submatrix_of(a, first, first, a.rows - first, a.cols - first),
+                           tau + first * a.down, .is_a_moderate = true};
+        const bool is_last = suits_kernel(room_of_qr(w->type, &part), part.a.rows, part.a.cols);
+        if (!is_last)
+            part.a.cols = smaller(q.v.cols - first, BLOCK_REFLECTORS);
+        if (room_of_qr(w->type, &part) > QR_KERNEL_BYTES)
+            part.a.cols = smaller(part.a.cols, w->tall.most_cols);
+        if (room_of_qr(w->type, &part) > QR_KERNEL_BYTES)
+            brisk_tall_qr(w->type, &w->tall, part.a, part.tau, w->room);
+        else
+            kernels_of(w->type)->qr(&part, w->room);
+        width = part.a.cols;
+        reflect_rest(w, (reflectors[]){reflectors_in(part.a, width, part.tau)}, a, first, true);
+    }
+}
+
+static void apply_in_blocks(const workspace *w, const apply_q_problem *p) {
+    const ptrdiff_t panels = divide_up(p->q.v.cols, BLOCK_REFLECTORS);
+    for (ptrdiff_t done = 0; done < panels; done++) {
+        const ptrdiff_t first =
+            (p->is_adjoint != p->is_from_right ? done : panels - 1 - done) * BLOCK_REFLECTORS;
+        const matrix_view c = p->is_from_right ? submatrix_of(p->c, 0, first, p->c.rows, p->c.cols - first)
+                                               : submatrix_of(p->c, first, 0, p->c.rows - first, p->c.cols);
+        brisk_apply_block(w->type,
+                          &(apply_q_problem){panel_of(&p->q, first, BLOCK_REFLECTORS), c, p->is_from_right,
+                                             .is_adjoint = p->is_adjoint},
+                          w->room);
+    }
+}
+
+route_id brisk_run_qr(element_type type, const qr_problem *p, ptrdiff_t *info, call_site *site) {
+    const ptrdiff_t m = p->a.rows, count = smaller(m, p->a.cols), cols = p->a.cols + p->b.cols,
+                    bytes = room_of_qr(type, p);
+    if (count == 0)
+        return outcome_of(0, ROUTE_TRIVIAL, info, site);
+    const bool is_direct = suits_kernel(bytes, count, cols);
+    const unsigned standing = brisk_standing_of_reflection(type, is_direct, m, count, cols);
+    if (LIKELY(is_direct)) {
+        char *const room = brisk_room_if_ours(site, standing, bytes);
+        return outcome_of(room ? kernels_of(type)->qr(p, room) : DECLINED, ROUTE_DIRECT, info, site);
+    }
+    workspace w;
+    if (!open_workspace(&w, type, &p->a, standing, site))
+        return brisk_decline(info, site);
+    if (!kernels_of(type)->is_moderate(&p->a) || !kernels_of(type)->is_moderate(&p->b))
+        return close_workspace(&w, DECLINED, info, site);
+    factor_in_blocks(&w, p->a, p->tau);
+    if (p->b.cols > 0)
+        apply_in_blocks(&w, &(apply_q_problem){reflectors_in(p->a, count, p->tau), p->b, .is_adjoint = true});
+    return close_workspace(&w, 0, info, site);
+}
+
+/* From the last panel back, so that each meets only the rows and columns from its own on. */
+static void form_in_blocks(const workspace *w, const form_q_problem *p) {
+    const matrix_view a = p->a;
+    const reflectors q = reflectors_in(a, p->count, p->tau);
+    const scalar one = one_of(w->type);
+    clear_matrix(submatrix_of(a, 0, p->count, a.rows, a.cols - p->count));
+    for (ptrdiff_t j = p->count; j < a.cols; j++)
+        memcpy(address_in(a, j, j), &one, (size_t)a.down);
+    for (ptrdiff_t first = round_up(p->count, BLOCK_REFLECTORS); (first -= BLOCK_REFLECTORS) >= 0;) {
+        const reflectors panel = panel_of(&q, first, BLOCK_REFLECTORS);
+        reflect_rest(w, &panel, a, first, false);
+        brisk_form_block(w->type, &panel, w->room);
+        clear_matrix(submatrix_of(a, 0, first, first, panel.v.cols));
+    }
+}
+
+route_id brisk_run_form_q(element_type type, const form_q_problem *p, ptrdiff_t *info, call_site *site) {
+    if (p->a.cols == 0)
+        return outcome_of(0, ROUTE_TRIVIAL, info, site);
+    const ptrdiff_t bytes = room_of_form_q(type, p);
+    const bool is_direct = suits_kernel(bytes, p->count, p->a.cols);
+    const unsigned standing = brisk_standing_of_reflection(type, is_direct, p->a.rows, p->count, p->a.cols);
+    if (LIKELY(is_direct)) {
+        char *const room = brisk_room_if_ours(site, standing, bytes);
+        return outcome_of(room ? kernels_of(type)->form_q(p, room) : DECLINED, ROUTE_DIRECT, info, site);
+    }
+    workspace w;
+    if (!open_workspace(&w, type, NULL, standing, site))
+        return brisk_decline(info, site);
+    form_in_blocks(&w, p);
+    return close_workspace(&w, 0, info, site);
+}
+
+route_id brisk_run_apply_q(element_type type, const apply_q_problem *p, ptrdiff_t *info, call_site *site) {
+    const ptrdiff_t count = p->q.v.cols, vectors = p->is_from_right ? p->c.rows : p->c.cols,
+                    bytes = room_of_apply_q(type, p);
+    if (count == 0 || vectors == 0)
+        return outcome_of(0, ROUTE_TRIVIAL, info, site);
+    const bool is_direct = suits_kernel(bytes, count, vectors);
+    const unsigned standing = brisk_standing_of_reflection(type, is_direct, p->q.v.rows, count, vectors);
+    if (LIKELY(is_direct)) {
+        char *const room = brisk_room_if_ours(site, standing, bytes);
+        return outcome_of(room ? kernels_of(type)->apply_q(p, room) : DECLINED, ROUTE_DIRECT, info, site);
+    }
+    workspace w;
+    if (!open_workspace(&w, type, NULL, standing, site))
+        return brisk_decline(info, site);
+    if (!kernels_of(type)->is_ordinary((matrix_view[]){p->c.down < 0 ? upside_down(p->c) : p->c}))
+        return close_workspace(&w, DECLINED, info, site);
+    apply_in_blocks(&w, p);
+    return close_workspace(&w, 0, info, site);
+}

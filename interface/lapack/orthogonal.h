@@ -1,0 +1,17 @@
+/* What the rows of QR, the eigenproblems and the SVD share. */
+#ifndef BRISK_LAPACK_ORTHOGONAL_H
+#define BRISK_LAPACK_ORTHOGONAL_H
+
+#include "driver/lapack/orthogonal.h"
+#include "interface/lapack/matrices.h"
+
+/* A flag that chooses between a matrix and its adjoint, and arguments that only a complex routine has. */
+#if BRISK_PARTS == 1
+#define ADJOINT_FLAG(X, name) X(TRANSPOSE, name)
+#define IF_COMPLEX(...)
+#else
+#define ADJOINT_FLAG(X, name) X(ADJOINT, name)
+#define IF_COMPLEX(...) __VA_ARGS__
+#endif
+
+#endif

@@ -1,0 +1,181 @@
+/* The implicit QL or QR iteration with Wilkinson's shift. For values alone it takes the form of Pal, Walker
+   and Kahan, which works on the squares of e and needs no root. */
+/* Built for: real types, in few registers. */
+#include "kernel/generic/orthogonal/iteration.h"
+
+/* The length of (x, 1), without overflow. */
+INLINE real length_with_one(real x) {
+    const real size = real_magnitude(x), ratio = size > 1 ? 1 / size : size;
+    return greater(size, 1) * root_of(1 + ratio * ratio);
+}
+
+/* How far below the last entry of a block of two its nearer eigenvalue lies. */
+INLINE real shift_of(real before, real beside, real last) {
+    const real ratio = (before - last) / (2 * beside);
+    return beside / (ratio + with_sign_of(length_with_one(ratio), ratio));
+}
+
+static void sweep_with_rotations(path p, ptrdiff_t steps, rotation *out) {
+    real *d = p.d, *e = p.e;
+    const ptrdiff_t step = p.step, last = steps * step;
+    real f = *d - d[last] + shift_of(d[last - step], e[last - step], d[last]), moved = 0;
+    real unwanted, *behind = &unwanted;
+    for (rotation by = {1, 1}; steps > 0; steps--, d += step, e += step) {
+        const real kept = by.c * *e;
+        const turn t = find_turn(f, by.s * *e);
+        *out++ = by = t.by;
+        *behind = t.r;
+        behind = e;
+        const real entry = *d - moved, mixed = (d[step] - entry) * by.s + 2 * by.c * kept;
+        moved = by.s * mixed;
+        *d = entry + moved;
+        f = by.c * mixed - kept;
+    }
+    *d -= moved;
+    *behind = f;
+}
+
+/* The next pivot's square is gamma squared over c squared. Unless a product would underflow, both divisions
+   are made at once. */
+static void sweep_on_squares(path p, ptrdiff_t steps) {
+    const real least = REAL_LIMIT(MIN) / (ROUNDOFF * ROUNDOFF);
+    real *d = p.d, *e = p.e;
+    const ptrdiff_t step = p.step, last = steps * step;
+    const real half = (d[last - step] - d[last]) / 2, beside = e[last - step];
+    const real shift = d[last] - beside / (half + with_sign_of(root_of(half * half + beside), half));
+    real gamma = *d - shift, pivot = gamma * gamma, sine = 0, old_pivot = 1, old_sum = 1;
+    real unwanted, *behind = &unwanted;
+    for (; steps > 0; steps--, d += step, e += step) {
+        const real square = *e, sum = pivot + square, entry = d[step], old_gamma = gamma;
+        const real product = pivot * (entry - shift) - square * old_gamma;
+        real next;
+        *behind = sine * sum;
+        behind = e;
+        sine = square / sum;
+        if (LIKELY(lesser(pivot, real_magnitude(product)) > least)) {
+            gamma = product / sum;
+            next = gamma * (product / pivot);
+        } else {
+            const real cosine = pivot / sum;
+            gamma = cosine * (entry - shift) - sine * old_gamma;
+            next = cosine != 0 ? gamma * gamma / cosine : old_pivot / old_sum * square;
+        }
+        *d = old_gamma + (entry - gamma);
+        old_pivot = pivot, old_sum = sum, pivot = next;
+    }
+    *d = shift + gamma;
+    *behind = sine * pivot;
+}
+
+/* The block of two at d becomes its eigenvalues, with the larger in size first. */
+static void solve_pair(real *d, real beside, ptrdiff_t index, agenda *vectors) {
+    const real sum = d[0] + d[1], gap = d[0] - d[1], twice = 2 * beside,
+               length = root_of(gap * gap + twice * twice);
+    const bool is_first_larger = real_magnitude(d[0]) > real_magnitude(d[1]);
+    const real major = d[!is_first_larger], minor = d[is_first_larger];
+    const real outer = (sum + with_sign_of(length, sum + 0)) / 2;
+    d[0] = outer;
+    d[1] = sum == 0 ? -outer : major / outer * minor - beside / outer * beside;
+    if (!vectors)
+        return;
+    /* (-twice, far) is an eigenvector. Its larger entry is made positive, and in a tie its first. */
+    const real far = gap + with_sign_of(length, gap + 0);
+    const real norm = with_sign_of(root_of(far * far + twice * twice),
+                                   real_magnitude(far) > real_magnitude(twice) ? far : -twice);
+    const real x = -twice / norm, y = far / norm;
+    const bool is_of_inner = (sum < 0) == (gap < 0);
+    const real c[] = {x, -y}, s[] = {y, x};
+    *add_task(vectors, SWEEP, index, index + 1) = (rotation){c[is_of_inner], s[is_of_inner]};
+}
+
+typedef struct {
+    const diagonals *t;
+    agenda *vectors;
+    ptrdiff_t sweeps_left;
+} progress;
+
+/* How many entries from p's first on hang together. The entry of e that ends them becomes 0. */
+INLINE ptrdiff_t unreduced_steps(path p, ptrdiff_t most, bool has_squares) {
+    for (ptrdiff_t i = 0; i < most; i++, p.d += p.step, p.e += p.step) {
+        const real square = has_squares ? *p.e : *p.e * *p.e;
+        if (square <=
+            ROUNDOFF * ROUNDOFF * real_magnitude(*p.d) * real_magnitude(p.d[p.step]) + REAL_LIMIT(MIN)) {
+            *p.e = 0;
+            return i;
+        }
+    }
+    return most;
+}
+
+/* Eigenvalues appear at `end`, which moves on until it has passed `other`. */
+static void converge(progress *so_far, ptrdiff_t end, ptrdiff_t other) {
+    const diagonals *const t = so_far->t;
+    agenda *const vectors = so_far->vectors;
+    const ptrdiff_t inward = other > end ? 1 : -1;
+    while ((other - end) * inward > 0) {
+        const path back = path_between(t, end, other);
+        const ptrdiff_t steps = unreduced_steps(back, (other - end) * inward, !vectors),
+                        start = end + steps * inward;
+        if (steps > 1) {
+            if (so_far->sweeps_left-- <= 0)
+                return;
+            if (vectors)
+                sweep_with_rotations(path_between(t, start, end), steps,
+                                     add_task(vectors, SWEEP, start, end));
+            else
+                sweep_on_squares(path_between(t, start, end), steps);
+            continue;
+        }
+        if (steps == 1) {
+            const ptrdiff_t index = smaller(start, end);
+            solve_pair((real *)(void *)t->d + index, vectors ? *back.e : root_of(*back.e), index, vectors);
+            *back.e = 0;
+        }
+        end = start + inward;
+    }
+}
+
+static void scale_block(real *d, real *e, ptrdiff_t first, ptrdiff_t last, real by) {
+    for (ptrdiff_t i = first; i < last; i++)
+        d[i] *= by, e[i] *= by;
+    d[last] *= by;
+}
+
+/* A block is scaled, exactly, unless its cubes are far from both ends of the range as it is. */
+static void solve_block(progress *so_far, ptrdiff_t first, ptrdiff_t last, real size) {
+    real *const d = (real *)(void *)so_far->t->d, *const e = (real *)(void *)so_far->t->e;
+    const bool scales = size < (real)0x1p-10 || size > (real)0x1p20;
+    if (scales)
+        scale_block(d, e, first, last, 1 / power_below(size));
+    for (ptrdiff_t i = first; i < last && !so_far->vectors; i++)
+        e[i] *= e[i];
+    const bool is_last_smaller = real_magnitude(d[last]) < real_magnitude(d[first]);
+    converge(so_far, is_last_smaller ? last : first, is_last_smaller ? first : last);
+    if (scales)
+        scale_block(d, e, first, last, power_below(size));
+}
+
+/* The first test spares most entries the roots. */
+INLINE bool is_negligible(real beside, real x, real y) {
+    x = real_magnitude(x), y = real_magnitude(y), beside = real_magnitude(beside);
+    return beside <= greater(x, y) * 2 * ROUNDOFF && beside <= root_of(x) * root_of(y) * ROUNDOFF;
+}
+
+ptrdiff_t KERNEL(iterate_tridiagonal)(const diagonals *t, agenda *vectors) {
+    enum { SWEEPS_PER_VALUE = 30 };
+    real *const d = (real *)(void *)t->d, *const e = (real *)(void *)t->e;
+    progress so_far = {t, vectors, SWEEPS_PER_VALUE * t->n};
+    for (ptrdiff_t first = 0, last; first < t->n; first = last + 1) {
+        real size = real_magnitude(d[first]);
+        for (last = first; last < t->n - 1 && !is_negligible(e[last], d[last], d[last + 1]); last++)
+            size = greater(size, greater(real_magnitude(e[last]), real_magnitude(d[last + 1])));
+        if (last < t->n - 1)
+            e[last] = 0;
+        if (last > first)
+            solve_block(&so_far, first, last, size);
+        if (so_far.sweeps_left < 0)
+            return count_unconverged(t);
+    }
+    KERNEL(select_to_front)(d, t->n, 1, (agenda *[]){vectors, NULL});
+    return 0;
+}

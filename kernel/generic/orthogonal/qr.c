@@ -1,0 +1,58 @@
+/* geqrf, orgqr and ormqr on copies. */
+#include "kernel/generic/orthogonal/reflectors.h"
+
+ptrdiff_t KERNEL(qr)(const qr_problem *p, char *room) {
+    const padded both = take(&room, p->a.rows, p->a.cols + p->b.cols),
+                 b = columns_of(&both, p->a.cols, both.cols);
+    const unsigned how = p->is_conjugated ? CONJUGATED : 0;
+    if ((!is_moderate(KERNEL(load_padded)(&both, &p->a, how)) && !p->is_a_moderate) ||
+        (b.cols > 0 && !is_moderate(KERNEL(load_padded)(&b, &p->b, 0))))
+        return DECLINED;
+    KERNEL(factor_padded)(&both, smaller(p->a.rows, p->a.cols), p->tau);
+    KERNEL(store_padded)(&p->a, &both, how);
+    if (b.cols > 0)
+        KERNEL(store_padded)(&p->b, &b, 0);
+    return 0;
+}
+
+/* For what is not squared, and so may be as small as it likes. */
+INLINE bool is_not_large(magnitude size) { return size < REAL_LIMIT(MAX_EXP) || is_moderate(size); }
+
+ptrdiff_t KERNEL(form_q)(const form_q_problem *p, char *room) {
+    const padded a = take(&room, p->a.rows, p->a.cols);
+    const matrix_view given = submatrix_of(p->a, 0, 0, a.rows, p->count);
+    if (!is_not_large(KERNEL(load_padded)(&a, &given, p->has_triangle ? 0 : BELOW_DIAGONAL)) &&
+        !p->is_a_moderate)
+        return DECLINED;
+    KERNEL(expand_padded)(&a, p->count, p->tau, p->has_triangle);
+    KERNEL(store_padded)(&p->a, &a, 0);
+    return 0;
+}
+
+/* The reflectors pass over as many rows at a time as stay in L1. */
+static void apply_from_right(const reflectors *q, bool is_adjoint, const padded *c) {
+    enum { STRIP_ROWS = 4 * LANES };
+    const ptrdiff_t height =
+        larger(divide_down(GEMM_NEAR_BYTES / ELEMENT_BYTES, c->cols) & -STRIP_ROWS, STRIP_ROWS);
+    for (ptrdiff_t first = 0; first < c->rows; first += height) {
+        const padded part = {entry_of(c, first, 0), smaller(height, c->rows - first), c->cols, c->step};
+        for (ptrdiff_t done = 0; done < q->v.cols; done++) {
+            const ptrdiff_t k = is_adjoint ? q->v.cols - 1 - done : done;
+            const element tau = element_conjugate_if(is_adjoint, element_at(q->tau + k * q->tau_step));
+            KERNEL(reflect_rows)(address_in(q->v, 0, k), k, tau, &part, 0);
+        }
+    }
+}
+
+ptrdiff_t KERNEL(apply_q)(const apply_q_problem *p, char *room) {
+    const padded v = take(&room, p->q.v.rows, p->q.v.cols), c = take(&room, p->c.rows, p->c.cols);
+    const magnitude of_v = KERNEL(load_padded)(&v, &p->q.v,
+                                               BELOW_DIAGONAL | (p->is_v_conjugated ? CONJUGATED : 0)),
+                    of_c = KERNEL(load_padded)(&c, &p->c, 0);
+    if (!(is_not_large(of_v) && is_not_large(of_c)) && !p->are_moderate)
+        return DECLINED;
+    const reflectors q = {view_of(&v), p->q.tau, p->q.tau_step};
+    (p->is_from_right ? apply_from_right : KERNEL(apply_padded))(&q, p->is_adjoint, &c);
+    KERNEL(store_padded)(&p->c, &c, 0);
+    return 0;
+}
