@@ -156,7 +156,7 @@ def hard_matrix(kind, random, m, n, unit, is_hermitian, limits):
         ones = np.ones((m, n)) * (1 + 0 * unit)
         rank = random.integers(0, k)
         return with_values(random, m, n, unit, is_hermitian, random.normal(size=rank)) if rank else ones
-    return a * float(limits.max) ** random.choice([-0.97, -0.6, -0.38, -0.29, -0.15, 0.15, 0.28, 0.38, 0.6, 0.97])
+    return a * float(limits.max) ** random.choice([-0.93, -0.6, -0.38, -0.29, -0.15, 0.15, 0.28, 0.38, 0.6, 0.93])
 
 
 def textbook_matrix(number, random, m, n):

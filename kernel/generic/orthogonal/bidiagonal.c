@@ -69,7 +69,7 @@ ptrdiff_t KERNEL(bidiagonal_svd)(const bidiagonal_svd_problem *p, char *room) {
     }
     agenda left = agenda_for(p->left, 2, false, &room), right = agenda_for(&p->right, 1, false, &room);
     const ptrdiff_t info =
-        REAL_KERNEL(iterate_bidiagonal)(&p->b, &(svd_options){&left, &right, p->is_lower, false});
+        REAL_KERNEL(iterate_bidiagonal)(&p->b, &(svd_options){&left, &right, p->is_lower, false, false});
     KERNEL(carry_out)(&left);
     KERNEL(carry_out)(&right);
     return info;
@@ -132,8 +132,9 @@ ptrdiff_t KERNEL(svd)(const svd_problem *p, char *room) {
         KERNEL(expand_padded)(&q, n, tau_q, false);
         KERNEL(expand_padded)(&rows, n, tau_p, false);
     }
+    const bool is_quick = have_rounded(tau_q, n) || have_rounded(tau_p + ELEMENT_BYTES, n - 1);
     const svd_options options = {has_vectors ? &of_left : NULL, has_vectors ? &of_right : NULL, is_lower,
-                                 true};
+                                 is_quick, true};
     if (REAL_KERNEL(iterate_bidiagonal)(&b, &options) != 0)
         return DECLINED;
     for (ptrdiff_t k = 0; k < n; k++)

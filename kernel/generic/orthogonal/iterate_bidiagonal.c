@@ -20,6 +20,15 @@ static real shift_of(real x, real beside, real y) {
     return 2 * (minor * (1 / (root_of(1 + wide * wide) + root_of(1 + narrow * narrow))) * ratio);
 }
 
+/* The same, for a block that takes a shift and has an entry above this. None of its squares underflows. */
+#define LEAST_QUICK (REAL_BYTES == 4 ? (real)0x1p-30 : (real)0x1p-400)
+
+INLINE real quick_shift(real x, real beside, real y) {
+    x = real_magnitude(x), y = real_magnitude(y);
+    const real square = beside * beside;
+    return 2 * x * y / (root_of((x + y) * (x + y) + square) + root_of((x - y) * (x - y) + square));
+}
+
 /* A block of two, [x beside; 0 y] with |x| >= |y|, is left' [major 0; 0 minor] right. The values have signs.
  */
 typedef struct {
@@ -84,28 +93,28 @@ static void sweep_without_shift(path p, ptrdiff_t steps, sweep_output out) {
 }
 
 /* Both turns of a step, where the second does not wait for the first: its direction does not depend on the
-   length of (f, g). Returns false if a square would underflow. `unit` keeps them from overflowing. */
+   length of (f, g). The block's entries are near `unit`. Returns false if a square would underflow. */
 INLINE bool find_both_turns(real f, real g, real entry, real beside, real next, real unit, turn *both) {
-    const real least = REAL_LIMIT(MIN) / ROUNDOFF;
-    const real x = f * (entry * unit) + g * (beside * unit), y = g * (next * unit);
+    const real over_unit = 1 / unit, x = f * over_unit * entry + g * over_unit * beside,
+               y = g * (next * over_unit);
     const real first = f * f + g * g, second = x * x + y * y;
-    if (!LIKELY(lesser(first, second) > least))
+    if (!LIKELY(lesser(first, second) > REAL_LIMIT(MIN) / ROUNDOFF))
         return false;
-    const real r = root_of(first), length = root_of(second), over_r = r * (1 / first),
-               over_length = length * (1 / second);
-    both[0] = (turn){{f * over_r, g * over_r}, r};
-    both[1] = (turn){{x * over_length, y * over_length}, length * over_r / unit};
+    both[0] = turn_of_length(f, g, root_of(first));
+    both[1] = turn_of_length(x, y, root_of(second));
+    both[1].r = both[1].r * unit / both[0].r;
     return true;
 }
 
-INLINE void sweep_with_shift(path p, ptrdiff_t steps, real shift, real unit, sweep_output out) {
+INLINE void sweep_with_shift(path p, ptrdiff_t steps, real shift, bool is_quick, real unit,
+                             sweep_output out) {
     real *d = p.d, *e = p.e, unwanted, *behind = &unwanted;
     real f = (real_magnitude(*d) - shift) * (with_sign_of(1, *d) + shift / *d), g = *e, entry = *d,
          beside = *e;
     for (;; d += p.step, e += p.step, out.making += out.stride, out.chasing += out.stride) {
         const real next = d[p.step];
         turn both[2];
-        if (out.stride || !find_both_turns(f, g, entry, beside, next, unit, both)) {
+        if (!is_quick || !find_both_turns(f, g, entry, beside, next, unit, both)) {
             both[0] = find_turn(f, g);
             both[1] = find_turn(both[0].by.c * entry + both[0].by.s * beside, both[0].by.s * next);
         }
@@ -129,7 +138,7 @@ INLINE void sweep_with_shift(path p, ptrdiff_t steps, real shift, real unit, swe
 
 /* A bound on the least singular value, from a pass along the path. With `drops`, it stops at an entry of e
    that is negligible beside that bound, makes it 0, and returns a negative number. */
-INLINE real least_value(path p, ptrdiff_t steps, bool drops) {
+static real least_value_with_care(path p, ptrdiff_t steps, bool drops) {
     real bound = real_magnitude(*p.d), least = bound;
     for (; steps > 0 && (drops || bound != 0); steps--, p.d += p.step, p.e += p.step) {
         const real beside = real_magnitude(*p.e);
@@ -141,6 +150,27 @@ INLINE real least_value(path p, ptrdiff_t steps, bool drops) {
         least = lesser(least, bound);
     }
     return least;
+}
+
+/* The same by the bound's reciprocal, so that no division waits for another, while that is far from overflow.
+ */
+INLINE real least_value(path given, ptrdiff_t steps, bool drops) {
+    const real far = REAL_BYTES == 4 ? (real)0x1p38 : (real)0x1p290;
+    real growth = 1, most = 0;
+    for (path p = given;; p.d += p.step, p.e += p.step) {
+        if (!LIKELY(real_magnitude(*p.d) * far > growth))
+            return least_value_with_care(given, steps, drops);
+        const real over_bound = growth * (1 / real_magnitude(*p.d));
+        most = greater(most, over_bound);
+        if (p.d == given.d + steps * p.step)
+            return 1 / most;
+        const real ratio = real_magnitude(*p.e) * over_bound;
+        if (drops && ratio <= TOLERANCE) {
+            *p.e = 0;
+            return -1;
+        }
+        growth = 1 + ratio;
+    }
 }
 
 /* Drops an entry of an unreduced block, whose largest is `size`, or else sweeps it and returns true. */
@@ -161,13 +191,16 @@ static bool advance(const diagonals *b, const svd_options *o, ptrdiff_t from, pt
                              add_task(from < to ? o->left : o->right, SWEEP, from, to), 1};
     /* A shift would spoil a value that is far below the largest, and one far below the first does nothing. */
     const bool may_shift = (real)b->n * TOLERANCE * (least / size) > ROUNDOFF;
-    const real shift = may_shift ? shift_of(p.d[last - p.step], p.e[last - p.step], p.d[last]) : 0;
+    const bool is_quick = (o->is_quick || !o->left) && size > LEAST_QUICK;
+    const real shift = !may_shift ? 0
+                       : is_quick ? quick_shift(p.d[last - p.step], p.e[last - p.step], p.d[last])
+                                  : shift_of(p.d[last - p.step], p.e[last - p.step], p.d[last]);
     if (!may_shift || (shift / *p.d) * (shift / *p.d) < ROUNDOFF)
         sweep_without_shift(p, steps, out);
-    else if (o->left)
-        sweep_with_shift(p, steps, shift, 1, (sweep_output){out.making, out.chasing, 1});
+    else if (is_quick)
+        sweep_with_shift(p, steps, shift, true, power_below(size), out);
     else
-        sweep_with_shift(p, steps, shift, 1 / power_below(size), (sweep_output){&unwanted, &unwanted, 0});
+        sweep_with_shift(p, steps, shift, false, 1, out);
     return true;
 }
 

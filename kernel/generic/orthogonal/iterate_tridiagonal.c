@@ -35,14 +35,56 @@ static void sweep_with_rotations(path p, ptrdiff_t steps, rotation *out) {
     *behind = f;
 }
 
+/* Of a block of two, given the square of the entry beside its diagonal. */
+INLINE real quick_shift(real before, real square, real last) {
+    const real half = (before - last) / 2;
+    return last - square / (half + with_sign_of(root_of(half * half + square), half));
+}
+
+/* The rotation drops out of the next f, which takes only the reciprocal of a sum of squares. */
+static void sweep_quickly(path p, ptrdiff_t steps, rotation *out) {
+    const real least = LEAST_ROOT; /* of that sum: then no cube that matters underflows */
+    real *d = p.d, *e = p.e;
+    const ptrdiff_t step = p.step, last = steps * step;
+    real f = *d - quick_shift(d[last - step], e[last - step] * e[last - step], d[last]), entry = *d;
+    real unwanted, *behind = &unwanted, sine_squared = 1;
+    for (rotation by = {1, 1}; steps > 0; steps--, d += step, e += step) {
+        const real g = by.s * *e, kept = by.c * *e, gap = d[step] - entry;
+        const real f_squared = f * f, g_squared = sine_squared * (*e * *e), sum = f_squared + g_squared;
+        real moved;
+        if (LIKELY(sum > least)) {
+            const real over_sum = 1 / sum;
+            const turn t = turn_of_length(f, g, root_of(sum));
+            by = t.by;
+            *behind = t.r;
+            sine_squared = g * g * over_sum;
+            moved = (gap * g_squared + (2 * f * kept) * g) * over_sum;
+            f = (gap * f * g + (f_squared - g_squared) * kept) * over_sum;
+        } else {
+            const turn t = KERNEL(find_faint_turn)(f, g);
+            const real mixed = gap * t.by.s + 2 * t.by.c * kept;
+            by = t.by;
+            *behind = t.r;
+            sine_squared = by.s * by.s;
+            moved = by.s * mixed;
+            f = by.c * mixed - kept;
+        }
+        *out++ = by;
+        behind = e;
+        *d = entry + moved;
+        entry = d[step] - moved;
+    }
+    *d = entry;
+    *behind = f;
+}
+
 /* The next pivot's square is gamma squared over c squared. Unless a product would underflow, both divisions
    are made at once. */
 static void sweep_on_squares(path p, ptrdiff_t steps) {
     const real least = REAL_LIMIT(MIN) / (ROUNDOFF * ROUNDOFF);
     real *d = p.d, *e = p.e;
     const ptrdiff_t step = p.step, last = steps * step;
-    const real half = (d[last - step] - d[last]) / 2, beside = e[last - step];
-    const real shift = d[last] - beside / (half + with_sign_of(root_of(half * half + beside), half));
+    const real shift = quick_shift(d[last - step], e[last - step], d[last]);
     real gamma = *d - shift, pivot = gamma * gamma, sine = 0, old_pivot = 1, old_sum = 1;
     real unwanted, *behind = &unwanted;
     for (; steps > 0; steps--, d += step, e += step) {
@@ -92,6 +134,7 @@ typedef struct {
     const diagonals *t;
     agenda *vectors;
     ptrdiff_t sweeps_left;
+    bool is_quick;
 } progress;
 
 /* How many entries from p's first on hang together. The entry of e that ends them becomes 0. */
@@ -120,8 +163,8 @@ static void converge(progress *so_far, ptrdiff_t end, ptrdiff_t other) {
             if (so_far->sweeps_left-- <= 0)
                 return;
             if (vectors)
-                sweep_with_rotations(path_between(t, start, end), steps,
-                                     add_task(vectors, SWEEP, start, end));
+                (so_far->is_quick ? sweep_quickly : sweep_with_rotations)(
+                    path_between(t, start, end), steps, add_task(vectors, SWEEP, start, end));
             else
                 sweep_on_squares(path_between(t, start, end), steps);
             continue;
@@ -161,10 +204,23 @@ INLINE bool is_negligible(real beside, real x, real y) {
     return beside <= greater(x, y) * 2 * ROUNDOFF && beside <= root_of(x) * root_of(y) * ROUNDOFF;
 }
 
-ptrdiff_t KERNEL(iterate_tridiagonal)(const diagonals *t, agenda *vectors) {
+/* Insertion takes fewer steps than selection, but each value costs it a wrongly predicted branch. */
+enum { FEW_VALUES = 16 };
+
+static void sort_by_insertion(real *d, ptrdiff_t n) {
+    for (ptrdiff_t i = 1; i < n; i++) {
+        const real value = d[i];
+        ptrdiff_t place = i;
+        for (; place > 0 && d[place - 1] > value; place--)
+            d[place] = d[place - 1];
+        d[place] = value;
+    }
+}
+
+ptrdiff_t KERNEL(iterate_tridiagonal)(const diagonals *t, agenda *vectors, bool is_quick) {
     enum { SWEEPS_PER_VALUE = 30 };
     real *const d = (real *)(void *)t->d, *const e = (real *)(void *)t->e;
-    progress so_far = {t, vectors, SWEEPS_PER_VALUE * t->n};
+    progress so_far = {t, vectors, SWEEPS_PER_VALUE * t->n, is_quick};
     for (ptrdiff_t first = 0, last; first < t->n; first = last + 1) {
         real size = real_magnitude(d[first]);
         for (last = first; last < t->n - 1 && !is_negligible(e[last], d[last], d[last + 1]); last++)
@@ -176,6 +232,9 @@ ptrdiff_t KERNEL(iterate_tridiagonal)(const diagonals *t, agenda *vectors) {
         if (so_far.sweeps_left < 0)
             return count_unconverged(t);
     }
-    KERNEL(select_to_front)(d, t->n, 1, (agenda *[]){vectors, NULL});
+    if (vectors || t->n <= FEW_VALUES)
+        KERNEL(select_to_front)(d, t->n, 1, (agenda *[]){vectors, NULL});
+    else
+        sort_by_insertion(d, t->n);
     return 0;
 }

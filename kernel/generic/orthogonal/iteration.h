@@ -1,8 +1,9 @@
 /* What the iterations on two diagonals share.
 
    Whether a vector comes out negated can turn on the last bit of a shift, wherever a matrix has a symmetry.
-   So a sweep whose rotations are wanted rounds as the reference's does, one operation at a time. The sweeps
-   for values alone are rearranged to be quicker. */
+   So an iteration that is given its diagonals exactly rounds as the reference's does, one operation at a
+   time. A quick one, for values alone or for diagonals that a reduction has rounded already, takes the same
+   steps by other formulas, in which a division need not wait for a root. */
 #ifndef BRISK_GENERIC_ITERATION_H
 #define BRISK_GENERIC_ITERATION_H
 
@@ -51,8 +52,7 @@ INTERNAL turn KERNEL(find_faint_turn)(real f, real g);
 #define LEAST_ROOT (REAL_BYTES == 4 ? (real)0x1p-63 : (real)0x1p-511)
 
 INLINE turn turn_of_length(real f, real g, real length) {
-    const real r = with_sign_of(length, f);
-    return (turn){{real_magnitude(f) / length, g / r}, r};
+    return (turn){{real_magnitude(f) / length, g * with_sign_of(1, f) / length}, with_sign_of(length, f)};
 }
 
 INLINE turn find_turn(real f, real g) {

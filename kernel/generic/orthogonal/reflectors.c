@@ -1,3 +1,4 @@
+/* One reflector: finding it, and applying it from either side. */
 #include "kernel/generic/orthogonal/reflectors.h"
 
 /* ---- One reflector ---- */
@@ -36,16 +37,18 @@ INLINE element finish_reflector(char *column, ptrdiff_t k, const char *end, real
     char *x = column + head_of(k);
     const element alpha = element_at(column + k * ELEMENT_BYTES);
     const real re = element_re(alpha), im = element_im(alpha);
-    const real beta = -OF_PRECISION(__builtin_copysign)(OF_PRECISION(__builtin_sqrt)(squares), re);
-    const element gap = element_of(re - beta, im);
-    const vec_factor by = factor_of(IS_COMPLEX ? element_scale(element_conjugate(gap), 1 / square_of(gap))
-                                               : element_of(1 / element_re(gap), 0));
+    const real length = OF_PRECISION(__builtin_sqrt)(squares), sign = OF_PRECISION(__builtin_copysign)(1, re);
+    const real beta = -sign * length, reach = real_magnitude(re) + length;
+    const element gap = element_of(sign * reach, im); /* alpha - beta */
+    const vec_factor by =
+        factor_of(IS_COMPLEX ? element_scale(element_conjugate(gap), 1 / square_of(element_of(reach, im)))
+                             : element_of(sign / reach, 0));
     const vec head = vec_load(x), below = vec_scale(hidden(vec_keep(lanes_after(k), head)), by);
     const vec at_k = vec_keep(unit_at(k) != 0, vec_splat(beta * unscaling));
     vec_store(x, vec_select(lanes_after(k), below, vec_select(lanes_from(k), at_k, head)));
     for (x += VECTOR_BYTES; x < end; x += VECTOR_BYTES)
         vec_store(x, vec_scale(vec_load(x), by));
-    return element_of((beta - re) / beta, IS_COMPLEX ? -im / beta : 0);
+    return element_of(reach / length, IS_COMPLEX ? -im / beta : 0);
 }
 
 /* The squares of the rows below k add up to almost nothing. */
@@ -223,68 +226,5 @@ void KERNEL(reflect_rows)(const char *column, ptrdiff_t k, element tau, const pa
         left -= vectors;
         x += vectors * VECTOR_BYTES;
         kept = lanes_from(0);
-    }
-}
-
-/* ---- Many reflectors. They pass over as many columns at a time as stay in L1 ---- */
-
-INLINE ptrdiff_t columns_at_a_time(const padded *c) {
-    enum { NEAR_BYTES = GEMM_NEAR_BYTES * 3 / 4 };
-    if (LIKELY(c->step * c->cols <= GEMM_NEAR_BYTES))
-        return c->cols;
-    return larger(divide_down(NEAR_BYTES, c->step) & -GROUP, GROUP);
-}
-
-INLINE element tau_at(const char *taus, ptrdiff_t k) { return element_at(taus + k * ELEMENT_BYTES); }
-
-INLINE void reflect_some(const padded *a, ptrdiff_t k, element tau, ptrdiff_t first, ptrdiff_t end) {
-    if (first < end)
-        KERNEL(reflect_columns)(column_of(a, k), k, tau, (padded[]){columns_of(a, first, end)});
-}
-
-void KERNEL(factor_padded)(const padded *a, ptrdiff_t count, char *taus) {
-    for (ptrdiff_t first = 0, width = columns_at_a_time(a); first < a->cols; first += width) {
-        const ptrdiff_t end = smaller(first + width, a->cols);
-        for (ptrdiff_t k = 0; k < smaller(end, count); k++) {
-            if (k >= first)
-                element_store(taus + k * ELEMENT_BYTES, KERNEL(make_reflector)(column_of(a, k), k, a->rows));
-            reflect_some(a, k, element_conjugate(tau_at(taus, k)), larger(first, k + 1), end);
-        }
-    }
-}
-
-/* Reflector k becomes its own column k, or that times the triangle's. */
-INLINE void expand_column(char *column, ptrdiff_t k, ptrdiff_t rows, element tau, bool has_triangle) {
-    char *x = column + head_of(k);
-    const element diagonal = has_triangle ? element_at(column + k * ELEMENT_BYTES) : element_of(1, 0);
-    const vec_factor by = factor_of(element_negate(element_multiply(tau, diagonal)));
-    const vec start = has_triangle ? vec_keep(~lanes_after(k), vec_load(x)) : unit_at(k);
-    clear_vectors(column, 0, has_triangle ? 0 : head_of(k));
-    vec_store(x, vec_scale_add(head_of_reflector(column, k), by, start));
-    for (x += VECTOR_BYTES; x < column + rows * ELEMENT_BYTES; x += VECTOR_BYTES)
-        vec_store(x, vec_scale_add(vec_load(x), by, vec_zero()));
-}
-
-void KERNEL(expand_padded)(const padded *a, ptrdiff_t count, const char *taus, bool has_triangle) {
-    for (ptrdiff_t j = count; j < a->cols; j++)
-        set_unit_column(column_of(a, j), a->rows, j);
-    for (ptrdiff_t end = a->cols, width = columns_at_a_time(a); end > 0; end -= width) {
-        const ptrdiff_t first = larger(end - width, 0);
-        for (ptrdiff_t k = smaller(end, count) - 1; k >= 0; k--) {
-            reflect_some(a, k, tau_at(taus, k), larger(first, k + 1), end);
-            if (k >= first)
-                expand_column(column_of(a, k), k, a->rows, tau_at(taus, k), has_triangle);
-        }
-    }
-}
-
-void KERNEL(apply_padded)(const reflectors *q, bool is_adjoint, const padded *c) {
-    for (ptrdiff_t first = 0, width = columns_at_a_time(c); first < c->cols; first += width) {
-        const padded part = columns_of(c, first, smaller(first + width, c->cols));
-        for (ptrdiff_t done = 0; done < q->v.cols; done++) {
-            const ptrdiff_t k = is_adjoint ? done : q->v.cols - 1 - done;
-            const element tau = element_conjugate_if(is_adjoint, element_at(q->tau + k * q->tau_step));
-            KERNEL(reflect_columns)(address_in(q->v, 0, k), k, tau, &part);
-        }
     }
 }

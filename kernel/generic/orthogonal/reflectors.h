@@ -18,10 +18,20 @@ INTERNAL void KERNEL(reflect_rows)(const char *column, ptrdiff_t k, element tau,
 INTERNAL void KERNEL(factor_padded)(const padded *a, ptrdiff_t count, char *taus);
 
 /* As form_q. */
-INTERNAL void KERNEL(expand_padded)(const padded *a, ptrdiff_t count, const char *taus, bool has_triangle);
+INTERNAL void KERNEL(expand_padded)(const padded *a, ptrdiff_t count, char *taus, bool has_triangle);
 
 /* As apply_q from the left, where Q's reflectors are in a padded copy. */
 INTERNAL void KERNEL(apply_padded)(const reflectors *q, bool is_adjoint, const padded *c);
+
+/* Whether any of those reflectors did more than negate or exchange rows. */
+INLINE bool have_rounded(const char *taus, ptrdiff_t count) {
+    for (ptrdiff_t k = 0; k < count; k++) {
+        const real re = real_at(taus + k * ELEMENT_BYTES);
+        if (re != 0 && re != 1 && re != 2)
+            return true;
+    }
+    return false;
+}
 
 /* ---- Products of vectors ---- */
 

@@ -50,11 +50,12 @@ INLINE rotation *add_task(agenda *a, unsigned kind, ptrdiff_t first, ptrdiff_t l
 /* ---- The iterations, which exist for real types. They take moderate entries, and return LAPACK's info. Each
    leaves the last of its tasks in the agendas ---- */
 
-INTERNAL ptrdiff_t REAL_KERNEL(iterate_tridiagonal)(const diagonals *t, agenda *vectors);
+/* iteration.h says what a quick one is. One without vectors always is. */
+INTERNAL ptrdiff_t REAL_KERNEL(iterate_tridiagonal)(const diagonals *t, agenda *vectors, bool is_quick);
 
 typedef struct {
     agenda *left, *right; /* both NULL, or neither */
-    bool is_lower;
+    bool is_lower, is_quick;
     bool is_for_gesdd; /* which orders equal values otherwise, and gives a matrix of order 1 its sign on the
                           left */
 } svd_options;
