@@ -60,6 +60,8 @@ struct bench_kind {
     /* Optional: comes after the operands have been filled with small integers, and may change them. */
     void (*arrange)(bench_case *c);
     void (*run)(const bench_case *c, void *function, long calls);
+    /* Whether the output agrees with another library's copy of it. NULL if their checksums must. */
+    bool (*agrees)(const bench_case *c, char *other);
     bench_signature signature;
     const registered_row *row; /* or NULL */
 };

@@ -174,6 +174,25 @@ static void run(const bench_case *c, void *function, long calls) {
         c->kind->row->repeat(function, c->call.given, c->strides, c->count);
 }
 
+/* Right answers by reflections and rotations can be far apart, so the row's judge sees the first problem's.
+ */
+static bool agrees(const bench_case *c, char *other) {
+    const routine_row *row = c->call.row;
+    row_call call = c->call;
+    evidence all[MOST_ARGUMENTS] = {0};
+    for (int i = 0; i < row->count; i++) {
+        if (!is_array(kind_at(row, i)))
+            continue;
+        const operand x = array_at(call, i);
+        all[i] = (evidence){type_of_argument(kind_at(row, i), row->type), x.part, x.view, x.view, x.view};
+        if (buffer_of(row, i) == OUTPUTS) {
+            all[i].before.data = (char *)c->first_c + c->starts[i];
+            all[i].ours.data = other + c->starts[i];
+        }
+    }
+    return row->judge((arrival[]){arrival_of(&call)}, all).kind != DIFFERS;
+}
+
 static bench_signature signature_of(const registered_row *r) {
     static const char *const types[] = {"s", "d", "c", "z"};
     const routine_row *row = r->row;
@@ -208,6 +227,7 @@ bench_kind kind_of_row(const registered_row *r) {
                         .prepare = prepare,
                         .arrange = arrange,
                         .run = run,
+                        .agrees = r->row->names & IS_ORTHOGONAL ? agrees : NULL,
                         .signature = signature_of(r),
                         .row = r};
 }

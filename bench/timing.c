@@ -129,6 +129,7 @@ static void reset_output(const bench_case *c) {
 static void bind_libraries(contestant *all, const bench_case *c) {
     char symbol[64];
     checksum expected = {0, -1};
+    char *earlier = NULL; /* the result of the library before, for a kind that judges by itself */
     snprintf(symbol, sizeof symbol, c->kind->symbol, c->type);
     for (int i = 0; i < library_count; i++) {
         all[i] = (contestant){c->kind->bind && i > 0 ? NULL : dlsym(handles[i], symbol), 1, INFINITY};
@@ -137,10 +138,17 @@ static void bind_libraries(contestant *all, const bench_case *c) {
         reset_output(c);
         c->kind->run(c, all[i].function, 1);
         const checksum found = checksum_of(c);
-        if (expected.size != -1 && !agree(c, expected, found))
+        if (expected.size != -1 &&
+            !(c->kind->agrees ? c->kind->agrees(c, earlier) : agree(c, expected, found)))
             stop("the libraries give different results", c->text);
         expected = found;
+        const size_t bytes = c->lengths[2] * element_bytes(c->type);
+        if (c->kind->agrees && !earlier && !(earlier = malloc(bytes)))
+            stop("cannot allocate an operand", "out of memory");
+        if (c->kind->agrees)
+            memcpy(earlier, c->c, bytes);
     }
+    free(earlier);
 }
 
 static double time_calls(const bench_case *c, void *function, long calls) {

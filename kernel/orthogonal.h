@@ -72,6 +72,7 @@ typedef struct {
     matrix_view c;
     bool is_from_right, is_adjoint;
     bool are_moderate, is_v_conjugated; /* as for qr */
+    char *work;                         /* for its driver: an element for each vector of C */
 } apply_q_problem;
 
 typedef ptrdiff_t apply_q_kernel(const apply_q_problem *p, char *room);

@@ -14,7 +14,10 @@ bool brisk_forwards(call_site *site, unsigned standing) {
         standing &= BEATS_PLAIN;
     if ((standing & BEATS_ALL) == BEATS_ALL)
         return false;
-    const counterpart other = brisk_counterpart(site->symbol, site->caller, may_load);
+    answer known;
+    const counterpart other = LIKELY(is_answered(site->caller, subject_of(site->symbol, may_load), &known))
+                                  ? (counterpart){known.function, known.number}
+                                  : brisk_counterpart(site->symbol, site->caller, may_load);
     site->function = standing >> other.grade & 1 ? NULL : other.function;
     return site->function;
 }

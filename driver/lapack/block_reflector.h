@@ -13,6 +13,9 @@ ptrdiff_t brisk_block_reflector_bytes(element_type type);
 /* As the kernel apply_q, for up to BLOCK_REFLECTORS whose columns are contiguous. They may be mirrored. */
 void brisk_apply_block(element_type type, const apply_q_problem *p, char *workspace);
 
+/* The same for any number, but one by one and with the problem's own workspace. */
+void brisk_apply_singly(element_type type, const apply_q_problem *p);
+
 /* The reflectors become as many of the first columns of their Q. */
 void brisk_form_block(element_type type, const reflectors *q, char *workspace);
 

@@ -1,7 +1,7 @@
 /* LAPACK's QR factorizations, symmetric eigenproblems and SVD. brisk_gemm_prepare must have been called.
 
    Each function takes any call with good arguments, and returns its route, and unless that is ROUTE_FALLBACK,
-   its info. None has a short path, since each must first ask whose LAPACK the caller has. */
+   its info. */
 #ifndef BRISK_DRIVER_ORTHOGONAL_H
 #define BRISK_DRIVER_ORTHOGONAL_H
 
@@ -43,9 +43,14 @@ route_id brisk_decline(ptrdiff_t *info, call_site *site);
 
 /* ---- For the drivers themselves ---- */
 
-/* A kernel takes one reflector at a time. That is the faster while its copy stays in L2, and neither it nor
-   the reflectors are so many that products would pay. */
-enum { QR_KERNEL_BYTES = 768 << 10, QR_KERNEL_COLS = 128 };
+/* A kernel takes a reflector or two at a time. That is the faster while its copy stays in L2, and neither the
+   vectors nor the reflectors are so many that products would pay. For a few, it is so in L3 too. */
+enum {
+    QR_KERNEL_BYTES = 768 << 10,
+    QR_KERNEL_COLS = 128,
+    NARROW_KERNEL_BYTES = 2 << 20,
+    NARROW_KERNEL_COLS = 40
+};
 
 /* The standing of a call that is not small. It is measured against a LAPACK that has the threads which so
    much work repays, whether or not our route uses them. */
@@ -53,7 +58,8 @@ unsigned brisk_standing_of(tuned_route route, element_type type, ptrdiff_t work,
 
 /* Whether one of the kernels for QR is faster than blocks, given its room, the reflectors and the vectors. */
 INLINE bool suits_kernel(ptrdiff_t room, ptrdiff_t count, ptrdiff_t vectors) {
-    return room <= QR_KERNEL_BYTES && smaller(count, vectors) <= QR_KERNEL_COLS;
+    return smaller(count, vectors) <= QR_KERNEL_COLS &&
+           room <= (larger(count, vectors) <= NARROW_KERNEL_COLS ? NARROW_KERNEL_BYTES : QR_KERNEL_BYTES);
 }
 
 /* That of so many reflectors on so many vectors of that length. */

@@ -24,8 +24,8 @@ static bool open_workspace(workspace *w, element_type type, const matrix_view *f
         w->tall = brisk_plan_tall_qr(type, factored->rows, factored->cols);
     const ptrdiff_t of_blocks = brisk_block_reflector_bytes(type);
     const int saved_errno = errno;
-    w->memory = malloc(
-        (size_t)(CACHE_LINE + larger(of_blocks, larger(QR_KERNEL_BYTES, tall_workspace_bytes(&w->tall)))));
+    w->memory = malloc((
+        size_t)(CACHE_LINE + larger(of_blocks, larger(NARROW_KERNEL_BYTES, tall_workspace_bytes(&w->tall)))));
     errno = saved_errno;
     w->room = (char *)round_up((ptrdiff_t)w->memory, CACHE_LINE);
     return w->memory;
@@ -66,9 +66,9 @@ static void factor_in_blocks(const workspace *w, matrix_view a, char *tau) {
         const bool is_last = suits_kernel(room_of_qr(w->type, &part), part.a.rows, part.a.cols);
         if (!is_last)
             part.a.cols = smaller(q.v.cols - first, BLOCK_REFLECTORS);
-        if (room_of_qr(w->type, &part) > QR_KERNEL_BYTES)
+        if (room_of_qr(w->type, &part) > NARROW_KERNEL_BYTES)
             part.a.cols = smaller(part.a.cols, w->tall.most_cols);
-        if (room_of_qr(w->type, &part) > QR_KERNEL_BYTES)
+        if (room_of_qr(w->type, &part) > NARROW_KERNEL_BYTES)
             brisk_tall_qr(w->type, &w->tall, part.a, part.tau, w->room);
         else
             kernels_of(w->type)->qr(&part, w->room);
@@ -77,18 +77,34 @@ static void factor_in_blocks(const workspace *w, matrix_view a, char *tau) {
     }
 }
 
+/* Long reflectors are not worth joining for a few vectors: alone, each stays in the cache between its two
+ * uses. */
+INLINE bool are_few_and_long(const apply_q_problem *p) {
+    enum { FEW_VECTORS = 2, LONG_VECTOR = 1000 };
+    return (p->is_from_right ? p->c.rows : p->c.cols) <= FEW_VECTORS && p->q.v.rows > LONG_VECTOR;
+}
+
+/* Joining reflectors costs as much as applying them to as many vectors. */
 static void apply_in_blocks(const workspace *w, const apply_q_problem *p) {
-    const ptrdiff_t panels = divide_up(p->q.v.cols, BLOCK_REFLECTORS);
+    const ptrdiff_t width = smaller(round_up(p->is_from_right ? p->c.rows : p->c.cols, BLOCK_REFLECTORS / 4),
+                                    BLOCK_REFLECTORS),
+                    panels = divide_up(p->q.v.cols, width);
     for (ptrdiff_t done = 0; done < panels; done++) {
-        const ptrdiff_t first =
-            (p->is_adjoint != p->is_from_right ? done : panels - 1 - done) * BLOCK_REFLECTORS;
+        const ptrdiff_t first = (p->is_adjoint != p->is_from_right ? done : panels - 1 - done) * width;
         const matrix_view c = p->is_from_right ? submatrix_of(p->c, 0, first, p->c.rows, p->c.cols - first)
                                                : submatrix_of(p->c, first, 0, p->c.rows - first, p->c.cols);
         brisk_apply_block(w->type,
-                          &(apply_q_problem){panel_of(&p->q, first, BLOCK_REFLECTORS), c, p->is_from_right,
+                          &(apply_q_problem){panel_of(&p->q, first, width), c, p->is_from_right,
                                              .is_adjoint = p->is_adjoint},
                           w->room);
     }
+}
+
+/* Whether so many reflectors would not repay copying a matrix of that size. */
+INLINE bool are_too_few(element_type type, ptrdiff_t count, ptrdiff_t m, ptrdiff_t n) {
+    enum { FEW_REAL = 3, FEW_COMPLEX = 2, BYTES_WORTH_CALLS = 2048 };
+    return count <= (type == real_type_of(type) ? FEW_REAL : FEW_COMPLEX) &&
+           copy_bytes(type, m, n) > larger(count, 1) * BYTES_WORTH_CALLS;
 }
 
 route_id brisk_run_qr(element_type type, const qr_problem *p, ptrdiff_t *info, call_site *site) {
@@ -97,7 +113,9 @@ route_id brisk_run_qr(element_type type, const qr_problem *p, ptrdiff_t *info, c
     if (count == 0)
         return outcome_of(0, ROUTE_TRIVIAL, info, site);
     const bool is_direct = suits_kernel(bytes, count, cols);
-    const unsigned standing = brisk_standing_of_reflection(type, is_direct, m, count, cols);
+    const bool is_theirs = p->b.cols == 0 && (!is_direct || m == count) && are_too_few(type, count, m, cols);
+    const unsigned standing =
+        is_theirs ? BEATS_NONE : brisk_standing_of_reflection(type, is_direct, m, count, cols);
     if (LIKELY(is_direct)) {
         char *const room = brisk_room_if_ours(site, standing, bytes);
         return outcome_of(room ? kernels_of(type)->qr(p, room) : DECLINED, ROUTE_DIRECT, info, site);
@@ -108,8 +126,12 @@ route_id brisk_run_qr(element_type type, const qr_problem *p, ptrdiff_t *info, c
     if (!kernels_of(type)->is_moderate(&p->a) || !kernels_of(type)->is_moderate(&p->b))
         return close_workspace(&w, DECLINED, info, site);
     factor_in_blocks(&w, p->a, p->tau);
-    if (p->b.cols > 0)
-        apply_in_blocks(&w, &(apply_q_problem){reflectors_in(p->a, count, p->tau), p->b, .is_adjoint = true});
+    const apply_q_problem on_b = {reflectors_in(p->a, count, p->tau), p->b, .is_adjoint = true,
+                                  .work = w.room};
+    if (p->b.cols > 0 && are_few_and_long(&on_b))
+        brisk_apply_singly(type, &on_b);
+    else if (p->b.cols > 0)
+        apply_in_blocks(&w, &on_b);
     return close_workspace(&w, 0, info, site);
 }
 
@@ -134,7 +156,10 @@ route_id brisk_run_form_q(element_type type, const form_q_problem *p, ptrdiff_t 
         return outcome_of(0, ROUTE_TRIVIAL, info, site);
     const ptrdiff_t bytes = room_of_form_q(type, p);
     const bool is_direct = suits_kernel(bytes, p->count, p->a.cols);
-    const unsigned standing = brisk_standing_of_reflection(type, is_direct, p->a.rows, p->count, p->a.cols);
+    const unsigned standing =
+        are_too_few(type, p->count, p->a.rows, p->a.cols)
+            ? BEATS_NONE
+            : brisk_standing_of_reflection(type, is_direct, p->a.rows, p->count, p->a.cols);
     if (LIKELY(is_direct)) {
         char *const room = brisk_room_if_ours(site, standing, bytes);
         return outcome_of(room ? kernels_of(type)->form_q(p, room) : DECLINED, ROUTE_DIRECT, info, site);
@@ -151,8 +176,18 @@ route_id brisk_run_apply_q(element_type type, const apply_q_problem *p, ptrdiff_
                     bytes = room_of_apply_q(type, p);
     if (count == 0 || vectors == 0)
         return outcome_of(0, ROUTE_TRIVIAL, info, site);
-    const bool is_direct = suits_kernel(bytes, count, vectors);
+    /* From the right, the kernel takes one reflector at a time in any type. */
+    enum { MOST_FROM_RIGHT = 32, NEAR_BYTES = 128 << 10 };
+    const bool is_direct =
+        suits_kernel(bytes, count, vectors) &&
+        (!p->is_from_right || smaller(count, vectors) <= MOST_FROM_RIGHT || bytes <= NEAR_BYTES);
     const unsigned standing = brisk_standing_of_reflection(type, is_direct, p->q.v.rows, count, vectors);
+    if (are_too_few(type, count, p->c.rows, p->c.cols) || (!is_direct && are_few_and_long(p))) {
+        if (brisk_forwards(site, standing))
+            return ROUTE_FALLBACK;
+        brisk_apply_singly(type, p);
+        return outcome_of(0, is_direct ? ROUTE_DIRECT : ROUTE_BLOCKED, info, site);
+    }
     if (LIKELY(is_direct)) {
         char *const room = brisk_room_if_ours(site, standing, bytes);
         return outcome_of(room ? kernels_of(type)->apply_q(p, room) : DECLINED, ROUTE_DIRECT, info, site);

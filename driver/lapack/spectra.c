@@ -6,12 +6,19 @@
 enum { MOST_UNDIVIDED = 25 };
 
 /* A reduction passes over its copy at each step. Beyond so many bytes, LAPACK's blocks are the faster. */
-enum { MOST_TRIANGLE_BYTES = 4 << 20, MOST_RECTANGLE_BYTES = 2 << 20 };
+enum {
+    MOST_TRIANGLE_BYTES = 4 << 20,
+    MOST_RECTANGLE_BYTES = 2 << 20,
+    MOST_NARROW_BYTES = 1 << 20,
+    NARROW_SIDE = 64
+};
 
 static unsigned standing_of_reduction(tuned_route route, element_type type, ptrdiff_t m, ptrdiff_t n) {
     if (LIKELY(is_small_call(type, m, n)))
         return BEATS_ALL;
-    const ptrdiff_t most = route == TUNED_SYTRD ? 2 * MOST_TRIANGLE_BYTES : MOST_RECTANGLE_BYTES;
+    const ptrdiff_t most = route == TUNED_SYTRD          ? 2 * MOST_TRIANGLE_BYTES
+                           : smaller(m, n) < NARROW_SIDE ? MOST_NARROW_BYTES
+                                                         : MOST_RECTANGLE_BYTES;
     if (capped_product(m, n) > most / bytes_of(type))
         return BEATS_PLAIN;
     return brisk_standing_of(route, type, work_of_solve(smaller(m, n), larger(m, n)) / 2, true);
@@ -70,13 +77,18 @@ route_id brisk_run_divided_eigen(element_type type, const eigen_problem *p, ptrd
     return run_eigen(type, p, p->has_vectors && p->a.rows > MOST_UNDIVIDED, info, site);
 }
 
+/* One reflector or rotation would not repay a copy of anything longer. */
+enum { MOST_LINE = 100 };
+
 route_id brisk_run_bidiagonalise(element_type type, const bidiagonalise_problem *p, ptrdiff_t *info,
                                  call_site *site) {
     const ptrdiff_t m = p->a.rows, n = p->a.cols;
     if (p->b.n == 0)
         return nothing_to_do(info);
-    char *const room = brisk_room_if_ours(site, standing_of_reduction(TUNED_GEBRD, type, m, n),
-                                          room_of_bidiagonalise(type, m, n));
+    const bool is_line = p->b.n == 1 && m + n > MOST_LINE;
+    char *const room =
+        brisk_room_if_ours(site, is_line ? BEATS_NONE : standing_of_reduction(TUNED_GEBRD, type, m, n),
+                           room_of_bidiagonalise(type, m, n));
     return outcome_of(room ? kernels_of(type)->bidiagonalise(p, room) : DECLINED, ROUTE_DIRECT, info, site);
 }
 
@@ -89,8 +101,9 @@ route_id brisk_run_bidiagonal_svd(element_type type, const bidiagonal_svd_proble
     const ptrdiff_t n = p->b.n;
     if (n == 0)
         return nothing_to_do(info);
-    const bool is_for_dqds = n > MOST_VALUES_ALONE && p->left[0].rows + p->left[1].rows + p->right.rows == 0;
-    char *const room = brisk_room_if_ours(site, is_for_dqds ? BEATS_NONE : standing_of_iteration(type, n),
+    const ptrdiff_t vectors = p->left[0].rows + p->left[1].rows + p->right.rows;
+    const bool is_theirs = vectors ? n <= 2 && vectors > MOST_LINE : n > MOST_VALUES_ALONE;
+    char *const room = brisk_room_if_ours(site, is_theirs ? BEATS_NONE : standing_of_iteration(type, n),
                                           2 * rotation_bytes(n));
     return outcome_of(room ? kernels_of(type)->bidiagonal_svd(p, room) : DECLINED, ROUTE_DIRECT, info, site);
 }

@@ -12,7 +12,7 @@
 
 /* This does twice the arithmetic, so more columns are better taken in panels. A block is small enough for L2,
    unless the stack would then grow too large. */
-enum { MOST_COLS = 16, BLOCK_BYTES = 128 << 10, MOST_STACK_BYTES = 1 << 20, MOST_BLOCK_BYTES = 2 << 20 };
+enum { MOST_COLS = 16, BLOCK_BYTES = 32 << 10, MOST_STACK_BYTES = 1 << 20, MOST_BLOCK_BYTES = 2 << 20 };
 
 tall_plan brisk_plan_tall_qr(element_type type, ptrdiff_t rows, ptrdiff_t cols) {
     const ptrdiff_t bytes = bytes_of(type);

@@ -5,6 +5,7 @@
 #include "kernel/sizes.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -20,7 +21,7 @@ typedef struct {
 } scratch;
 
 static pthread_key_t key;
-static bool has_key;
+static atomic_bool has_key;
 
 static void release(void *own) {
     free(((scratch *)own)->memory);
@@ -59,7 +60,7 @@ static void grow(scratch *own, ptrdiff_t bytes) {
     own->bytes = own->memory ? bytes : 0;
 }
 
-static char *reserve(ptrdiff_t bytes, ptrdiff_t most_in_small_pages) {
+static NOINLINE char *make_room(ptrdiff_t bytes, ptrdiff_t most_in_small_pages) {
     const int saved_errno = errno;
     scratch *own = bytes <= SCRATCH_LIMIT ? own_scratch() : NULL;
     if (own) {
@@ -69,6 +70,12 @@ static char *reserve(ptrdiff_t bytes, ptrdiff_t most_in_small_pages) {
     }
     errno = saved_errno;
     return own ? own->memory : NULL;
+}
+
+INLINE char *reserve(ptrdiff_t bytes, ptrdiff_t most_in_small_pages) {
+    const scratch *const own = LIKELY(has_key) ? pthread_getspecific(key) : NULL;
+    const bool is_enough = own && bytes <= most_in_small_pages && own->bytes >= larger(bytes, SMALL_BYTES);
+    return LIKELY(is_enough) ? own->memory : make_room(bytes, most_in_small_pages);
 }
 
 char *brisk_scratch(ptrdiff_t bytes) { return reserve(bytes, SMALL_BYTES); }

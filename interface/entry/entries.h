@@ -9,6 +9,8 @@
 
    It may also define:
 
+     HAS_SHORT_PATH    as false, if ran_small never runs a call
+     MAY_BE_SHORT(g)   false if ran_small would not run the call, whose arguments may be bad
      FLOPS             of a call on real numbers, in the arguments' names; else the benchmark counts bytes
      OWN_SHORT_PATH    ran_small gets the call as it came, and makes its own checks
      NEVER_FORWARDED   no other library has a sound routine, so there is no judge
@@ -17,6 +19,12 @@
 
 #ifndef TRACE_SUFFIX
 #define TRACE_SUFFIX ""
+#endif
+#ifndef HAS_SHORT_PATH
+#define HAS_SHORT_PATH true
+#endif
+#ifndef MAY_BE_SHORT
+#define MAY_BE_SHORT(g) true
 #endif
 #if !(NAMES & WITH_CBLAS)
 #define as_column_major(g) (g)
@@ -158,7 +166,9 @@ static COLD verdict judge_arrival(const arrival *in, const evidence *all) {
 INLINE bool ran_short_path(call as_given) { return ran_small(&as_given); }
 static NOINLINE bool ran_short_path_of_any(const arrival *in) { return ran_short_path(decode_any(in)); }
 #else
-INLINE bool ran_if_good(call g) { return LIKELY(first_bad_argument(&g) == ARGUMENTS_OK) && ran_small(&g); }
+INLINE bool ran_if_good(call g) {
+    return MAY_BE_SHORT(&g) && LIKELY(first_bad_argument(&g) == ARGUMENTS_OK) && ran_small(&g);
+}
 INLINE bool ran_short_path(call as_given) { return ran_if_good(as_column_major(as_given)); }
 static NOINLINE bool ran_short_path_of_any(const arrival *in) { return ran_if_good(column_major_call(in)); }
 #endif
@@ -192,7 +202,7 @@ static const routine_row row = {QUOTE(BRISK_LETTER) QUOTE(ROUTINE),
                                 shape,
                                 describe,
                                 judge_arrival,
-                                NAMES &NO_SHORT_PATH ? NULL : ran_short_path_of_any,
+                                HAS_SHORT_PATH ? ran_short_path_of_any : NULL,
                                 is_forwardable,
                                 serve};
 

@@ -19,7 +19,7 @@
                                     &row,                                                                    \
                                     IS_##INTERFACE,                                                          \
                                     {0}};                                                                    \
-        if (NAMES & NO_SHORT_PATH) {                                                                         \
+        if (!HAS_SHORT_PATH) {                                                                               \
             brisk_when_closed(&entry, RETURN_ADDRESS, GIVEN(INTERFACE));                                     \
             return;                                                                                          \
         }                                                                                                    \

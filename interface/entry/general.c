@@ -145,42 +145,44 @@ static NOINLINE void serve_watched(pending_call *c, bool verifies) {
     brisk_trace_shape(&outcome, &shape, outer != NOT_NESTED);
 }
 
-/* `tried` is the width of integers with which the short path has declined the call, or WIDTH_UNKNOWN if it
-   has not been tried. */
-static NOINLINE void general_path(entry_point *entry, const void *caller, const argument *given,
-                                  integer_width tried) {
-    const bool was_open = tried != WIDTH_UNKNOWN;
+INLINE void forward_from(const pending_call *c) {
+    if (c->site.goes_alone)
+        forward_nested(c);
+    else
+        forward(c->entry, &c->in, c->site.function);
+}
+
+INLINE bool is_within_lone_call(void) { return is_in_lone_call(brisk_nesting(nesting_here(false))); }
+
+/* For a call about which nothing is known yet. */
+static NOINLINE void general_path(entry_point *entry, const void *caller, const argument *given) {
     if (!LIKELY(entry->found.trace_key))
         prepare(entry);
     const name_family family = entry->symbol.family;
-    const integer_width width = was_open                   ? tried
-                                : family == STANDARD_NAMES ? brisk_call_width(&entry->symbol, caller)
-                                                           : width_of_wheel(family);
-    const route_id forced = entry->found.forced_route;
+    const integer_width width =
+        family == STANDARD_NAMES ? brisk_call_width(&entry->symbol, caller) : width_of_wheel(family);
+    const observers *const watching = brisk_observers();
+    const bool is_alone = (watching->traces || brisk_lone_calls) && is_within_lone_call();
+    const route_id forced = is_alone ? ROUTE_FALLBACK : entry->found.forced_route;
     pending_call c = {entry,
                       {given, entry->is_fortran, width == WIDTH_64},
                       {&entry->symbol, caller, forced, NULL, false},
                       width != WIDTH_UNKNOWN,
-                      !was_open && forced == ROUTE_AUTO};
-    const observers *watching = was_open ? NULL : brisk_observers();
-    const bool is_watched = watching && watching->traces;
-    if (watching && (is_watched || brisk_lone_calls) && is_in_lone_call(brisk_nesting(nesting_here(false)))) {
-        c.site.forced = ROUTE_FALLBACK;
-        c.tries_short_path = false;
-    } else if (is_watched) {
+                      forced == ROUTE_AUTO};
+    if (watching->traces && !is_alone)
         serve_watched(&c, watching->verifies);
-        return;
-    }
-    if (serve(&c) != ROUTE_FALLBACK)
-        return;
-    if (c.site.goes_alone)
-        forward_nested(&c);
-    else
-        forward(entry, &c.in, c.site.function);
+    else if (serve(&c) == ROUTE_FALLBACK)
+        forward_from(&c);
 }
 
 void brisk_pass_on(entry_point *entry, const void *caller, const argument *given, bool is_wide) {
-    general_path(entry, caller, given, is_wide ? WIDTH_64 : WIDTH_32);
+    pending_call c = {entry,
+                      {given, entry->is_fortran, is_wide},
+                      {&entry->symbol, caller, ROUTE_AUTO, NULL, false},
+                      true,
+                      false};
+    if (serve(&c) == ROUTE_FALLBACK)
+        forward_from(&c);
 }
 
 /* Spares common calls the general path, which takes twice as long. */
@@ -189,10 +191,10 @@ void brisk_when_closed(entry_point *entry, const void *caller, const argument *g
     const integer_width width =
         family == STANDARD_NAMES ? known_width(&entry->symbol, caller) : width_of_wheel(family);
     const arrival in = {given, entry->is_fortran, width == WIDTH_64};
-    const bool is_alone = brisk_lone_calls && is_in_lone_call(brisk_nesting(nesting_here(false)));
+    const bool is_alone = brisk_lone_calls && is_within_lone_call();
     if (width != WIDTH_UNKNOWN && entry->found.is_open && !is_alone) {
         if (!LIKELY(ran_short_path(entry->row, &in)))
-            general_path(entry, caller, given, width);
+            brisk_pass_on(entry, caller, given, in.is_wide);
         return;
     }
     void *const function =
@@ -202,5 +204,5 @@ void brisk_when_closed(entry_point *entry, const void *caller, const argument *g
     if (function)
         forward(entry, &in, function);
     else
-        general_path(entry, caller, given, WIDTH_UNKNOWN);
+        general_path(entry, caller, given);
 }

@@ -16,10 +16,10 @@
 #define NEVER_BRIEF 32         /* no call is so short that a copy of the short path for each name would pay */
 #define SIGNS_BY_REFLECTORS 64 /* see sign_source */
 #define SIGNS_BY_ROTATIONS 128
-#define NO_SHORT_PATH 256
+#define IS_ORTHOGONAL 256 /* it works by reflections or rotations */
 #define BLAS_NAMES (WITH_CBLAS | WITH_WHEELS)
 #define LAPACK_NAMES (OF_LAPACK | WITH_WHEELS)
-#define ORTHOGONAL_NAMES (LAPACK_NAMES | NO_SHORT_PATH)
+#define ORTHOGONAL_NAMES (LAPACK_NAMES | IS_ORTHOGONAL)
 
 enum { MOST_ARGUMENTS = 16 };
 

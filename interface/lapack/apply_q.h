@@ -19,7 +19,8 @@ INLINE apply_q_problem problem_of(const call *g) {
         .q = {matrix_of(g->a, is_from_right ? g->n : g->m, g->k, g->lda), g->tau, ELEMENT_BYTES},
         .c = matrix_of(g->c, g->m, g->n, g->ldc),
         .is_from_right = is_from_right,
-        .is_adjoint = g->trans};
+        .is_adjoint = g->trans,
+        .work = g->work};
 }
 
 #define DRIVER brisk_run_apply_q

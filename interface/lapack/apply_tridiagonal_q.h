@@ -28,7 +28,8 @@ INLINE apply_q_problem problem_of(const call *g) {
     return (apply_q_problem){.q = {submatrix_of(a, 1, 0, count, count), tau.data, tau.down},
                              .c = is_from_right ? transpose_of(c) : c,
                              .is_from_right = is_from_right,
-                             .is_adjoint = g->trans};
+                             .is_adjoint = g->trans,
+                             .work = g->work};
 }
 
 #define DRIVER brisk_run_apply_q

@@ -21,6 +21,9 @@ INLINE bidiagonal_svd_problem problem_of(const call *g) {
         transpose_of(matrix_of(g->vt, g->n, g->ncvt, g->ldvt))};
 }
 
+/* One entry that is positive is its own value. */
+#define MAY_BE_SHORT(g) ((g)->n == 1)
+#define IF_SMALL(type, p) (__builtin_isgreater(real_at((p)->b.d), (real)0) ? 0 : DECLINED)
 #define DRIVER brisk_run_bidiagonal_svd
 #include "interface/lapack/run.h"
 

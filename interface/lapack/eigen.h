@@ -1,7 +1,7 @@
 /* The rows of syev, heev, syevd and heevd, once their files have defined ROUTINE, DRIVER and WORKSPACE(X). */
 #include "interface/lapack/orthogonal.h"
 
-#define NAMES (ORTHOGONAL_NAMES | SIGNS_BY_ROTATIONS)
+#define NAMES (ORTHOGONAL_NAMES | SIGNS_BY_ROTATIONS | IN_NUMPY)
 #define FLOPS ((jobz == JOB_VECTORS ? 9 : 4.0 / 3) * n * n * n + 30 * n * n)
 // clang-format off
 #define ARGUMENTS(X) \
@@ -16,6 +16,15 @@ INLINE eigen_problem problem_of(const call *g) {
                            g->w};
 }
 
+INLINE ptrdiff_t of_one_entry(const eigen_problem *p) {
+    copy_real(p->values, p->a.data);
+    if (p->has_vectors)
+        element_store(p->a.data, element_of(1, 0));
+    return 0;
+}
+
+#define MAY_BE_SHORT(g) ((g)->n == 1)
+#define IF_SMALL(type, p) of_one_entry(p)
 #include "interface/lapack/run.h"
 
 INLINE verdict judge(const call *g, const evidence *all) {

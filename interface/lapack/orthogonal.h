@@ -1,4 +1,6 @@
-/* What the rows of QR, the eigenproblems and the SVD share. */
+/* What the rows of QR, the eigenproblems and the SVD share. A call must ask whose LAPACK the caller has
+   before it chooses a sign, so the short paths take only what has no choice, which LAPACK does in a few
+   nanoseconds. */
 #ifndef BRISK_LAPACK_ORTHOGONAL_H
 #define BRISK_LAPACK_ORTHOGONAL_H
 
@@ -13,5 +15,7 @@
 #define ADJOINT_FLAG(X, name) X(ADJOINT, name)
 #define IF_COMPLEX(...) __VA_ARGS__
 #endif
+
+INLINE void copy_real(char *to, const char *from) { memcpy(to, from, REAL_BYTES); }
 
 #endif

@@ -11,6 +11,7 @@
 #define FINISH note_lengths
 #endif
 #ifndef IF_SMALL
+#define HAS_SHORT_PATH false
 #define IF_SMALL(type, p) ((void)(p), DECLINED)
 #endif
 

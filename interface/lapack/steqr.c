@@ -20,6 +20,14 @@ INLINE tridiagonal_eigen_problem problem_of(const call *g) {
                                        g->compz == JOB_FROM_IDENTITY};
 }
 
+INLINE ptrdiff_t of_one_entry(const tridiagonal_eigen_problem *p) {
+    if (p->sets_identity)
+        element_store(p->z.data, element_of(1, 0));
+    return 0;
+}
+
+#define MAY_BE_SHORT(g) ((g)->n == 1)
+#define IF_SMALL(type, p) of_one_entry(p)
 #define DRIVER brisk_run_tridiagonal_eigen
 #include "interface/lapack/run.h"
 

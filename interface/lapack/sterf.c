@@ -15,6 +15,9 @@ INLINE tridiagonal_eigen_problem problem_of(const call *g) {
     return (tridiagonal_eigen_problem){.t = {g->d, g->e, g->n}};
 }
 
+/* Values alone need no room. */
+#define MAY_BE_SHORT(g) is_small_call(ELEMENT_TYPE, (g)->n, 1)
+#define IF_SMALL(type, p) ((p)->t.n == 1 ? 0 : kernels_of(type)->tridiagonal_eigen(p, NULL))
 #define DRIVER brisk_run_tridiagonal_eigen
 #include "interface/lapack/run.h"
 

@@ -16,6 +16,20 @@ INLINE tridiagonalise_problem problem_of(const call *g) {
         matrix_of(g->a, g->n, g->n, g->lda), g->uplo == UPLO_LOWER, {g->d, g->e, g->n}, g->tau};
 }
 
+/* It is real and tridiagonal as it is. */
+INLINE ptrdiff_t of_reduced(const tridiagonalise_problem *p) {
+    element_store(p->a.data, element_of(real_at(p->a.data), 0));
+    copy_real(p->t.d, p->a.data);
+    if (p->t.n == 2) {
+        copy_real(p->t.d + REAL_BYTES, address_in(p->a, 1, 1));
+        copy_real(p->t.e, address_in(p->a, p->is_lower, !p->is_lower));
+        element_store(p->tau, element_of(0, 0));
+    }
+    return 0;
+}
+
+#define MAY_BE_SHORT(g) ((g)->n == 1 || (!IS_COMPLEX && (g)->n == 2))
+#define IF_SMALL(type, p) of_reduced(p)
 #define DRIVER brisk_run_tridiagonalise
 #include "interface/lapack/run.h"
 

@@ -37,16 +37,24 @@ INLINE lane_set lanes_between(ptrdiff_t i, ptrdiff_t first, ptrdiff_t end) {
     return lanes_up_to(end - i) & ~lanes_before(larger(first - i, 0));
 }
 
-/* For a matrix whose columns are not contiguous. All of them are gathered before any is read again, since a
-   vector's load waits for the stores of its elements. */
-static NOINLINE void gather(const padded *to, const matrix_view *a, unsigned how) {
-    const ptrdiff_t rows = a->rows, down = a->down;
-    for (ptrdiff_t j = 0; j < a->cols; j++) {
-        char *const column = column_of(to, j);
-        const char *const from = address_in(*a, 0, j);
-        for (ptrdiff_t i = first_row_taken(how, j, rows); i < rows; i++)
-            memcpy(column + i * ELEMENT_BYTES, from + i * down, ELEMENT_BYTES);
+/* Element by element, for a caller's matrix whose columns are not contiguous. A whole one is walked along its
+   rows, which are: the copy's columns are spread over the cache's sets, and the caller's may not be. */
+static NOINLINE void move_elements(matrix_view to, matrix_view from, unsigned how, bool by_rows) {
+    if (by_rows && !(how & (LOWER_PART | BELOW_DIAGONAL)))
+        to = transpose_of(to), from = transpose_of(from);
+    for (ptrdiff_t j = 0; j < to.cols; j++) {
+        const ptrdiff_t first = first_row_taken(how, j, to.rows);
+        const char *source = address_in(from, first, j);
+        char *target = address_in(to, first, j);
+        for (ptrdiff_t i = first; i < to.rows; i++, source += from.down, target += to.down)
+            element_store(target, element_conjugate_if(IS_COMPLEX && how & CONJUGATED, element_at(source)));
     }
+}
+
+INLINE bool is_turned(const matrix_view *a) { return a->across == ELEMENT_BYTES && a->cols > 4; }
+
+INLINE matrix_view shaped_as(const matrix_view *a, const padded *x) {
+    return (matrix_view){x->data, a->rows, a->cols, ELEMENT_BYTES, x->step};
 }
 
 magnitude KERNEL(load_padded)(const padded *to, const matrix_view *a, unsigned how) {
@@ -56,7 +64,7 @@ magnitude KERNEL(load_padded)(const padded *to, const matrix_view *a, unsigned h
     char *column = to->data;
     ptrdiff_t across = a->across;
     if (a->down != ELEMENT_BYTES) {
-        gather(to, a, how);
+        move_elements(shaped_as(a, to), *a, how & ~(unsigned)CONJUGATED, is_turned(a));
         from = column;
         across = step;
     }
@@ -80,18 +88,16 @@ magnitude KERNEL(load_padded)(const padded *to, const matrix_view *a, unsigned h
 }
 
 void KERNEL(store_padded)(const matrix_view *a, const padded *from, unsigned how) {
-    const ptrdiff_t rows = a->rows, cols = a->cols, down = a->down, across = a->across, step = from->step;
+    const ptrdiff_t rows = a->rows, cols = a->cols, across = a->across, step = from->step;
+    if (a->down != ELEMENT_BYTES || (IS_COMPLEX && how & CONJUGATED)) {
+        move_elements(*a, shaped_as(a, from), how, is_turned(a));
+        return;
+    }
     const char *column = from->data;
     char *to = a->data;
     for (ptrdiff_t j = 0; j < cols; j++, to += across, column += step) {
         const ptrdiff_t first = first_row_taken(how, j, rows);
         ptrdiff_t i = first & -(ptrdiff_t)LANES;
-        if (down != ELEMENT_BYTES || (IS_COMPLEX && how & CONJUGATED)) {
-            for (i = first; i < rows; i++)
-                element_store(to + i * down,
-                              element_conjugate_if(how & CONJUGATED, element_at(column + i * ELEMENT_BYTES)));
-            continue;
-        }
         if (i < first) {
             vec_store_lanes(to + i * ELEMENT_BYTES, lanes_between(i, first, rows),
                             vec_load(column + i * ELEMENT_BYTES));

@@ -43,7 +43,7 @@ INLINE rotation *add_task(agenda *a, unsigned kind, ptrdiff_t first, ptrdiff_t l
         a->carry_out(a);
     task *const t = (task *)(void *)a->next;
     *t = (task){kind, (int)first, (int)last, 0};
-    a->next += bytes;
+    a->next += kind == EXCHANGE_COLUMNS && first == last ? 0 : bytes;
     return (rotation *)(void *)(t + 1);
 }
 

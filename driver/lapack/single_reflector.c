@@ -1,0 +1,52 @@
+/* Reflectors that meet a matrix where it lies, by gemv and ger. */
+#include "driver/lapack/block_reflector.h"
+#include "driver/observe/judge.h"
+
+static scalar negated(element_type type, const char *address, bool conjugates) {
+    scalar x = {.d = {0, 0}};
+    memcpy(&x, address, (size_t)bytes_of(type));
+    if (real_type_of(type) == TYPE_S)
+        return (scalar){.s = {-x.s[0], conjugates ? x.s[1] : -x.s[1]}};
+    return (scalar){.d = {-x.d[0], conjugates ? x.d[1] : -x.d[1]}};
+}
+
+/* A part of a reflector, and the entries that it meets of C's vectors, which are the columns of `c`. */
+typedef struct {
+    matrix_view c;
+    const char *v;
+    ptrdiff_t v_step;
+} piece;
+
+static piece piece_of(matrix_view c, const void *v, ptrdiff_t v_step) {
+    return c.down < 0 ? (piece){upside_down(c), (const char *)v + (c.rows - 1) * v_step, -v_step}
+                      : (piece){c, v, v_step};
+}
+
+/* From the left, w = C' v and C -= tau v w'. From the right, w = C v and C -= tau w v'. */
+void brisk_apply_singly(element_type type, const apply_q_problem *p) {
+    const matrix_view c = p->is_from_right ? transpose_of(p->c) : p->c, v = p->q.v;
+    const ptrdiff_t bytes = bytes_of(type);
+    const scalar one = one_of(type);
+    for (ptrdiff_t done = 0; done < v.cols; done++) {
+        const ptrdiff_t k = p->is_adjoint != p->is_from_right ? done : v.cols - 1 - done,
+                        below = v.rows - k - 1;
+        const char *const tau = p->q.tau + k * p->q.tau_step;
+        const piece pieces[] = {
+            piece_of(submatrix_of(c, k, 0, 1, c.cols), &one, v.down),
+            piece_of(submatrix_of(c, k + 1, 0, below, c.cols), address_in(v, k + 1, k), v.down)};
+        const piece *const end = pieces + (brisk_is_zero(type, tau) ? 0 : below > 0 ? 2 : 1);
+        for (const piece *x = pieces; x < end; x++)
+            brisk_gemv(type,
+                       &(gemv_problem){transpose_of(x->c), x->v, p->work, x->v_step, bytes, one,
+                                       real_scalar(type, x > pieces), !p->is_from_right},
+                       NULL);
+        const scalar alpha = negated(type, tau, p->is_adjoint);
+        for (const piece *x = pieces; x < end; x++)
+            brisk_ger(
+                type,
+                p->is_from_right
+                    ? &(ger_problem){transpose_of(x->c), p->work, x->v, bytes, x->v_step, alpha, false, true}
+                    : &(ger_problem){x->c, x->v, p->work, x->v_step, bytes, alpha, false, true},
+                NULL);
+    }
+}
