@@ -3,7 +3,8 @@
 # A file is built for all four types and each instruction set's widest vectors, unless a line of it says otherwise:
 #   /* Built for: real types, every vector width. */      or either half of that
 #   /* Built for: vectors of up to 32 bytes. */           or 16; in all four types
-# Either may go on ", in few registers". Then an instruction set that names a LESSER one takes that one's build.
+# Either may go on ", in few registers". Then an instruction set that names a LESSER one takes that one's build,
+# for each width that both have.
 foreach(list KERNELS_IN_FEW_REGISTERS KERNELS KERNELS_PER_WIDTH REAL_KERNELS REAL_KERNELS_PER_WIDTH KERNELS_UP_TO_16 KERNELS_UP_TO_32)
   set(BRISK_${list} "") # a parent project's variables are visible here
 endforeach()
@@ -51,7 +52,12 @@ function(brisk_add_isa isa folder)
   endif()
   cmake_parse_arguments(arg "" "INTRINSICS;LESSER" "WIDTHS;FLAGS" ${ARGN})
   if(arg_LESSER AND NOT arg_LESSER IN_LIST BRISK_UNTESTED_ISAS)
-    foreach(list KERNELS_UP_TO_16 KERNELS_UP_TO_32 REAL_KERNELS)
+    foreach(file ${BRISK_KERNELS_PER_WIDTH})
+      if(file IN_LIST BRISK_KERNELS_IN_FEW_REGISTERS)
+        list(APPEND BRISK_KERNELS ${file})
+      endif()
+    endforeach()
+    foreach(list KERNELS_PER_WIDTH KERNELS_UP_TO_16 KERNELS_UP_TO_32 REAL_KERNELS)
       list(REMOVE_ITEM BRISK_${list} ${BRISK_KERNELS_IN_FEW_REGISTERS})
     endforeach()
   else()

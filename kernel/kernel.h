@@ -15,8 +15,9 @@
 #include "kernel/triangle.h"
 
 /* The kernels that each serve a routine. To add one, give its contract header a function type name_kernel and
-   an X(name, ALL_TYPES) or X(name, REAL_TYPES); IN_FEW_REGISTERS is all types, for a file that is built so.
-   Then define KERNEL(name) in a file of kernel/generic/ that includes kernel/generic/routines.h. */
+   an X(name, ALL_TYPES) or X(name, REAL_TYPES); IN_FEW_REGISTERS and REAL_IN_FEW_REGISTERS are for a file
+   that is built so. Then define KERNEL(name) in a file of kernel/generic/ that includes
+   kernel/generic/routines.h. */
 #define ROUTINE_KERNELS(X) LEVEL2_KERNELS(X) TRIANGLE_KERNELS(X) FACTOR_KERNELS(X) ORTHOGONAL_KERNELS(X)
 
 /* Those of one element type. A kernel that the type lacks is NULL. */

@@ -11,6 +11,7 @@
 
 // clang-format off
 #define ORTHOGONAL_KERNELS(X) \
+    X(tiny_qr, REAL_IN_FEW_REGISTERS) \
     X(is_moderate, ALL_TYPES) X(qr, ALL_TYPES) X(form_q, ALL_TYPES) X(apply_q, ALL_TYPES) \
     X(tridiagonalise, ALL_TYPES) X(tridiagonal_eigen, ALL_TYPES) X(eigen, ALL_TYPES) \
     X(bidiagonalise, ALL_TYPES) X(bidiagonal_svd, ALL_TYPES) X(svd, ALL_TYPES)
@@ -46,6 +47,10 @@ typedef struct {
 } qr_problem;
 
 typedef ptrdiff_t qr_kernel(const qr_problem *p, char *room);
+
+/* For a real A alone, of at least two rows. It also declines a column that is faint or reduced already. */
+typedef ptrdiff_t tiny_qr_kernel(const qr_problem *p);
+enum { TINY_QR_ORDER = 4 };
 
 INLINE ptrdiff_t room_of_qr(element_type type, const qr_problem *p) {
     return copy_bytes(type, p->a.rows, p->a.cols + p->b.cols);

@@ -107,13 +107,28 @@ INLINE bool are_too_few(element_type type, ptrdiff_t count, ptrdiff_t m, ptrdiff
            copy_bytes(type, m, n) > larger(count, 1) * BYTES_WORTH_CALLS;
 }
 
+/* While such a matrix stays in L3, a pass for each column costs less than the arithmetic that would spare it.
+ */
+INLINE bool is_narrow_in_cache(element_type type, ptrdiff_t cols, ptrdiff_t bytes) {
+    enum { NARROW_REAL = 5, NARROW_COMPLEX = 20, CACHED_BYTES = 16 << 20 };
+    return cols <= (type == real_type_of(type) ? NARROW_REAL : NARROW_COMPLEX) && bytes <= CACHED_BYTES;
+}
+
 route_id brisk_run_qr(element_type type, const qr_problem *p, ptrdiff_t *info, call_site *site) {
     const ptrdiff_t m = p->a.rows, count = smaller(m, p->a.cols), cols = p->a.cols + p->b.cols,
                     bytes = room_of_qr(type, p);
     if (count == 0)
         return outcome_of(0, ROUTE_TRIVIAL, info, site);
+    if (are_within(TINY_QR_ORDER, m, cols) && m > 1 && p->b.cols == 0 && kernels_of(type)->tiny_qr) {
+        if (brisk_forwards(site, BEATS_ALL))
+            return ROUTE_FALLBACK;
+        if ((*info = kernels_of(type)->tiny_qr(p)) != DECLINED)
+            return ROUTE_DIRECT;
+    }
     const bool is_direct = suits_kernel(bytes, count, cols);
-    const bool is_theirs = p->b.cols == 0 && (!is_direct || m == count) && are_too_few(type, count, m, cols);
+    const bool is_theirs =
+        p->b.cols == 0 && (((!is_direct || m == count) && are_too_few(type, count, m, cols)) ||
+                           (!is_direct && is_narrow_in_cache(type, cols, bytes)));
     const unsigned standing =
         is_theirs ? BEATS_NONE : brisk_standing_of_reflection(type, is_direct, m, count, cols);
     if (LIKELY(is_direct)) {
@@ -182,7 +197,8 @@ route_id brisk_run_apply_q(element_type type, const apply_q_problem *p, ptrdiff_
         suits_kernel(bytes, count, vectors) &&
         (!p->is_from_right || smaller(count, vectors) <= MOST_FROM_RIGHT || bytes <= NEAR_BYTES);
     const unsigned standing = brisk_standing_of_reflection(type, is_direct, p->q.v.rows, count, vectors);
-    if (are_too_few(type, count, p->c.rows, p->c.cols) || (!is_direct && are_few_and_long(p))) {
+    if (p->q.v.rows == 1 || are_too_few(type, count, p->c.rows, p->c.cols) ||
+        (!is_direct && are_few_and_long(p))) {
         if (brisk_forwards(site, standing))
             return ROUTE_FALLBACK;
         brisk_apply_singly(type, p);

@@ -2,12 +2,13 @@
 #include "driver/lapack/block_reflector.h"
 #include "driver/observe/judge.h"
 
-static scalar negated(element_type type, const char *address, bool conjugates) {
+/* `from` minus tau, or minus its conjugate. */
+static scalar less_tau(element_type type, float from, const char *address, bool conjugates) {
     scalar x = {.d = {0, 0}};
     memcpy(&x, address, (size_t)bytes_of(type));
     if (real_type_of(type) == TYPE_S)
-        return (scalar){.s = {-x.s[0], conjugates ? x.s[1] : -x.s[1]}};
-    return (scalar){.d = {-x.d[0], conjugates ? x.d[1] : -x.d[1]}};
+        return (scalar){.s = {from - x.s[0], conjugates ? x.s[1] : -x.s[1]}};
+    return (scalar){.d = {from - x.d[0], conjugates ? x.d[1] : -x.d[1]}};
 }
 
 /* A part of a reflector, and the entries that it meets of C's vectors, which are the columns of `c`. */
@@ -22,6 +23,14 @@ static piece piece_of(matrix_view c, const void *v, ptrdiff_t v_step) {
                       : (piece){c, v, v_step};
 }
 
+/* A reflector of one entry only scales a row. */
+static void scale_line(element_type type, matrix_view row, scalar by) {
+    const bool is_contiguous = row.across == bytes_of(type);
+    brisk_active_kernels->gemm[type]->scale(&(gemm_terms){.c_across = row.across, .beta = by}, NULL, NULL,
+                                            row.data, is_contiguous ? row.cols : 1,
+                                            is_contiguous ? 1 : row.cols);
+}
+
 /* From the left, w = C' v and C -= tau v w'. From the right, w = C v and C -= tau w v'. */
 void brisk_apply_singly(element_type type, const apply_q_problem *p) {
     const matrix_view c = p->is_from_right ? transpose_of(p->c) : p->c, v = p->q.v;
@@ -31,16 +40,22 @@ void brisk_apply_singly(element_type type, const apply_q_problem *p) {
         const ptrdiff_t k = p->is_adjoint != p->is_from_right ? done : v.cols - 1 - done,
                         below = v.rows - k - 1;
         const char *const tau = p->q.tau + k * p->q.tau_step;
+        if (brisk_is_zero(type, tau))
+            continue;
+        if (below == 0) {
+            scale_line(type, submatrix_of(c, k, 0, 1, c.cols), less_tau(type, 1, tau, p->is_adjoint));
+            continue;
+        }
         const piece pieces[] = {
             piece_of(submatrix_of(c, k, 0, 1, c.cols), &one, v.down),
             piece_of(submatrix_of(c, k + 1, 0, below, c.cols), address_in(v, k + 1, k), v.down)};
-        const piece *const end = pieces + (brisk_is_zero(type, tau) ? 0 : below > 0 ? 2 : 1);
+        const piece *const end = pieces + COUNT_OF(pieces);
         for (const piece *x = pieces; x < end; x++)
             brisk_gemv(type,
                        &(gemv_problem){transpose_of(x->c), x->v, p->work, x->v_step, bytes, one,
                                        real_scalar(type, x > pieces), !p->is_from_right},
                        NULL);
-        const scalar alpha = negated(type, tau, p->is_adjoint);
+        const scalar alpha = less_tau(type, 0, tau, p->is_adjoint);
         for (const piece *x = pieces; x < end; x++)
             brisk_ger(
                 type,

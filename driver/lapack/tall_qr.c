@@ -10,17 +10,24 @@
 
 #include "driver/threads/threads.h"
 
-/* This does twice the arithmetic, so more columns are better taken in panels. A block is small enough for L2,
-   unless the stack would then grow too large. */
-enum { MOST_COLS = 16, BLOCK_BYTES = 32 << 10, MOST_STACK_BYTES = 1 << 20, MOST_BLOCK_BYTES = 2 << 20 };
+/* This does twice the arithmetic, so more columns are better taken in panels. A block is small enough for L1,
+ * unless its columns would then be too short to stream from memory, or the stack would then grow too large.
+ */
+enum {
+    MOST_COLS = 16,
+    LEAST_COLUMN_BYTES = 6 << 10,
+    BLOCK_BYTES = 32 << 10,
+    MOST_STACK_BYTES = 1 << 20,
+    MOST_BLOCK_BYTES = 2 << 20
+};
 
 tall_plan brisk_plan_tall_qr(element_type type, ptrdiff_t rows, ptrdiff_t cols) {
     const ptrdiff_t bytes = bytes_of(type);
-    tall_plan plan = {.most_cols = smaller(cols, MOST_COLS)};
+    tall_plan plan = {.most_cols = even_piece(cols, MOST_COLS, 1)};
     for (;; plan.most_cols /= 2) {
         const ptrdiff_t row_bytes = plan.most_cols * bytes;
-        plan.block_rows =
-            larger(BLOCK_BYTES / row_bytes, rows / (MOST_STACK_BYTES / (row_bytes * plan.most_cols)));
+        plan.block_rows = larger(larger(BLOCK_BYTES / row_bytes, LEAST_COLUMN_BYTES / bytes),
+                                 rows / (MOST_STACK_BYTES / (row_bytes * plan.most_cols)));
         if (plan.most_cols == 1 || plan.block_rows * row_bytes <= MOST_BLOCK_BYTES)
             break;
     }

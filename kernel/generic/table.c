@@ -17,6 +17,7 @@ extern const conv_kernels OF_ISA(s_conv), OF_ISA(d_conv);
 #define ALL(X, name, of) REALS(X, name, of) X(name, c, TYPE_C, of) X(name, z, TYPE_Z, of)
 #define REAL_TYPES(X, name) REALS(X, name, OF_ISA)
 #define ALL_TYPES(X, name) ALL(X, name, OF_ISA)
+#define REAL_IN_FEW_REGISTERS(X, name) REALS(X, name, OF_LESSER_ISA)
 #define IN_FEW_REGISTERS(X, name) ALL(X, name, OF_LESSER_ISA)
 
 #define DECLARE(name, letter, type, of) INTERNAL name##_kernel of(letter##_##name);

@@ -32,6 +32,14 @@
 /* The kernel `name` of the widest vector that `bytes`, at least 16, fill. */
 #define WIDEST(name, bytes) NARROWEST(name, (bytes) / 2 + 1)
 
+/* The same for a kernel that is built for every vector width, in few registers. */
+#if BRISK_WIDEST_BYTES == 64
+#define WIDEST_SHARED(name, bytes)                                                                           \
+    ((bytes) >= 64 ? KERNEL(name##_64) : (bytes) >= 32 ? LESSER_KERNEL(name##_32) : LESSER_KERNEL(name##_16))
+#else
+#define WIDEST_SHARED WIDEST
+#endif
+
 /* Applies X(argument, n) to every n that a tile's columns or a vector's lanes can number. */
 // clang-format off
 #define FOR_1_TO_16(X, arg) \

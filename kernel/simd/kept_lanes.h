@@ -13,7 +13,14 @@
 
 #include "kernel/simd/lanes.h"
 
-INLINE vec vec_load_kept(vec v, const char *p, vec_bits keep, bool is_readable) {
+/* Where code is optimised for size, these long sequences are shared. */
+#ifdef __OPTIMIZE_SIZE__
+#define BY_LANE static inline __attribute__((unused))
+#else
+#define BY_LANE INLINE
+#endif
+
+BY_LANE vec vec_load_kept(vec v, const char *p, vec_bits keep, bool is_readable) {
     if (is_readable)
         return (vec)((vec_bits)v | ((vec_bits)vec_load(p) & (keep < 0)));
     static const real zero = 0;
@@ -31,7 +38,7 @@ INLINE vec hidden(vec v) {
     return v;
 }
 
-INLINE vec vec_load_lanes(const char *p, lane_set set, vec idle) {
+BY_LANE vec vec_load_lanes(const char *p, lane_set set, vec idle) {
     if ((set & ALL_LANES) == ALL_LANES)
         return vec_load(p);
     UNROLL
@@ -41,7 +48,7 @@ INLINE vec vec_load_lanes(const char *p, lane_set set, vec idle) {
     return hidden(idle);
 }
 
-INLINE void vec_store_lanes(char *p, lane_set set, vec v) {
+BY_LANE void vec_store_lanes(char *p, lane_set set, vec v) {
     UNROLL
     for (int i = 0; i < VECTOR_REALS; i++)
         if (set >> i & 1)

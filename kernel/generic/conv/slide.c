@@ -115,10 +115,12 @@ INLINE ptrdiff_t slide_tiles(slide_shape s, const conv_row *row, ptrdiff_t first
     return first;
 }
 
-/* Networks' images are mostly a multiple of 7 or of 8 wide. */
+/* Networks' images are mostly a multiple of 7 or of 8 wide. Tiles for those would be a large part of the
+ * portable code. */
 INLINE void slide(int taps, int stride, bool mixes, int rows, const conv_row *row) {
     for (ptrdiff_t first = 0, left; (left = row->count - first) > 0;)
-        first = left <= 4 ? slide_tiles((slide_shape){taps, stride, 4, mixes, rows}, row, first)
+        first = left <= 4 || !IS_VECTOR_ISA
+                    ? slide_tiles((slide_shape){taps, stride, 4, mixes, rows}, row, first)
                 : left < 8 || left % 7 == 0
                     ? slide_tiles((slide_shape){taps, stride, 7, mixes, rows}, row, first)
                     : slide_tiles((slide_shape){taps, stride, 8, mixes, rows}, row, first);

@@ -59,9 +59,9 @@ void KERNEL(select_to_back)(real *d, ptrdiff_t n, agenda *const *vectors) {
 bool KERNEL(are_moderate_diagonals)(const diagonals *t) {
     real_unsigned largest = 0;
     for (ptrdiff_t i = 0; i < 2 * t->n - 1; i++) {
-        real_unsigned bits;
-        memcpy(&bits, i < t->n ? t->d + i * REAL_BYTES : t->e + (i - t->n) * REAL_BYTES, sizeof bits);
-        largest = bits << 1 > largest ? bits << 1 : largest;
+        const real_unsigned size =
+            size_bits(real_at(i < t->n ? t->d + i * REAL_BYTES : t->e + (i - t->n) * REAL_BYTES));
+        largest = size > largest ? size : largest;
     }
-    return largest == 0 || is_moderate((magnitude)(largest >> REAL_LIMIT(MANT_DIG)) | 1);
+    return is_moderate(magnitude_of_bits(largest));
 }

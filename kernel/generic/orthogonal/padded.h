@@ -67,6 +67,18 @@ enum {
 /* The exponent of the largest real, as its bits, or 1 if all are subnormal and not all are 0. */
 typedef uint32_t magnitude;
 
+/* The bits of x's size, moved up over its sign. As integers they are in the sizes' order, with NaN last. */
+INLINE real_unsigned size_bits(real x) {
+    real_unsigned bits;
+    memcpy(&bits, &x, sizeof bits);
+    return bits << 1;
+}
+
+INLINE magnitude magnitude_of_bits(real_unsigned size) {
+    const magnitude exponent = (magnitude)(size >> REAL_LIMIT(MANT_DIG));
+    return exponent ? exponent : size != 0;
+}
+
 INLINE bool is_moderate(magnitude largest) {
     enum { BIAS = REAL_LIMIT(MAX_EXP) - 1, MOST_POWER = REAL_BYTES == 4 ? 40 : 400 };
     return largest == 0 || largest - (BIAS - MOST_POWER) <= 2 * MOST_POWER;

@@ -77,7 +77,7 @@ void KERNEL(transpose_listed)(const listed_move *move) {
     const ptrdiff_t bytes = move->cell_bytes, thin_bytes = smaller(move->rows, move->cols) * ELEMENT_BYTES;
     if (bytes == ELEMENT_BYTES && move->from_cell_step == bytes && move->to_cell_step == bytes &&
         thin_bytes >= BLOCK_BYTES) {
-        WIDEST(transpose_listed, thin_bytes)(move);
+        WIDEST_SHARED(transpose_listed, thin_bytes)(move);
         return;
     }
     /* A loop that doubles its counter is not unrolled, and the pieces would lose their constant size. */

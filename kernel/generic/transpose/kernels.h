@@ -21,11 +21,14 @@ typedef void square_exchanger(const square_part *part, const combination *change
 
 /* By vector width. Both sides must fill a vector; for one of two blocks, the shorter need only fill a block.
  */
-INTERNAL matrix_mover KERNEL(transpose_tiles_16), KERNEL(transpose_tiles_32), KERNEL(transpose_tiles_64);
+INTERNAL matrix_mover LESSER_KERNEL(transpose_tiles_16), LESSER_KERNEL(transpose_tiles_32),
+    KERNEL(transpose_tiles_64);
 /* For vectors of one block or two. Both sides must fill a block. */
-INTERNAL matrix_mover KERNEL(transpose_small_16), KERNEL(transpose_small_32), KERNEL(transpose_small_64);
+INTERNAL matrix_mover LESSER_KERNEL(transpose_small_16), LESSER_KERNEL(transpose_small_32),
+    KERNEL(transpose_small_64);
 /* Both sides must fill a vector. */
-INTERNAL listed_mover KERNEL(transpose_listed_16), KERNEL(transpose_listed_32), KERNEL(transpose_listed_64);
+INTERNAL listed_mover LESSER_KERNEL(transpose_listed_16), LESSER_KERNEL(transpose_listed_32),
+    KERNEL(transpose_listed_64);
 /* A line must fill a vector, unless that is the narrowest. */
 INTERNAL matrix_mover KERNEL(transpose_copy_16), KERNEL(transpose_copy_32), KERNEL(transpose_copy_64);
 INTERNAL square_exchanger KERNEL(transpose_exchange_16), KERNEL(transpose_exchange_32),

@@ -1,6 +1,6 @@
 /* Moves the elements of a listed_move by square tiles of one vector width. At an edge the last tile moves
  * back to fit. */
-/* Built for: every vector width. */
+/* Built for: every vector width, in few registers. */
 #include "kernel/generic/transpose/kernels.h"
 #include "kernel/generic/transpose/prefetch.h"
 

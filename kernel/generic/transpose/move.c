@@ -144,7 +144,7 @@ INLINE bool suits_whole_lines(const char *from, ptrdiff_t from_step, const char 
 
 INLINE void move_by_two_blocks(MOVER_PARAMETERS) {
     matrix_mover *const tiles =
-        WIDEST(transpose_tiles, smaller(larger(rows, cols) * ELEMENT_BYTES, 2 * BLOCK_BYTES));
+        WIDEST_SHARED(transpose_tiles, smaller(larger(rows, cols) * ELEMENT_BYTES, 2 * BLOCK_BYTES));
     tiles(MOVER_ARGUMENTS);
 }
 
@@ -172,9 +172,9 @@ static NOINLINE void move_any(MOVER_PARAMETERS) {
         KERNEL(transpose_far)(MOVER_ARGUMENTS);
     else if (VECTOR_BYTES == CACHE_LINE && thin >= BAND &&
              suits_whole_lines(from, from_step, to, to_step, rows, cols))
-        WIDEST(transpose_tiles, CACHE_LINE)(MOVER_ARGUMENTS);
+        WIDEST_SHARED(transpose_tiles, CACHE_LINE)(MOVER_ARGUMENTS);
     else if (suits_small && !are_crowded(rows, from_step))
-        WIDEST(transpose_small, 2 * BLOCK_BYTES)(MOVER_ARGUMENTS);
+        WIDEST_SHARED(transpose_small, 2 * BLOCK_BYTES)(MOVER_ARGUMENTS);
     else
         move_by_two_blocks(MOVER_ARGUMENTS);
 }
@@ -182,7 +182,7 @@ static NOINLINE void move_any(MOVER_PARAMETERS) {
 void KERNEL(transpose_move)(MOVER_PARAMETERS) {
     /* For the tiniest, choosing would take much of the time. */
     if ((rows | cols) < BAND && smaller(rows, cols) >= SHORT_AXIS)
-        WIDEST(transpose_small, 2 * BLOCK_BYTES)(MOVER_ARGUMENTS);
+        WIDEST_SHARED(transpose_small, 2 * BLOCK_BYTES)(MOVER_ARGUMENTS);
     else
         move_any(MOVER_ARGUMENTS);
 }

@@ -1,7 +1,7 @@
 /* Transposes a matrix that stays in L1, where the time goes to starting and to stores. It takes a block of
    the source's columns at a time, and writes those lines of the result from end to end. Edges cost no whole
    tile: the last block of columns stores only its new lines, and the last rows are stored block by block. */
-/* Built for: every vector width. */
+/* Built for: every vector width, in few registers. */
 #include "kernel/generic/transpose/change.h"
 
 #if BRISK_VECTOR_BYTES <= 32

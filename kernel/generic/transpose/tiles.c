@@ -1,6 +1,6 @@
 /* Transposes a matrix by register tiles of one vector width. At an edge the last tile moves back to fit, and
    copies some elements a second time. */
-/* Built for: every vector width. */
+/* Built for: every vector width, in few registers. */
 #include "kernel/generic/crowding.h"
 #include "kernel/generic/transpose/square.h"
 
@@ -157,7 +157,7 @@ static NOINLINE void move_crowded(MOVER_PARAMETERS) {
     else if (VECTOR_BYTES == CACHE_LINE)
         squares_down(MOVER_ARGUMENTS);
     else if (has_short_output)
-        (HAS_BLOCK_TILES ? KERNEL(transpose_tiles_16) : squares_down)(MOVER_ARGUMENTS);
+        (HAS_BLOCK_TILES ? LESSER_KERNEL(transpose_tiles_16) : squares_down)(MOVER_ARGUMENTS);
     else if (!are_crowded(rows, from_step))
         (HAS_BLOCK_TILES ? tall_down : squares_down)(MOVER_ARGUMENTS);
     else
