@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times NumPy's and SciPy's functions on stacks of small systems, without the library and with it preloaded.
+"""Times NumPy's and SciPy's functions on stacks of small matrices, without the library and with it preloaded.
 
 Run it with the Python whose packages are to be timed. Their own copying is part of each time.
 """
@@ -21,6 +21,7 @@ import scipy.linalg
 ORDERS = (2, 3, 4, 6, 8, 12, 16, 24, 32)
 STACK_ELEMENTS = 20_000
 ROUNDS = 5
+DECOMPOSITIONS = ("eigh", "eigvalsh", "svd", "pinv", "qr")
 
 # The seconds of each function, for real and then for complex matrices of each order.
 Times = dict[str, list[float]]
@@ -38,6 +39,11 @@ def calls_on_stack(order: int, unit: complex) -> dict[str, Callable[[], object]]
         "numpy.linalg.cholesky": partial(np.linalg.cholesky, definite),
         "scipy.linalg.solve": partial(scipy.linalg.solve, a, b),
         "scipy.linalg.inv": partial(scipy.linalg.inv, a),
+        "numpy.linalg.eigh": partial(np.linalg.eigh, definite),
+        "numpy.linalg.eigvalsh": partial(np.linalg.eigvalsh, definite),
+        "numpy.linalg.svd": partial(np.linalg.svd, a),
+        "numpy.linalg.pinv": partial(np.linalg.pinv, a),
+        "numpy.linalg.qr": partial(np.linalg.qr, a),
     }
 
 
@@ -68,14 +74,16 @@ def main() -> None:
         parser.error(f"there is no library at {arguments.library}")
     runs = [time_in_child(preload) for _ in range(ROUNDS) for preload in ("", str(arguments.library.resolve()))]
     print(f"NumPy {np.__version__}, SciPy {scipy.__version__}: speed-ups at orders {ORDERS}, real and then complex")
-    by_package: Times = {}
+    by_group: Times = {}
     for name in runs[0]:
         without, with_us = (np.min([run[name] for run in runs[side::2]], axis=0) for side in (0, 1))
         ratios = list(without / with_us)
-        by_package.setdefault(name.split(".")[0], []).extend(ratios)
+        package, _, function = name.split(".")
+        kind = "decompositions" if function in DECOMPOSITIONS else "systems"
+        by_group.setdefault(f"{package}, {kind}", []).extend(ratios)
         print(f"{name:22} {geometric_mean(ratios):5.2f} |", *(f"{ratio:.1f}" for ratio in ratios))
-    for package, ratios in by_package.items():
-        print(f"{package}: geometric mean {geometric_mean(ratios):.2f}, worst {min(ratios):.2f}")
+    for group, ratios in by_group.items():
+        print(f"{group}: geometric mean {geometric_mean(ratios):.2f}, worst {min(ratios):.2f}")
 
 
 if __name__ == "__main__":

@@ -1,12 +1,13 @@
-"""Decomposes seeded matrices through LAPACKE, and pickles what comes out: `decompositions.py FAMILY COUNT FILE`.
+"""Decomposes seeded matrices through LAPACKE, and pickles what comes out: `decompositions.py FILE FAMILY=COUNT ...`.
 
 The tests run it without the library and with it, and compare. Each result is (matrix, left, values, right), where
-left @ diag(values) @ right should be the matrix, or for a pencil, its inverse's second matrix times it.
+left @ diag(values) @ right should be the matrix, but for the pencils and least squares.
 """
 
 import ctypes
 import pickle
 import sys
+from pathlib import Path
 
 import numpy as np
 
@@ -174,7 +175,7 @@ def textbook_matrix(number, random, m, n):
 
 
 def draw_shape(family, random, is_hermitian):
-    most = {"large": 90}.get(family, 25)
+    most = 90 if family == "large" else 25
     n = int(random.integers(26, most + 1)) if family == "large" else int(np.geomspace(1, most + 1, 99)[random.integers(98)])
     m = n if is_hermitian or family == "textbook" else int(n * random.choice([1, 1, 1.3, 1.7, 1.85, 1.9, 4]))
     return (m, n) if random.integers(3) else (n, m)
@@ -205,6 +206,5 @@ def decompose_all(family, count):
 
 if __name__ == "__main__":
     LAPACKE = ctypes.CDLL("liblapacke.so.3")
-    with open(sys.argv[3], "wb") as file:
-        for family in sys.argv[1].split(","):
-            pickle.dump(decompose_all(family, int(sys.argv[2])), file)
+    plan = dict(word.split("=") for word in sys.argv[2:])
+    Path(sys.argv[1]).write_bytes(pickle.dumps({name: decompose_all(name, int(count)) for name, count in plan.items()}))

@@ -16,7 +16,8 @@ LIBRARY = Path(os.environ["BRISK_TEST_LIBRARY"])
 COMMAND = LIBRARY.parent / "briskblas"
 SYSTEM = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
 HAS_AVX2 = "avx2" in Path("/proc/cpuinfo").read_text().split()
-LAPACK_ROUTINES = sorted(path.stem for path in (HERE.parent / "interface/lapack").glob("*.c"))
+ROWS_OF_LAPACK = sorted((HERE.parent / "interface/lapack").glob("*.c"))
+LINEAR_ROUTINES = [path.stem for path in ROWS_OF_LAPACK if "interface/lapack/matrices.h" in path.read_text()]
 BLAS_FILES = {
     "openblas": "openblas-pthread/libopenblas.so.0",
     "openblas-blas": "openblas-pthread/libblas.so.3",
@@ -56,6 +57,12 @@ def installed(relative):
 
 def blas_path(name):
     return LIBRARY if name == "briskblas" else installed(BLAS_FILES[name])
+
+
+def lapack_folders(name):
+    """For LD_LIBRARY_PATH."""
+    folders = {"reference": ["lapack", "blas"], "openblas": ["openblas-pthread"]}[name]
+    return ":".join(str(installed(folder)) for folder in folders)
 
 
 def link_flags(blas):

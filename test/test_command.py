@@ -295,7 +295,7 @@ def test_tune_decides_the_routes_of_the_other_routines(tmp_path):
     settings = {"BRISK_WISDOM": wisdom, "BRISK_NUM_THREADS": 1}
     table = command("tune", "--seconds", "0.1", **settings).stdout
     tuned = ["gemv", "ger", "symv", "syr", "syr2", "trmv", "trsv", "syrk", "syr2k", "trmm", "trsm"]
-    tuned += ["getrf", "potrf", "getrs", "getri", "gecon"]
+    tuned += ["getrf", "potrf", "getrs", "getri", "gecon", "geqrf", "sytrd", "gebrd"]
     records = re.findall(r"^1 blas .* routine=(\w+) .* known=(\d+)", wisdom.read_text(), re.MULTILINE)
     assert sorted(name for name, known in records if int(known) & 1) == sorted(4 * tuned)
     assert re.search(r"^zher2k +(ours|fallback) ", table, re.MULTILINE)

@@ -7,9 +7,9 @@ import re
 
 import pytest
 from bindings import bound_to_us, recording
-from programs import ISAS, LAPACK_ROUTINES, installed, require_isa, run
+from programs import ISAS, LINEAR_ROUTINES, installed, lapack_folders, require_isa, run
 
-FOLDERS = {"reference": ["lapack", "blas"], "openblas": ["openblas-pthread"]}
+LAPACKS = ["reference", "openblas"]
 # The testers take no order above 132, and no more than 16 right-hand sides.
 ORDERS = "0 1 2 3 4 5 8 9 17 36 131"
 
@@ -24,7 +24,7 @@ def script_of(letter):
 
 
 def run_tester(letter, lapack, **settings):
-    folders = ":".join(str(installed(folder)) for folder in FOLDERS[lapack])
+    folders = lapack_folders(lapack)
     settings |= {"stdin": script_of(letter), "timeout": 900, "LD_LIBRARY_PATH": folders, "OPENBLAS_NUM_THREADS": 1}
     return run(installed(f"lapack/xlintst{letter}"), **settings)
 
@@ -45,19 +45,19 @@ def assert_passed(output, letter, lapack):
         assert re.search(rf"All tests for .{path.replace(' ', ' +')} +passed the threshold", output), output
 
 
-@pytest.mark.parametrize("lapack", FOLDERS)
+@pytest.mark.parametrize("lapack", LAPACKS)
 @pytest.mark.parametrize("isa", ISAS)
 @pytest.mark.parametrize("letter", "sdcz")
 def test_short_path(tmp_path, letter, isa, lapack):
     require_isa(isa)
     assert_passed(run_tester(letter, lapack, BRISK_ISA=isa, **recording(tmp_path)).stdout, letter, lapack)
-    assert {f"{letter}{routine}_" for routine in LAPACK_ROUTINES} <= bound_to_us(tmp_path, "xlintst")
+    assert {f"{letter}{routine}_" for routine in LINEAR_ROUTINES} <= bound_to_us(tmp_path, "xlintst")
 
 
-@pytest.mark.parametrize("lapack", FOLDERS)
+@pytest.mark.parametrize("lapack", LAPACKS)
 @pytest.mark.parametrize("letter", "sdcz")
 def test_routes(letter, lapack):
     result = run_tester(letter, lapack, BRISK_VERBOSE=1, BRISK_FALLBACK="none")
     assert_passed(result.stdout, letter, lapack)
     seen = set(re.findall(rf"^briskblas: {letter}(\w+)_ .* route=(\w+) ", result.stderr, re.MULTILINE))
-    assert {(routine, route) for routine in LAPACK_ROUTINES for route in ("direct", "blocked", "invalid")} <= seen
+    assert {(routine, route) for routine in LINEAR_ROUTINES for route in ("direct", "blocked", "invalid")} <= seen

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from installation import Prefix, needed, require_openblas, tool
-from programs import HERE, LAPACK_ROUTINES, blas_path, compile_to, installed, routes, run, within_quota
+from programs import HERE, LINEAR_ROUTINES, blas_path, compile_to, installed, routes, run, within_quota
 
 CONSUMER = HERE / "consumer"
 
@@ -54,14 +54,14 @@ def test_a_program_whose_every_name_is_ours_keeps_openblas(prefix, tmp_path, lin
 
 
 @pytest.mark.parametrize("way", ["relinked", "preloaded"])
-def test_lapacke_reaches_each_routine_in_both_layouts(prefix, tmp_path, way):
+def test_lapacke_reaches_each_linear_routine_in_both_layouts(prefix, tmp_path, way):
     libs = prefix.pkg_config("--libs", "briskblas") if way == "relinked" else [installed("liblapacke.so")]
     user = compile_to(tmp_path / "user", "cc", CONSUMER / "systems.c", *libs)
     start = prefix.run if way == "relinked" else run
     start(user)
     start(user, BRISK_DISABLE=1)
     calls = re.findall(r"^briskblas: d(\w+)_ .* route=direct ", start(user, BRISK_VERBOSE=1).stderr, re.MULTILINE)
-    assert sorted(calls) == sorted(2 * LAPACK_ROUTINES)
+    assert sorted(calls) == sorted(2 * LINEAR_ROUTINES)
 
 
 def test_a_relinked_program_forwards_to_openblas(prefix, tmp_path):

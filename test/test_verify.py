@@ -118,3 +118,31 @@ int main(void) {
     user = compile_to(tmp_path / "user", "cc", "user.c", lapack)
     run(user)
     assert report_of("profile", f"import os; os.execv({str(user)!r}, ['user'])")[1]["calls"] == 1
+
+
+def test_decompositions_agree_however_hard():
+    pytest.importorskip("numpy")
+    installed("liblapacke.so.3")
+    arguments = ["", "/dev/null", "small=12", "large=1", "textbook=7", "graded=8", "clustered=8", "deficient=8", "scaled=8"]
+    code = f"import runpy, sys; sys.argv = {arguments}; runpy.run_path({str(HERE / 'decompositions.py')!r}, run_name='__main__')"
+    status, report = report_of("verify", code)
+    assert (status, report["differences"]) == (0, [])
+    assert report["checked"] > 2000
+
+
+@pytest.mark.parametrize(("sign", "value", "found"), [(1, 1, (0, 0, 0)), (-1, 1, (0, 0, 1)), (1, 1.01, (123, 1, 0))])
+def test_a_flipped_sign_is_reported_apart_from_a_wrong_answer(tmp_path, sign, value, found):
+    (tmp_path / "more.c").write_text(f"""
+void dlartg_(double *f, double *g, double *c) {{ *c = 1; }}
+void dsyev_(char *job, char *uplo, int *n, double *a, int *lda, double *w) {{
+    a[0] = {sign}, a[1] = a[2] = 0, a[3] = 1, w[0] = {value}, w[1] = 2;
+}}""")
+    sources = ["-DMARK=openblas_get_config", HERE / "mock_blas.c", "more.c"]
+    mock = compile_to(tmp_path / "mock.so", "cc", "-shared", "-fPIC", *sources)
+    code = """
+new = lambda: (ctypes.c_double * 9)(1, 0, 0, 2)
+call("dsyev_", b"V", b"L", 2, new(), 2, new(), new(), 9, 0)
+"""
+    status, report = report_of("verify", LOAD.format(str(mock)) + code)
+    assert (status, report["differing"], report["flipped"]) == found
+    assert [row["routine"] for row in report["flips"]] == ["dsyev_"] * found[2]

@@ -102,7 +102,7 @@ def test_verify_compares_with_the_wheels_library():
 def test_tune_measures_against_a_wheels_library(tmp_path):
     library = next(PYTHON.parent.parent.glob("lib/*/site-packages/numpy.libs/libscipy_openblas*"))
     run(COMMAND, "tune", "--seconds", "0.05", preload=False, BRISK_FALLBACK=library, BRISK_WISDOM=tmp_path / "wisdom")
-    assert (tmp_path / "wisdom").read_text().count("fallback=openblas") == 18 * 4
+    assert (tmp_path / "wisdom").read_text().count("fallback=openblas") == 21 * 4
 
 
 def test_threadpoolctl_limits_our_threads():

@@ -3,7 +3,8 @@
 void for_each_routine(const char *names, void (*check)(const routine_row *row)) {
     int count = 0;
     for (const registered_row *r = first_row(); r; r = r->next) {
-        if (r->row->names & OF_LAPACK && (!names || strstr(names, r->row->name + 1))) {
+        if (r->row->names & OF_LAPACK &&
+            (names ? strstr(names, r->row->name + 1) != NULL : !(r->row->names & IS_ORTHOGONAL))) {
             check(r->row);
             count++;
         }

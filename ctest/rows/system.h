@@ -9,7 +9,8 @@
 
 enum { IS_SLOW = IS_SANITIZED || IS_EMULATED };
 
-/* Calls `check` for each type of the routines in a list such as "potrf posv", or with NULL of all. */
+/* Calls `check` for each type of the routines in a list such as "potrf posv", or with NULL of all those for
+ * linear systems. */
 void for_each_routine(const char *names, void (*check)(const routine_row *row));
 
 /* Only the standard names have a LAPACK to forward to. */

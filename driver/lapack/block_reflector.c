@@ -24,8 +24,8 @@ typedef struct {
 /* W = V' C, or with `conjugates`, V's transpose times C. */
 static void project(const block *b, bool conjugates, matrix_view w, matrix_view c_top, matrix_view c_rest) {
     const unsigned conjugate = conjugates ? 0 : CONJUGATE_A;
-    brisk_multiply(b->type, &(product){w, transpose_of(b->top), c_top, 1, 0, conjugate});
-    brisk_multiply(b->type, &(product){w, transpose_of(b->rest), c_rest, 1, 1, conjugate});
+    brisk_multiply_blocks(b->type, &(product){w, transpose_of(b->top), c_top, 1, 0, conjugate});
+    brisk_multiply_blocks(b->type, &(product){w, transpose_of(b->rest), c_rest, 1, 1, conjugate});
 }
 
 static void set_diagonal(matrix_view x, const void *entries, ptrdiff_t step) {
@@ -50,7 +50,7 @@ static block block_of(element_type type, const reflectors *q, char **workspace) 
                address_in(q->v, is_mirrored ? n - 1 : j + 1, j), (size_t)((n - j - 1) * b.top.down));
     set_diagonal(b.t, q->tau + (is_mirrored ? (n - 1) * q->tau_step : 0), bytes_of(type));
     project(&b, false, gram, b.top, b.rest);
-    brisk_multiply(type, &(product){scaled, b.t, gram, 1, 0, 0});
+    brisk_multiply_blocks(type, &(product){scaled, b.t, gram, 1, 0, 0});
     brisk_apply_factor(type, SOLVE, (factored_matrix[]){triangular_factors(scaled, is_mirrored, true)},
                        !is_mirrored, b.t);
     return b;
@@ -71,10 +71,10 @@ void brisk_apply_block(element_type type, const apply_q_problem *p, char *worksp
         char *next = workspace;
         const matrix_view w = take(type, &next, n, cols), tw = take(type, &next, n, cols);
         project(&b, conjugates, w, top, rest);
-        brisk_multiply(type, &(product){tw, turns_t ? transpose_of(b.t) : b.t, w, 1, 0,
-                                        p->is_adjoint ? CONJUGATE_A : 0});
-        brisk_multiply(type, &(product){top, b.top, tw, -1, 1, conjugates ? CONJUGATE_A : 0});
-        brisk_multiply(type, &(product){rest, b.rest, tw, -1, 1, conjugates ? CONJUGATE_A : 0});
+        brisk_multiply_blocks(type, &(product){tw, turns_t ? transpose_of(b.t) : b.t, w, 1, 0,
+                                               p->is_adjoint ? CONJUGATE_A : 0});
+        brisk_multiply_blocks(type, &(product){top, b.top, tw, -1, 1, conjugates ? CONJUGATE_A : 0});
+        brisk_multiply_blocks(type, &(product){rest, b.rest, tw, -1, 1, conjugates ? CONJUGATE_A : 0});
     }
 }
 
@@ -84,9 +84,9 @@ void brisk_form_block(element_type type, const reflectors *q, char *workspace) {
     const ptrdiff_t n = b.top.rows;
     const scalar one = one_of(type);
     const matrix_view x = take(type, &workspace, n, n), top = submatrix_of(q->v, 0, 0, n, n);
-    brisk_multiply(type, &(product){x, b.t, transpose_of(b.top), -1, 0, CONJUGATE_B});
+    brisk_multiply_blocks(type, &(product){x, b.t, transpose_of(b.top), -1, 0, CONJUGATE_B});
     set_diagonal(top, &one, 0);
-    brisk_multiply(type, &(product){top, b.top, x, 1, 1, 0});
+    brisk_multiply_blocks(type, &(product){top, b.top, x, 1, 1, 0});
     const factored_matrix turned = changed_factors(triangular_factors(x, false, false), FACTOR_TURNED);
     if (b.rest.rows > 0)
         brisk_apply_factor(type, MULTIPLY, &turned, false, transpose_of(b.rest));

@@ -74,7 +74,7 @@ static gemm_terms terms_of(element_type type, float sign, matrix_view c, matrix_
                         one_of(type), 0};
 }
 
-void brisk_multiply(element_type type, const product *p) {
+void brisk_multiply_blocks(element_type type, const product *p) {
     const bool turns = p->c.down != bytes_of(type);
     const matrix_view c = turns ? transpose_of(p->c) : p->c, a = turns ? transpose_of(p->b) : p->a,
                       b = turns ? transpose_of(p->a) : p->b;

@@ -65,10 +65,10 @@ typedef struct {
     unsigned conjugate;
 } product;
 
-void brisk_multiply(element_type type, const product *p);
+void brisk_multiply_blocks(element_type type, const product *p);
 
 INLINE void subtract_product(element_type type, matrix_view c, matrix_view a, matrix_view b) {
-    brisk_multiply(type, &(product){c, a, b, -1, 1, 0});
+    brisk_multiply_blocks(type, &(product){c, a, b, -1, 1, 0});
 }
 
 /* One triangle of C gains `sign` times A A', or with `turns` A' A, where ' also conjugates. */

@@ -1,4 +1,5 @@
-/* Calls each of our LAPACK routines through LAPACKE, in both layouts, on matrices whose results are exact. */
+/* Calls each of our routines for linear systems through LAPACKE, in both layouts, on matrices whose results
+ * are exact. */
 #include <lapacke.h>
 #include <stdio.h>
 

@@ -18,11 +18,20 @@ ptrdiff_t KERNEL(qr)(const qr_problem *p, char *room) {
 /* For what is not squared, and so may be as small as it likes. */
 INLINE bool is_not_large(magnitude size) { return size < REAL_LIMIT(MAX_EXP) || is_moderate(size); }
 
+static bool are_taus_usual(const char *tau, ptrdiff_t step, ptrdiff_t count) {
+    real_unsigned largest = 0;
+    for (ptrdiff_t k = 0; k < count; k++) {
+        const real_unsigned size = size_bits(real_at(tau + k * step));
+        largest = size > largest ? size : largest;
+    }
+    return is_not_large(magnitude_of_bits(largest));
+}
+
 ptrdiff_t KERNEL(form_q)(const form_q_problem *p, char *room) {
     const padded a = take(&room, p->a.rows, p->a.cols);
     const matrix_view given = submatrix_of(p->a, 0, 0, a.rows, p->count);
-    if (!is_not_large(KERNEL(load_padded)(&a, &given, p->has_triangle ? 0 : BELOW_DIAGONAL)) &&
-        !p->is_a_moderate)
+    const magnitude size = KERNEL(load_padded)(&a, &given, p->has_triangle ? 0 : BELOW_DIAGONAL);
+    if (!(is_not_large(size) && are_taus_usual(p->tau, ELEMENT_BYTES, p->count)) && !p->is_a_moderate)
         return DECLINED;
     KERNEL(expand_padded)(&a, p->count, p->tau, p->has_triangle);
     KERNEL(store_padded)(&p->a, &a, 0);
@@ -49,7 +58,8 @@ ptrdiff_t KERNEL(apply_q)(const apply_q_problem *p, char *room) {
     const magnitude of_v = KERNEL(load_padded)(&v, &p->q.v,
                                                BELOW_DIAGONAL | (p->is_v_conjugated ? CONJUGATED : 0)),
                     of_c = KERNEL(load_padded)(&c, &p->c, 0);
-    if (!(is_not_large(of_v) && is_not_large(of_c)) && !p->are_moderate)
+    if (!(is_not_large(of_v) && is_not_large(of_c) && are_taus_usual(p->q.tau, p->q.tau_step, v.cols)) &&
+        !p->are_moderate)
         return DECLINED;
     const reflectors q = {view_of(&v), p->q.tau, p->q.tau_step};
     (p->is_from_right ? apply_from_right : KERNEL(apply_padded))(&q, p->is_adjoint, &c);

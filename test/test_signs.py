@@ -1,0 +1,158 @@
+"""Thousands of decompositions without the library and with it: the same signs, and no larger errors.
+
+Run with -s to see how often rounding alone flips a sign.
+"""
+
+import functools
+import pickle
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from programs import HERE, ISAS, compile_to, installed, lapack_folders, require_isa, routes, run
+
+np = pytest.importorskip("numpy")
+
+COUNTS = {"small": 150, "large": 8, "textbook": 70, "graded": 30, "clustered": 30, "deficient": 30, "scaled": 30}
+HARD = ["graded", "clustered", "deficient", "scaled"]
+
+
+@functools.cache
+def results(lapack, isa):
+    """By family, and then by type and driver. Without an instruction set, the library is not there."""
+    installed("liblapacke.so.3")
+    if isa:
+        require_isa(isa)
+    with tempfile.TemporaryDirectory() as folder:
+        file, plan = Path(folder, "results"), [f"{family}={count}" for family, count in COUNTS.items()]
+        settings = {"LD_LIBRARY_PATH": lapack_folders(lapack), "OPENBLAS_NUM_THREADS": 1, "BRISK_ISA": isa}
+        run(sys.executable, HERE / "decompositions.py", file, *plan, preload=bool(isa), timeout=600, **settings)
+        return pickle.loads(file.read_bytes())
+
+
+def differs(ours, theirs):
+    """Whether the vectors of one decomposition are not the other's."""
+    return any(abs(ours[i] - theirs[i]).max() > 0.05 * abs(theirs[i]).max() for i in (1, 3))
+
+
+def share_flipped(one, other, family, letters, drivers):
+    pairs = [
+        pair
+        for (letter, driver), each in one[family].items()
+        if letter in letters and driver in drivers
+        for pair in zip(each, other[family][letter, driver], strict=True)
+    ]
+    return sum(differs(*pair) for pair in pairs) / len(pairs)
+
+
+@pytest.fixture(params=[(lapack, isa) for lapack in ("reference", "openblas") for isa in ISAS], ids="-".join)
+def both(request):
+    return results(*request.param), results(request.param[0], "")
+
+
+ITERATING = ["syev", "syevd", "sygvd", "gesdd", "gesvd"]
+
+
+@pytest.mark.parametrize(("letters", "family", "most"), [("dz", "small", 0.005), ("dz", "large", 0.08), ("sc", "small", 0.07)])
+def test_only_rounding_flips_the_vectors_of_an_iteration(both, letters, family, most):
+    """A convergence test can go either way. The two LAPACKs differ about as often from each other."""
+    share = share_flipped(*both, family, letters, ITERATING)
+    between = share_flipped(results("reference", ""), results("openblas", ""), family, letters, ITERATING)
+    print(f"\n{letters} {family}: {share:.2%} of matrices flip with us, and {between:.2%} between the two LAPACKs")
+    assert share <= most
+
+
+@pytest.mark.parametrize("family", ["small", "large"])
+def test_the_other_drivers_flip_nothing(both, family):
+    """syevr would flip some vector of nearly every second matrix, were its reduction ours."""
+    assert share_flipped(*both, family, "sdcz", ["syevr", "sygvx", "geqrf", "gels", "gelsd"]) == 0
+
+
+def test_ties_and_symmetries_are_settled_as_before(both):
+    assert share_flipped(*both, "textbook", "sdcz", [*ITERATING, "syevr", "geqrf"]) == 0
+
+
+def errors(result):
+    """The residual and the loss of orthogonality, in roundings for each value."""
+    a, left, values, right = (x.astype(np.clongdouble) for x in result)
+    count, scale, unit = len(values), abs(a).max() or 1, np.finfo(result[0].dtype).eps
+    residual = np.linalg.norm((left[:, :count] * values @ right[:count] - a) / scale) / (np.linalg.norm(a / scale) or 1)
+    factors = [left] if (values == 1).all() else [left, right.conj().T]
+    loss = max(np.linalg.norm(q.conj().T @ q - np.eye(q.shape[1])) / q.shape[1] for q in factors)
+    return float(residual / count**0.5 / unit), float(loss / unit)
+
+
+@pytest.mark.parametrize("family", HARD)
+@pytest.mark.parametrize("isa", ISAS)
+def test_errors_are_within_twice_the_references(isa, family):
+    """On average over each driver's matrices, and at the worst of all."""
+    ours, theirs = (
+        np.array([[errors(result) for result in each] for each in results("reference", side)[family].values()])
+        for side in (isa, "")
+    )
+    assert (ours.mean(1) <= 2 * theirs.mean(1)).all()
+    is_iterated = [driver != "syevr" for _, driver in results("reference", "")[family]]
+    assert (ours[is_iterated].max((0, 1)) <= 2 * theirs[is_iterated].max((0, 1))).all()
+
+
+CALLS = """
+import ctypes, sys
+ctypes.CDLL(sys.argv[1], ctypes.RTLD_GLOBAL)
+library, two, room = ctypes.CDLL(None), ctypes.byref(ctypes.c_int(2)), ctypes.byref(ctypes.c_int(99))
+new = lambda: (ctypes.c_double * 99)(2, 1, 1, 3)
+library.dsyev_(b"V", b"L", two, new(), two, new(), new(), room, new())
+library.dgeqrf_(two, two, new(), two, new(), new(), room, new())
+library.dorgqr_(two, two, two, new(), two, new(), new(), room, new())
+"""
+ROTATION = "void dlartg_(double *f, double *g, double *c) {{ *c = {}; }}\n"
+
+
+@pytest.mark.parametrize(
+    ("mark", "rotation", "expected"),
+    [
+        ("openblas_get_config", ROTATION.format(0.6), ["direct", "direct", "direct"]),
+        ("openblas_get_config", ROTATION.format(-0.6), ["fallback", "direct", "direct"]),
+        ("MKL_Get_Max_Threads", ROTATION.format(0.6), ["fallback", "fallback", "direct"]),
+    ],
+    ids=["openblas", "before LAPACK 3.10", "onemkl"],
+)
+def test_a_lapack_with_other_signs_keeps_its_own(tmp_path, mark, rotation, expected):
+    (tmp_path / "more.c").write_text(rotation + "void dsyev_(void) {}\nvoid dgeqrf_(void) {}\nvoid dorgqr_(void) {}\n")
+    mock = compile_to(tmp_path / "mock.so", "cc", "-shared", "-fPIC", f"-DMARK={mark}", HERE / "mock_blas.c", "more.c")
+    assert routes(run(sys.executable, "-c", CALLS, mock, BRISK_VERBOSE=1)) == expected
+
+
+@pytest.mark.parametrize("lapack", ["reference", "openblas"])
+def test_what_is_not_finite_is_the_callers_lapacks(lapack):
+    code = """
+import numpy as np
+for bad in (np.nan, np.inf):
+    for a in (np.eye(n) + np.diag([bad], 1 - n) for n in (2, 5)):
+        for f in (np.linalg.eigh, np.linalg.eigvalsh, np.linalg.qr, lambda a: np.linalg.svd(a, compute_uv=False)):
+            try:
+                print(f(a))
+            except np.linalg.LinAlgError as error:
+                print(error)
+"""
+    with_us, without = (
+        run(sys.executable, "-c", code, preload=side, LD_LIBRARY_PATH=lapack_folders(lapack)) for side in (True, False)
+    )
+    assert with_us.stdout == without.stdout
+
+
+@pytest.mark.parametrize("lapack", ["reference", "openblas"])
+def test_lapacke_finds_in_the_workspace_what_gesvd_left_there(lapack):
+    code = """
+import ctypes, numpy as np
+for job in (b"A", b"N"):
+    a, s, u, v, left = np.random.default_rng(1).normal(size=(5, 6, 6))
+    c = ctypes.c_char(job)
+    ctypes.CDLL("liblapacke.so.3").LAPACKE_dgesvd(102, c, c, 6, 6, a.ctypes, 6, s.ctypes, u.ctypes, 6, v.ctypes, 6, left.ctypes)
+    print(left[0, :5].round(9) + 0)
+"""
+    installed("liblapacke.so.3")
+    with_us, without = (
+        run(sys.executable, "-c", code, preload=side, LD_LIBRARY_PATH=lapack_folders(lapack)) for side in (True, False)
+    )
+    assert with_us.stdout == without.stdout
