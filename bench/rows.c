@@ -162,6 +162,17 @@ static void arrange(bench_case *c) {
     operand x = array_at(c->call, matrix);
     for (int left = c->strides[matrix] ? c->count : 1; left > 0; left--, x.view.data += c->strides[matrix])
         make_well_conditioned(row, type_of_argument(kind_at(row, matrix), row->type), x, seed);
+    /* A tau, or an entry of a diagonal, that is 0 would leave nothing to do. */
+    for (int i = 0; i < row->count && row->names & IS_ORTHOGONAL; i++) {
+        const argument_kind kind = kind_at(row, i);
+        if (kind != KIND_REAL_UPDATED && !(kind == KIND_INPUT && i != matrix))
+            continue;
+        const matrix_view v = array_at(c->call, i).view;
+        for (ptrdiff_t k = 0; k < v.rows * (c->strides[i] ? c->count : 1); k++)
+            store_number(type_of_argument(kind, row->type),
+                         address_in(v, k % v.rows, 0) + k / v.rows * c->strides[i], 1 + erand48(seed) * 0.9,
+                         0);
+    }
     const int pivots = index_of_kind(row, KIND_GIVEN_PIVOTS);
     for (ptrdiff_t k = 0; pivots >= 0 && k < x.view.rows; k++)
         ((int *)c->call.at[pivots].array)[k] = (int)(k + 1 + nrand48(seed) % (x.view.rows - k));

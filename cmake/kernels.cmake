@@ -27,6 +27,13 @@ foreach(file ${kernels})
   endif()
 endforeach()
 
+# After a call to a function that it knows to spare some vector registers, GCC may forget to clear their upper halves,
+# and the caller's SSE code then runs several times slower. ctest/rows/ finds any routine that this happens to.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  brisk_sources(calling_kernels kernel/generic/orthogonal/*.c)
+  set_source_files_properties(${calling_kernels} PROPERTIES COMPILE_OPTIONS -fno-ipa-ra)
+endif()
+
 # A compiler cache would refuse to store what is built with a precompiled header.
 get_filename_component(real_compiler "${CMAKE_C_COMPILER}" REALPATH)
 if(CMAKE_C_COMPILER_LAUNCHER OR real_compiler MATCHES "(ccache|distcc|icecc)$")

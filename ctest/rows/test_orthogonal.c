@@ -27,6 +27,7 @@ static void factors_are_right_in_blocks_and_when_tall(void **state) {
 
 static void check_forming(const routine_row *row) {
     check_shape(row, "", random_between(700, 900), 22, random_between(9, 22));
+    check_shape(row, "", random_between(1, 99), 1, 1);
     check_shape(row, "", 170, 150, random_between(130, 150));
     check_shape(row, "", tall_rows(row, 7), 7, random_between(5, 7));
 }
@@ -37,9 +38,10 @@ static void check_applying(const routine_row *row) {
         const bool is_left = form & 1;
         const char side = "RL"[is_left], trans = "NT"[form >> 1 & 1], uplo = "LU"[form >> 2];
         const char *const flags = has_triangle ? (char[]){side, uplo, trans, 0} : (char[]){side, trans, 0};
-        /* The order of Q, the vectors and the reflectors: in blocks, in L2, a few, and a few long ones. */
+        /* The order of Q, the vectors and the reflectors: in blocks, in shares, a few, and a few long ones.
+         */
         const int shapes[][3] = {
-            {140, 133, 131}, {40, 330, 30}, {has_triangle ? 3 : 50, 200, 2}, {1100, 2, 300}};
+            {140, 133, 131}, {40, 700, 30}, {has_triangle ? 3 : 50, 200, 2}, {1100, 2, 300}};
         for (int i = 0; i < (has_triangle || IS_SLOW ? 3 : 4); i++)
             check_shape(row, flags, shapes[i][!is_left], shapes[i][is_left], shapes[i][2]);
     }

@@ -154,12 +154,34 @@ trial draw_trial(const routine_row *row, const interface *through, size_range si
     return t;
 }
 
+#ifdef __x86_64__
+#include <cpuid.h>
+
+/* Whether the upper halves of the vector registers are in use. The caller's SSE code would then run several
+   times slower. False where the processor does not tell. */
+static bool are_upper_halves_in_use(void) {
+    enum { XSAVE_LEAF = 13, TELLS_USE = 4, UPPER_HALVES = 1 << 2 | 1 << 6 };
+    static int tells = -1;
+    unsigned a = 0, b, c, d;
+    if (tells < 0)
+        tells = !IS_EMULATED && __get_cpuid_count(XSAVE_LEAF, 1, &a, &b, &c, &d) && a & TELLS_USE;
+    if (tells)
+        __asm__ volatile("xgetbv" : "=a"(a), "=d"(d) : "c"(1));
+    return tells && a & UPPER_HALVES;
+}
+#else
+static bool are_upper_halves_in_use(void) { return false; }
+#endif
+
 int run_ours(trial *t) {
     void *function = function_in(BRISKBLAS, t->through->pattern, t->ours.row->name);
     if (!function)
         fail_trial(t, "not exported");
     feclearexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+    const bool were_in_use = are_upper_halves_in_use();
     invoke(function, &t->ours);
+    if (!were_in_use && are_upper_halves_in_use())
+        fail_trial(t, "the upper halves of the vector registers were left in use");
     return fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
 }
 

@@ -19,4 +19,7 @@ void brisk_apply_singly(element_type type, const apply_q_problem *p);
 /* The reflectors become as many of the first columns of their Q. */
 void brisk_form_block(element_type type, const reflectors *q, char *workspace);
 
+/* The same for one, in a column of its own. */
+void brisk_form_singly(element_type type, matrix_view column, const char *tau);
+
 #endif

@@ -32,7 +32,7 @@ static ptrdiff_t by_kernels(element_type type, const least_squares_problem *p, c
     const bool is_wide = p->a.rows < p->a.cols, has_many_solutions = is_wide != p->is_adjoint;
     qr_problem factoring = {is_wide ? transpose_of(p->a) : p->a, p->tau, p->b, .is_conjugated = is_wide};
     const ptrdiff_t m = factoring.a.rows, n = factoring.a.cols, bytes = room_of_qr(type, &factoring);
-    const unsigned standing = suits_kernel(bytes, n, n)
+    const unsigned standing = suits_kernel(bytes, n, n) && !are_too_few(type, n, m, n + p->b.cols)
                                   ? brisk_standing_of_reflection(type, true, m, n, n + p->b.cols)
                                   : BEATS_NONE;
     char *const room =

@@ -62,6 +62,13 @@ INLINE bool suits_kernel(ptrdiff_t room, ptrdiff_t count, ptrdiff_t vectors) {
            room <= (larger(count, vectors) <= NARROW_KERNEL_COLS ? NARROW_KERNEL_BYTES : QR_KERNEL_BYTES);
 }
 
+/* Whether so many reflectors would not repay copying a matrix of that size. */
+INLINE bool are_too_few(element_type type, ptrdiff_t count, ptrdiff_t m, ptrdiff_t n) {
+    enum { FEW_REAL = 3, FEW_COMPLEX = 2, BYTES_WORTH_CALLS = 2048 };
+    return count <= (type == real_type_of(type) ? FEW_REAL : FEW_COMPLEX) &&
+           copy_bytes(type, m, n) > larger(count, 1) * BYTES_WORTH_CALLS;
+}
+
 /* That of so many reflectors on so many vectors of that length. */
 unsigned brisk_standing_of_reflection(element_type type, bool is_serial, ptrdiff_t length, ptrdiff_t count,
                                       ptrdiff_t vectors);

@@ -84,9 +84,11 @@ INLINE bool are_few_and_long(const apply_q_problem *p) {
     return (p->is_from_right ? p->c.rows : p->c.cols) <= FEW_VECTORS && p->q.v.rows > LONG_VECTOR;
 }
 
-/* Joining reflectors costs as much as applying them to as many vectors. */
+/* Joining reflectors costs as much as applying them to as many vectors, so a panel has a fraction of their
+ * number. */
 static void apply_in_blocks(const workspace *w, const apply_q_problem *p) {
-    const ptrdiff_t width = smaller(round_up(p->is_from_right ? p->c.rows : p->c.cols, BLOCK_REFLECTORS / 4),
+    const ptrdiff_t width = smaller(round_up(divide_up(p->is_from_right ? p->c.rows : p->c.cols, 4),
+                                             BLOCK_REFLECTORS / 4),
                                     BLOCK_REFLECTORS),
                     panels = divide_up(p->q.v.cols, width);
     for (ptrdiff_t done = 0; done < panels; done++) {
@@ -100,18 +102,22 @@ static void apply_in_blocks(const workspace *w, const apply_q_problem *p) {
     }
 }
 
-/* Whether so many reflectors would not repay copying a matrix of that size. */
-INLINE bool are_too_few(element_type type, ptrdiff_t count, ptrdiff_t m, ptrdiff_t n) {
-    enum { FEW_REAL = 3, FEW_COMPLEX = 2, BYTES_WORTH_CALLS = 2048 };
-    return count <= (type == real_type_of(type) ? FEW_REAL : FEW_COMPLEX) &&
-           copy_bytes(type, m, n) > larger(count, 1) * BYTES_WORTH_CALLS;
+/* While such a matrix stays in L3, a pass for each reflector costs less than the arithmetic that would spare
+   it. So LAPACK's own steps, on our gemv and ger, are the faster. */
+static bool is_narrow_in_cache(element_type type, ptrdiff_t count, ptrdiff_t bytes) {
+    enum { NARROW_REAL = 5, NARROW_COMPLEX = 20, CACHED_BYTES = 16 << 20 };
+    const bool has_short_vectors = brisk_active_kernels->gemm[type]->lanes * bytes_of(type) < CACHE_LINE;
+    return bytes <= CACHED_BYTES && count <= (has_short_vectors            ? BLOCK_REFLECTORS
+                                              : type == real_type_of(type) ? NARROW_REAL
+                                                                           : NARROW_COMPLEX);
 }
 
-/* While such a matrix stays in L3, a pass for each column costs less than the arithmetic that would spare it.
- */
-INLINE bool is_narrow_in_cache(element_type type, ptrdiff_t cols, ptrdiff_t bytes) {
-    enum { NARROW_REAL = 5, NARROW_COMPLEX = 20, CACHED_BYTES = 16 << 20 };
-    return cols <= (type == real_type_of(type) ? NARROW_REAL : NARROW_COMPLEX) && bytes <= CACHED_BYTES;
+/* One or two columns repay their copy only in L2, since finding a reflector takes several passes. */
+static bool is_better_left(element_type type, matrix_view a, bool is_direct, ptrdiff_t bytes) {
+    enum { NEAR_BYTES = 256 << 10 };
+    return (!is_direct && is_narrow_in_cache(type, a.cols, bytes)) ||
+           ((a.rows < a.cols || bytes > NEAR_BYTES) &&
+            are_too_few(type, smaller(a.rows, a.cols), a.rows, a.cols));
 }
 
 route_id brisk_run_qr(element_type type, const qr_problem *p, ptrdiff_t *info, call_site *site) {
@@ -126,9 +132,7 @@ route_id brisk_run_qr(element_type type, const qr_problem *p, ptrdiff_t *info, c
             return ROUTE_DIRECT;
     }
     const bool is_direct = suits_kernel(bytes, count, cols);
-    const bool is_theirs =
-        p->b.cols == 0 && (((!is_direct || m == count) && are_too_few(type, count, m, cols)) ||
-                           (!is_direct && is_narrow_in_cache(type, cols, bytes)));
+    const bool is_theirs = p->b.cols == 0 && is_better_left(type, p->a, is_direct, bytes);
     const unsigned standing =
         is_theirs ? BEATS_NONE : brisk_standing_of_reflection(type, is_direct, m, count, cols);
     if (LIKELY(is_direct)) {
@@ -169,10 +173,16 @@ static void form_in_blocks(const workspace *w, const form_q_problem *p) {
 route_id brisk_run_form_q(element_type type, const form_q_problem *p, ptrdiff_t *info, call_site *site) {
     if (p->a.cols == 0)
         return outcome_of(0, ROUTE_TRIVIAL, info, site);
+    if (p->a.cols == 1 && p->count == 1 && is_small_call(type, p->a.rows, 1) &&
+        !brisk_forwards(site, BEATS_ALL)) {
+        brisk_form_singly(type, p->a, p->tau);
+        return outcome_of(0, ROUTE_DIRECT, info, site);
+    }
     const ptrdiff_t bytes = room_of_form_q(type, p);
     const bool is_direct = suits_kernel(bytes, p->count, p->a.cols);
     const unsigned standing =
-        are_too_few(type, p->count, p->a.rows, p->a.cols)
+        are_too_few(type, p->count, p->a.rows, p->a.cols) ||
+                (!is_direct && is_narrow_in_cache(type, p->count, bytes))
             ? BEATS_NONE
             : brisk_standing_of_reflection(type, is_direct, p->a.rows, p->count, p->a.cols);
     if (LIKELY(is_direct)) {
@@ -186,32 +196,58 @@ route_id brisk_run_form_q(element_type type, const form_q_problem *p, ptrdiff_t 
     return close_workspace(&w, 0, info, site);
 }
 
+static bool is_ordinary_c(element_type type, const apply_q_problem *p) {
+    return kernels_of(type)->is_ordinary((matrix_view[]){p->c.down < 0 ? upside_down(p->c) : p->c});
+}
+
+/* A short Q meets many vectors a share at a time, whose copy stays in L1. */
+static ptrdiff_t apply_in_shares(element_type type, const apply_q_problem *p, char *room) {
+    enum { SHARE_BYTES = 24 << 10, LEAST_SHARE = 64 };
+    if (!room || !is_ordinary_c(type, p))
+        return DECLINED;
+    const matrix_view c = p->is_from_right ? transpose_of(p->c) : p->c;
+    const ptrdiff_t width = round_up(SHARE_BYTES / copy_bytes(type, c.rows, 1), LEAST_SHARE);
+    apply_q_problem share = *p;
+    share.are_moderate = true;
+    for (ptrdiff_t first = 0; first < c.cols; first += width) {
+        const matrix_view part = submatrix_of(c, 0, first, c.rows, smaller(width, c.cols - first));
+        share.c = p->is_from_right ? transpose_of(part) : part;
+        kernels_of(type)->apply_q(&share, room);
+    }
+    return 0;
+}
+
 route_id brisk_run_apply_q(element_type type, const apply_q_problem *p, ptrdiff_t *info, call_site *site) {
-    const ptrdiff_t count = p->q.v.cols, vectors = p->is_from_right ? p->c.rows : p->c.cols,
-                    bytes = room_of_apply_q(type, p);
+    /* The kernel takes one reflector at a time if they are complex or come from the right. */
+    enum { MOST_ONE_BY_ONE = 32, NEAR_BYTES = 96 << 10, SHORT_ORDER = 48 };
+    const ptrdiff_t order = p->q.v.rows, count = p->q.v.cols,
+                    vectors = p->is_from_right ? p->c.rows : p->c.cols, bytes = room_of_apply_q(type, p);
     if (count == 0 || vectors == 0)
         return outcome_of(0, ROUTE_TRIVIAL, info, site);
-    /* From the right, the kernel takes one reflector at a time in any type. */
-    enum { MOST_FROM_RIGHT = 32, NEAR_BYTES = 128 << 10 };
-    const bool is_direct =
-        suits_kernel(bytes, count, vectors) &&
-        (!p->is_from_right || smaller(count, vectors) <= MOST_FROM_RIGHT || bytes <= NEAR_BYTES);
-    const unsigned standing = brisk_standing_of_reflection(type, is_direct, p->q.v.rows, count, vectors);
-    if (p->q.v.rows == 1 || are_too_few(type, count, p->c.rows, p->c.cols) ||
-        (!is_direct && are_few_and_long(p))) {
+    const bool goes_in_pairs = !p->is_from_right && type == real_type_of(type), is_near = bytes <= NEAR_BYTES;
+    const bool is_direct = is_near || (suits_kernel(bytes, count, vectors) &&
+                                       (goes_in_pairs || smaller(count, vectors) <= MOST_ONE_BY_ONE));
+    const bool is_shared = !is_near && order <= SHORT_ORDER;
+    const unsigned standing =
+        brisk_standing_of_reflection(type, is_direct || is_shared, order, count, vectors);
+    const route_id route = is_direct ? ROUTE_DIRECT : ROUTE_BLOCKED;
+    if (order == 1 || are_too_few(type, count, p->c.rows, p->c.cols) ||
+        ((!is_direct || p->is_from_right) && are_few_and_long(p))) {
         if (brisk_forwards(site, standing))
             return ROUTE_FALLBACK;
         brisk_apply_singly(type, p);
-        return outcome_of(0, is_direct ? ROUTE_DIRECT : ROUTE_BLOCKED, info, site);
+        return outcome_of(0, route, info, site);
     }
+    if (is_shared)
+        return outcome_of(apply_in_shares(type, p, brisk_room_if_ours(site, standing, 0)), route, info, site);
     if (LIKELY(is_direct)) {
         char *const room = brisk_room_if_ours(site, standing, bytes);
-        return outcome_of(room ? kernels_of(type)->apply_q(p, room) : DECLINED, ROUTE_DIRECT, info, site);
+        return outcome_of(room ? kernels_of(type)->apply_q(p, room) : DECLINED, route, info, site);
     }
     workspace w;
     if (!open_workspace(&w, type, NULL, standing, site))
         return brisk_decline(info, site);
-    if (!kernels_of(type)->is_ordinary((matrix_view[]){p->c.down < 0 ? upside_down(p->c) : p->c}))
+    if (!is_ordinary_c(type, p))
         return close_workspace(&w, DECLINED, info, site);
     apply_in_blocks(&w, p);
     return close_workspace(&w, 0, info, site);

@@ -2,10 +2,20 @@
 #include "driver/lapack/block_reflector.h"
 #include "driver/observe/judge.h"
 
+/* Its size is known in each branch, so this calls nothing. */
+INLINE void copy_element(element_type type, void *to, const void *from) {
+    if (type == TYPE_S)
+        memcpy(to, from, sizeof(float));
+    else if (type == TYPE_Z)
+        memcpy(to, from, 2 * sizeof(double));
+    else
+        memcpy(to, from, sizeof(double));
+}
+
 /* `from` minus tau, or minus its conjugate. */
 static scalar less_tau(element_type type, float from, const char *address, bool conjugates) {
     scalar x = {.d = {0, 0}};
-    memcpy(&x, address, (size_t)bytes_of(type));
+    copy_element(type, &x, address);
     if (real_type_of(type) == TYPE_S)
         return (scalar){.s = {from - x.s[0], conjugates ? x.s[1] : -x.s[1]}};
     return (scalar){.d = {from - x.d[0], conjugates ? x.d[1] : -x.d[1]}};
@@ -64,4 +74,12 @@ void brisk_apply_singly(element_type type, const apply_q_problem *p) {
                     : &(ger_problem){x->c, x->v, p->work, x->v_step, bytes, alpha, false, true},
                 NULL);
     }
+}
+
+void brisk_form_singly(element_type type, matrix_view column, const char *tau) {
+    const scalar first = less_tau(type, 1, tau, false);
+    if (column.rows > 1)
+        scale_line(type, transpose_of(submatrix_of(column, 1, 0, column.rows - 1, 1)),
+                   less_tau(type, 0, tau, false));
+    copy_element(type, column.data, &first);
 }
