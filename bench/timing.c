@@ -143,7 +143,7 @@ static void bind_libraries(contestant *all, const bench_case *c) {
             stop("the libraries give different results", c->text);
         expected = found;
         const size_t bytes = c->lengths[2] * element_bytes(c->type);
-        if (c->kind->agrees && !earlier && !(earlier = malloc(bytes)))
+        if (c->kind->agrees && !earlier && !(earlier = malloc(bytes + 1)))
             stop("cannot allocate an operand", "out of memory");
         if (c->kind->agrees)
             memcpy(earlier, c->c, bytes);

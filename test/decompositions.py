@@ -39,7 +39,8 @@ def blank(a, m, n):
 
 def half_of(a, uplo):
     """The other half holds what must not be read."""
-    return np.asfortranarray(np.where(np.tri(len(a), dtype=bool).T if uplo == "U" else np.tri(len(a), dtype=bool), a, 7))
+    lower = np.tri(len(a), dtype=bool)
+    return np.asfortranarray(np.where(lower.T if uplo == "U" else lower, a, 7))
 
 
 def eigen(name):
@@ -175,8 +176,7 @@ def textbook_matrix(number, random, m, n):
 
 
 def draw_shape(family, random, is_hermitian):
-    most = 90 if family == "large" else 25
-    n = int(random.integers(26, most + 1)) if family == "large" else int(np.geomspace(1, most + 1, 99)[random.integers(98)])
+    n = int(random.integers(26, 91) if family == "large" else np.geomspace(1, 26, 99)[random.integers(98)])
     m = n if is_hermitian or family == "textbook" else int(n * random.choice([1, 1, 1.3, 1.7, 1.85, 1.9, 4]))
     return (m, n) if random.integers(3) else (n, m)
 

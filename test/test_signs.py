@@ -54,7 +54,9 @@ def both(request):
 ITERATING = ["syev", "syevd", "sygvd", "gesdd", "gesvd"]
 
 
-@pytest.mark.parametrize(("letters", "family", "most"), [("dz", "small", 0.005), ("dz", "large", 0.08), ("sc", "small", 0.07)])
+@pytest.mark.parametrize(
+    ("letters", "family", "most"), [("dz", "small", 0.005), ("dz", "large", 0.08), ("sc", "small", 0.07)]
+)
 def test_only_rounding_flips_the_vectors_of_an_iteration(both, letters, family, most):
     """A convergence test can go either way. The two LAPACKs differ about as often from each other."""
     share = share_flipped(*both, family, letters, ITERATING)
@@ -147,8 +149,8 @@ def test_lapacke_finds_in_the_workspace_what_gesvd_left_there(lapack):
 import ctypes, numpy as np
 for job in (b"A", b"N"):
     a, s, u, v, left = np.random.default_rng(1).normal(size=(5, 6, 6))
-    c = ctypes.c_char(job)
-    ctypes.CDLL("liblapacke.so.3").LAPACKE_dgesvd(102, c, c, 6, 6, a.ctypes, 6, s.ctypes, u.ctypes, 6, v.ctypes, 6, left.ctypes)
+    c, gesvd = ctypes.c_char(job), ctypes.CDLL("liblapacke.so.3").LAPACKE_dgesvd
+    gesvd(102, c, c, 6, 6, a.ctypes, 6, s.ctypes, u.ctypes, 6, v.ctypes, 6, left.ctypes)
     print(left[0, :5].round(9) + 0)
 """
     installed("liblapacke.so.3")

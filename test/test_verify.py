@@ -123,8 +123,9 @@ int main(void) {
 def test_decompositions_agree_however_hard():
     pytest.importorskip("numpy")
     installed("liblapacke.so.3")
-    arguments = ["", "/dev/null", "small=12", "large=1", "textbook=7", "graded=8", "clustered=8", "deficient=8", "scaled=8"]
-    code = f"import runpy, sys; sys.argv = {arguments}; runpy.run_path({str(HERE / 'decompositions.py')!r}, run_name='__main__')"
+    plan = ["small=12", "large=1", "textbook=7", "graded=8", "clustered=8", "deficient=8", "scaled=8"]
+    arguments = [str(HERE / "decompositions.py"), "/dev/null", *plan]
+    code = f"import runpy, sys; sys.argv = {arguments}; runpy.run_path(sys.argv[0], run_name='__main__')"
     status, report = report_of("verify", code)
     assert (status, report["differences"]) == (0, [])
     assert report["checked"] > 2000
