@@ -42,11 +42,12 @@ brisk_sources(common driver/*/*.c interface/*.c interface/conv/*.c interface/ent
 list(FILTER common EXCLUDE REGEX "^driver/(matrix/|provider/(fallback|no_fallback))")
 brisk_add_objects(brisk_common ${common} interface/transpose/transpose_desc.c interface/transpose/transpose_plan.c
                   ${BRISK_ARCH_DIR}/detect.c ${BRISK_ARCH_DIR}/float_state.c ${BRISK_ARCH_DIR}/ticks.c)
-# These run once, only for `briskblas verify`, or between long kernels.
+# These run once, only for `briskblas verify`, or beside kernels that take far longer.
 brisk_sources(seldom_run driver/observe/judge*.c driver/observe/probes.c driver/provider/library.c
               driver/provider/fallback.c driver/runtime/replacement.c driver/threads/cgroup.c driver/threads/allowance.c
               driver/provider/objects.c driver/provider/symbols.c driver/provider/loader.c driver/runtime/settings.c
-              driver/lapack/block_reflector.c driver/lapack/tall_qr.c)
+              driver/lapack/block_reflector.c driver/lapack/tall_qr.c
+              interface/lapack/gebrd.c interface/lapack/gels.c interface/lapack/gesdd.c interface/lapack/or*.c interface/lapack/un*.c)
 set_source_files_properties(${seldom_run} PROPERTIES COMPILE_OPTIONS "${BRISK_FOR_SIZE}")
 if(BRISK_SANITIZE MATCHES "address" AND CMAKE_C_COMPILER_ID MATCHES "Clang")
   set_source_files_properties(driver/wisdom/wisdom.c driver/wisdom/wisdom_line.c driver/transpose/remember.c

@@ -94,6 +94,8 @@ unset(CMAKE_REQUIRED_LINK_OPTIONS)
 if(BRISK_HAS_SHORT_RELOCATIONS)
   target_link_options(briskblas PRIVATE LINKER:-z,pack-relative-relocs)
 endif()
+# Some kernels are built for a vector width at which nothing calls them.
+target_link_options(briskblas PRIVATE LINKER:--gc-sections)
 # nodelete: our threads and their destructors outlive a dlclose. now: lazy binding needs kilobytes of stack.
 target_link_options(briskblas PRIVATE LINKER:-z,nodelete LINKER:-z,now)
 

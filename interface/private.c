@@ -57,7 +57,7 @@ void brisk_private_gemm(const private_product *p) {
     call_outcome outcome = {.start = trace_start()};
     const gemm_problem problem = describe_product(p);
     call_site site = {&symbols[p->type], __builtin_return_address(0), brisk_forced_route(routines[p->type]),
-                      NULL, false};
+                      .function = NULL};
     const integer_width width = brisk_call_width(site.symbol, site.caller);
     const bool fits_fallback =
         width != WIDTH_UNKNOWN && (p->m | p->n | p->k | p->a.ld | p->b.ld | p->ldc) <= INT_MAX;

@@ -47,8 +47,8 @@ static ptrdiff_t run_and_trace(routine which, const private_system *s, const voi
     brisk_gemm_prepare();
     call_outcome outcome = {.start = trace_start()};
     const bool is_turned_off = brisk_forced_route(name + strlen("matrix_")) == ROUTE_FALLBACK;
-    call_site site = {&symbols[which][s->type], caller, is_turned_off ? ROUTE_FALLBACK : ROUTE_AUTO, NULL,
-                      false};
+    call_site site = {&symbols[which][s->type], caller, is_turned_off ? ROUTE_FALLBACK : ROUTE_AUTO,
+                      .function = NULL};
     ptrdiff_t info = 0;
     outcome.route = run(which, s, &info, &site);
     if (outcome.route == ROUTE_FALLBACK)

@@ -21,6 +21,15 @@
    vanish: within 2^40 times for floats, and 2^400 for doubles. The columns are contiguous. */
 typedef bool is_moderate_kernel(const matrix_view *a);
 
+/* A kernel that `may_doubt` returns this in place of DECLINED, for input on which the answer hangs on the
+   very operations that the caller's LAPACK and BLAS would make:
+
+   - The sign of a reflector's first entry is that of a zero, and the input has a -0, as -A has. Libraries
+   keep or lose that sign as they skip or add their products by zero.
+   - For least squares, a column depends on the others within rounding. The caller's LAPACK may find it to be
+   0, and programs count on the error that follows. */
+enum { DOUBTFUL = -2 };
+
 /* The room that a copy takes. */
 INLINE ptrdiff_t copy_bytes(element_type type, ptrdiff_t rows, ptrdiff_t cols) {
     enum { BEYOND_ANY_ROOM = 1 << 24 };
@@ -43,12 +52,14 @@ typedef struct {
     char *tau;
     matrix_view b;      /* no columns for geqrf */
     bool is_a_moderate; /* it is part of a matrix that is known to be, and is never declined */
+    bool solves;        /* it is for least squares */
     bool is_conjugated; /* the memory holds the conjugate of A, and of its factors */
 } qr_problem;
 
-typedef ptrdiff_t qr_kernel(const qr_problem *p, char *room);
+typedef ptrdiff_t qr_kernel(const qr_problem *p, char *room, bool may_doubt);
 
-/* For a real A alone, of at least two rows. It also declines a column that is faint or reduced already. */
+/* For a real A alone, of at least two rows. It also declines a column that is faint, reduced already, or 0 on
+ * the diagonal. */
 typedef ptrdiff_t tiny_qr_kernel(const qr_problem *p);
 enum { TINY_QR_ORDER = 4 };
 
@@ -115,7 +126,7 @@ typedef struct {
     char *tau;
 } tridiagonalise_problem;
 
-typedef ptrdiff_t tridiagonalise_kernel(const tridiagonalise_problem *p, char *room);
+typedef ptrdiff_t tridiagonalise_kernel(const tridiagonalise_problem *p, char *room, bool may_doubt);
 
 /* An upper triangle is a lower one, and its reflectors those of a lower one, if seen from the last entry. */
 INLINE matrix_view mirror_of(matrix_view a) {
@@ -145,7 +156,7 @@ typedef struct {
     char *values;
 } eigen_problem;
 
-typedef ptrdiff_t eigen_kernel(const eigen_problem *p, char *room);
+typedef ptrdiff_t eigen_kernel(const eigen_problem *p, char *room, bool may_doubt);
 
 INLINE ptrdiff_t room_of_eigen(element_type type, ptrdiff_t n) {
     return room_of_tridiagonalise(type, n) + waiting_bytes(n);
@@ -160,7 +171,7 @@ typedef struct {
     char *tau_q, *tau_p;
 } bidiagonalise_problem;
 
-typedef ptrdiff_t bidiagonalise_kernel(const bidiagonalise_problem *p, char *room);
+typedef ptrdiff_t bidiagonalise_kernel(const bidiagonalise_problem *p, char *room, bool may_doubt);
 
 INLINE ptrdiff_t room_of_bidiagonalise(element_type type, ptrdiff_t m, ptrdiff_t n) {
     const ptrdiff_t less = smaller(m, n);
@@ -184,7 +195,7 @@ typedef struct {
     char *values;
 } svd_problem;
 
-typedef ptrdiff_t svd_kernel(const svd_problem *p, char *room);
+typedef ptrdiff_t svd_kernel(const svd_problem *p, char *room, bool may_doubt);
 
 /* From this length of the longer side, gesdd begins with a QR factorization, which changes the signs. */
 INLINE bool is_long_for_svd(element_type type, ptrdiff_t longer, ptrdiff_t shorter) {

@@ -185,6 +185,10 @@ def draw_matrix(family, number, random, kind, is_hermitian):
     (m, n), unit = draw_shape(family, random, is_hermitian), 1j if np.issubdtype(kind, np.complexfloating) else 0
     if family == "textbook":
         a = textbook_matrix(number, random, m, n)
+    elif family == "negated":
+        a = -(normal(random, m, n, 0) * (random.random((m, n)) < 0.5))
+        if is_hermitian:  # a sum would lose the zeros' signs
+            return np.where(np.tri(n, dtype=bool), a, a.T).astype(kind)
     elif family in ("small", "large"):
         a = normal(random, m, n, unit)
     else:

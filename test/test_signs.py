@@ -5,6 +5,7 @@ Run with -s to see how often rounding alone flips a sign.
 
 import functools
 import pickle
+import platform
 import sys
 import tempfile
 from pathlib import Path
@@ -14,8 +15,8 @@ from programs import HERE, ISAS, compile_to, installed, lapack_folders, require_
 
 np = pytest.importorskip("numpy")
 
-COUNTS = {"small": 150, "large": 8, "textbook": 70, "graded": 30, "clustered": 30, "deficient": 30, "scaled": 30}
 HARD = ["graded", "clustered", "deficient", "scaled"]
+COUNTS = {"small": 150, "large": 8, "textbook": 70, "negated": 100} | dict.fromkeys(HARD, 30)
 
 
 @functools.cache
@@ -71,8 +72,13 @@ def test_the_other_drivers_flip_nothing(both, family):
     assert share_flipped(*both, family, "sdcz", ["syevr", "sygvx", "geqrf", "gels", "gelsd"]) == 0
 
 
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="here LAPACK is built to fuse its multiply-adds")
 def test_ties_and_symmetries_are_settled_as_before(both):
     assert share_flipped(*both, "textbook", "sdcz", [*ITERATING, "syevr", "geqrf"]) == 0
+
+
+def test_negative_zeros_settle_signs_as_before(both):
+    assert share_flipped(*both, "negated", "dz", ["syev", "syevd", "gesdd", "gesvd", "geqrf"]) <= 0.02
 
 
 def errors(result):
@@ -125,6 +131,15 @@ def test_a_lapack_with_other_signs_keeps_its_own(tmp_path, mark, rotation, expec
     assert routes(run(sys.executable, "-c", CALLS, mock, BRISK_VERBOSE=1)) == expected
 
 
+def same_output(code, lapack):
+    """Requires that of the code with the library and without, and returns it."""
+    with_us, without = (
+        run(sys.executable, "-c", code, preload=side, LD_LIBRARY_PATH=lapack_folders(lapack)) for side in (True, False)
+    )
+    assert with_us.stdout == without.stdout
+    return with_us.stdout
+
+
 @pytest.mark.parametrize("lapack", ["reference", "openblas"])
 def test_what_is_not_finite_is_the_callers_lapacks(lapack):
     code = """
@@ -137,10 +152,7 @@ for bad in (np.nan, np.inf):
             except np.linalg.LinAlgError as error:
                 print(error)
 """
-    with_us, without = (
-        run(sys.executable, "-c", code, preload=side, LD_LIBRARY_PATH=lapack_folders(lapack)) for side in (True, False)
-    )
-    assert with_us.stdout == without.stdout
+    same_output(code, lapack)
 
 
 @pytest.mark.parametrize("lapack", ["reference", "openblas"])
@@ -154,7 +166,18 @@ for job in (b"A", b"N"):
     print(left[0, :5].round(9) + 0)
 """
     installed("liblapacke.so.3")
-    with_us, without = (
-        run(sys.executable, "-c", code, preload=side, LD_LIBRARY_PATH=lapack_folders(lapack)) for side in (True, False)
-    )
-    assert with_us.stdout == without.stdout
+    same_output(code, lapack)
+
+
+@pytest.mark.parametrize("lapack", ["reference", "openblas"])
+def test_least_squares_finds_equal_columns_as_before(lapack):
+    code = """
+import ctypes, numpy as np
+random, gels = np.random.default_rng(1), ctypes.CDLL("liblapacke.so.3").LAPACKE_dgels
+for m, n in 50 * [(2, 2), (3, 2), (10, 3), (3, 7)]:
+    a, b = random.integers(1, 5, (n, m)).astype(float), np.ones(10)
+    (a if m >= n else a.T)[-1] = (a if m >= n else a.T)[0]
+    print(gels(102, ctypes.c_char(b"N"), m, n, 1, a.ctypes, m, b.ctypes, 10))
+"""
+    installed("liblapacke.so.3")
+    assert same_output(code, lapack).count("0") < 180

@@ -31,13 +31,23 @@ static inline int tall_rows(const routine_row *row, int cols) {
     return (5 << 19) / (cols * (int)bytes_of(row->type)) + random_between(0, 999);
 }
 
-/* In single precision, rounding alone flips too many signs for any one trial to be held to them. */
+/* Elsewhere than on x86-64, LAPACK is built to fuse its multiply-adds, so an iteration rounds otherwise than
+ * ours. */
+#ifdef __x86_64__
+enum { ITERATES_ALIKE = true };
+#else
+enum { ITERATES_ALIKE = false };
+#endif
+
+/* Then, and in single precision, rounding alone flips too many signs for any one trial to be held to them. */
 static inline void expect_judged_right(trial *t) {
     run_peer(t);
+    const bool may_flip =
+        is_single(t->ours.row->type) || (!ITERATES_ALIKE && t->ours.row->names & SIGNS_BY_ROTATIONS);
     const verdict found = judge_trial(t);
     if (!are_gaps_untouched(t))
         fail_trial(t, "a gap was written");
-    if (found.kind != AGREES && !(found.kind == FLIPPED && is_single(t->ours.row->type)))
+    if (found.kind != AGREES && !(found.kind == FLIPPED && may_flip))
         fail_trial(t, found.kind == FLIPPED ? "a flipped sign" : "a wrong result");
 }
 

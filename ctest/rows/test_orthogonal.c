@@ -101,6 +101,45 @@ static void reduced_and_faint_columns_get_lapacks_reflectors(void **state) {
     for_each_routine("geqrf", check_odd_columns);
 }
 
+static void *single_precision(const char *name) { return function_in(BRISKBLAS, "scipy_s%s_", name); }
+
+/* Zeros on the diagonal, beside entries of many sizes, make the iteration's squares underflow. Doubles have
+ * room. */
+static void values_survive_underflow(void **state) {
+    enum { N = 4 };
+    void (*in_floats)(const int *, float *, float *, int *) = single_precision("sterf");
+    void (*in_doubles)(const int *, double *, double *, int *) =
+        function_in(BRISKBLAS, "scipy_%s_", "dsterf");
+    restart_random(9);
+    for (int round = 0; round < (IS_SLOW ? 2000 : 30000); round++) {
+        float narrow[2 * N];
+        double wide[2 * N], largest = 0;
+        int info;
+        for (int i = 0; i < 2 * N - 1; i++) {
+            wide[i] = narrow[i] =
+                i < N && random_between(0, 1) ? 0 : (float)ldexp(random_fraction(), random_between(-45, 20));
+            largest = fmax(largest, fabs(wide[i]));
+        }
+        if (largest < 0x1p-40)
+            continue;
+        in_floats(&(int){N}, narrow, narrow + N, &info);
+        in_doubles(&(int){N}, wide, wide + N, &info);
+        for (int i = 0; i < N; i++)
+            if (!(fabs(narrow[i] - wide[i]) <= 16 * FLT_EPSILON * largest))
+                fail_msg("%g for %g in round %d, seed %u", narrow[i], wide[i], round, test_seed());
+    }
+}
+
+static void close_singular_values_stay_apart(void **state) {
+    void (*bdsqr)(const char *, const int *, const int *, const int *, const int *, float *, float *, void *,
+                  const int *, void *, const int *, void *, const int *, float *, int *) =
+        single_precision("bdsqr");
+    const int none = 0, one = 1;
+    float d[] = {1, 1}, e = 4 * FLT_EPSILON, work[8];
+    bdsqr("U", &(int){2}, &none, &none, &none, d, &e, NULL, &one, NULL, &one, NULL, &one, work, &(int){0});
+    assert_true(d[0] == 1 + 2 * FLT_EPSILON && d[1] == 1 - 2 * FLT_EPSILON);
+}
+
 static void check_singular(const routine_row *row) {
     for (int is_adjoint = 0; is_adjoint < 2; is_adjoint++) {
         trial t = draw_shaped(row, WITHOUT_LAPACK, is_adjoint ? "T" : "N", 9, 5, 2);
@@ -224,6 +263,8 @@ int main(void) {
         cmocka_unit_test(q_is_formed_and_applied_by_each_route),
         cmocka_unit_test(long_iterations_turn_every_strip),
         cmocka_unit_test(reduced_and_faint_columns_get_lapacks_reflectors),
+        cmocka_unit_test(values_survive_underflow),
+        cmocka_unit_test(close_singular_values_stay_apart),
         cmocka_unit_test(least_squares_names_the_first_dependent_column),
         cmocka_unit_test(unusual_input_is_declined_untouched),
         cmocka_unit_test(a_query_is_lapacks_and_a_call_notes_its_workspace),

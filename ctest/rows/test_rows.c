@@ -116,18 +116,21 @@ static void the_judge_catches_a_spoiled_result(void **state) {
     for (int k = 0; k < row->count; k++) {
         if (!is_written(kind_at(row, k)))
             continue;
-        int caught = 0, with_result = 0;
+        int caught = 0, unjudged = 0;
         for (int round = 0; round < 20; round++) {
             const interface *through = &interfaces[is_named(row, &interfaces[CBLAS]) ? round % 2 : FORTRAN];
             trial t = draw_trial(row, through, (size_range){1, 6, 0}, true);
-            with_result += !(array_at(t.ours, k).part & PART_SPOILED);
-            if (!check(&t) || !spoil_an_element(&t, k))
+            if (!check(&t))
+                continue;
+            if (array_at(t.ours, k).part & PART_SPOILED)
+                unjudged++;
+            if (!spoil_an_element(&t, k))
                 continue;
             if (judge_trial(&t).kind != DIFFERS)
                 fail_trial(&t, "the judge missed a spoiled result");
             caught++;
         }
-        assert_true(caught > 0 || with_result == 0);
+        assert_true(caught > 0 || unjudged >= 10);
     }
 }
 

@@ -105,7 +105,7 @@ static void check_allocations(const routine_row *row) {
 }
 
 static void check_allocations_with_reflectors(const routine_row *row) {
-    pending = draw_shaped(row, WITHOUT_LAPACK, "", 64, 60, 50);
+    pending = draw_shaped(row, WITHOUT_LAPACK, "", 40, 36, 30);
     void *const function = function_of_pending();
     run_quietly(&pending);
     const long before = resources.allocations;

@@ -18,6 +18,7 @@ bool brisk_forwards(call_site *site, unsigned standing) {
     const counterpart other = LIKELY(is_answered(site->caller, subject_of(site->symbol, may_load), &known))
                                   ? (counterpart){known.function, known.number}
                                   : brisk_counterpart(site->symbol, site->caller, may_load);
+    site->has_library = other.function;
     site->function = standing >> other.grade & 1 ? NULL : other.function;
     return site->function;
 }

@@ -9,10 +9,11 @@
 typedef struct {
     exported_symbol *symbol;
     const void *caller;
-    route_id forced; /* by the settings, or ROUTE_AUTO */
-    void *function;  /* where to forward it, once brisk_forwards has said so */
-    bool goes_alone; /* whatever it then calls is forwarded too, so that it gives the bits that it would
-                        without us */
+    route_id forced;  /* by the settings, or ROUTE_AUTO */
+    void *function;   /* where to forward it, once brisk_forwards has said so */
+    bool has_library; /* brisk_forwards has found one, whether or not the call is for it */
+    bool goes_alone;  /* whatever it then calls is forwarded too, so that it gives the bits that it would
+                         without us */
 } call_site;
 
 /* What a routine knows of its own route for one call: the grades of library that it is faster than, and

@@ -30,7 +30,8 @@ static ptrdiff_t solve_with_r(element_type type, const least_squares_problem *p)
    scratch, which a large solve would move if it could still grow. */
 static ptrdiff_t by_kernels(element_type type, const least_squares_problem *p, call_site *site) {
     const bool is_wide = p->a.rows < p->a.cols, has_many_solutions = is_wide != p->is_adjoint;
-    qr_problem factoring = {is_wide ? transpose_of(p->a) : p->a, p->tau, p->b, .is_conjugated = is_wide};
+    qr_problem factoring = {is_wide ? transpose_of(p->a) : p->a, p->tau, p->b, .solves = true,
+                            .is_conjugated = is_wide};
     const ptrdiff_t m = factoring.a.rows, n = factoring.a.cols, bytes = room_of_qr(type, &factoring);
     const unsigned standing = suits_kernel(bytes, n, n) && !are_too_few(type, n, m, n + p->b.cols)
                                   ? brisk_standing_of_reflection(type, true, m, n, n + p->b.cols)
@@ -38,12 +39,12 @@ static ptrdiff_t by_kernels(element_type type, const least_squares_problem *p, c
     char *const room =
         brisk_room_if_ours(site, standing, n <= TRIANGLE_MOST_SIZE ? bytes : larger(bytes, SCRATCH_LIMIT));
     factoring.b.cols = has_many_solutions ? 0 : p->b.cols;
-    if (!room ||
-        (has_many_solutions &&
-         !kernels_of(type)->is_moderate((matrix_view[]){submatrix_of(p->b, 0, 0, n, p->b.cols)})) ||
-        kernels_of(type)->qr(&factoring, room) == DECLINED)
+    if (!room || (has_many_solutions &&
+                  !kernels_of(type)->is_moderate((matrix_view[]){submatrix_of(p->b, 0, 0, n, p->b.cols)})))
         return DECLINED;
-    const ptrdiff_t info = solve_with_r(type, p);
+    ptrdiff_t info = kernels_of(type)->qr(&factoring, room, site->has_library);
+    if (info == 0)
+        info = solve_with_r(type, p);
     if (info != 0 || !has_many_solutions)
         return info;
     clear_matrix(submatrix_of(p->b, n, 0, m - n, p->b.cols));
@@ -63,7 +64,8 @@ route_id brisk_run_least_squares(element_type type, const least_squares_problem 
         return brisk_decline(info, site);
     if (p->is_adjoint || p->a.rows < p->a.cols)
         return outcome_of(by_kernels(type, p, site), ROUTE_DIRECT, info, site);
-    const route_id route = brisk_run_qr(type, &(qr_problem){.a = p->a, .tau = p->tau, .b = p->b}, info, site);
+    const route_id route =
+        brisk_run_qr(type, &(qr_problem){.a = p->a, .tau = p->tau, .b = p->b, .solves = true}, info, site);
     if (route != ROUTE_FALLBACK && *info == 0)
         *info = solve_with_r(type, p);
     return route;

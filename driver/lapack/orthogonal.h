@@ -78,7 +78,10 @@ char *brisk_room_if_ours(call_site *site, unsigned standing, ptrdiff_t bytes);
 
 INLINE route_id outcome_of(ptrdiff_t result, route_id route, ptrdiff_t *info, call_site *site) {
     *info = result;
-    return LIKELY(result != DECLINED) ? route : brisk_decline(info, site);
+    if (LIKELY(result >= 0))
+        return route;
+    site->goes_alone |= result == DOUBTFUL;
+    return brisk_decline(info, site);
 }
 
 #endif

@@ -71,7 +71,7 @@ static void factor_in_blocks(const workspace *w, matrix_view a, char *tau) {
         if (room_of_qr(w->type, &part) > NARROW_KERNEL_BYTES)
             brisk_tall_qr(w->type, &w->tall, part.a, part.tau, w->room);
         else
-            kernels_of(w->type)->qr(&part, w->room);
+            kernels_of(w->type)->qr(&part, w->room, false);
         width = part.a.cols;
         reflect_rest(w, (reflectors[]){reflectors_in(part.a, width, part.tau)}, a, first, true);
     }
@@ -137,7 +137,8 @@ route_id brisk_run_qr(element_type type, const qr_problem *p, ptrdiff_t *info, c
         is_theirs ? BEATS_NONE : brisk_standing_of_reflection(type, is_direct, m, count, cols);
     if (LIKELY(is_direct)) {
         char *const room = brisk_room_if_ours(site, standing, bytes);
-        return outcome_of(room ? kernels_of(type)->qr(p, room) : DECLINED, ROUTE_DIRECT, info, site);
+        return outcome_of(room ? kernels_of(type)->qr(p, room, site->has_library) : DECLINED, ROUTE_DIRECT,
+                          info, site);
     }
     workspace w;
     if (!open_workspace(&w, type, &p->a, standing, site))

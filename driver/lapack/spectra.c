@@ -44,7 +44,8 @@ route_id brisk_run_tridiagonalise(element_type type, const tridiagonalise_proble
     char *const room = brisk_room_if_ours(
         site, site->goes_alone ? BEATS_NONE : standing_of_reduction(TUNED_SYTRD, type, n, n),
         room_of_tridiagonalise(type, n));
-    return outcome_of(room ? kernels_of(type)->tridiagonalise(p, room) : DECLINED, ROUTE_DIRECT, info, site);
+    return outcome_of(room ? kernels_of(type)->tridiagonalise(p, room, site->has_library) : DECLINED,
+                      ROUTE_DIRECT, info, site);
 }
 
 route_id brisk_run_tridiagonal_eigen(element_type type, const tridiagonal_eigen_problem *p, ptrdiff_t *info,
@@ -65,7 +66,8 @@ static route_id run_eigen(element_type type, const eigen_problem *p, bool divide
         return nothing_to_do(info);
     const unsigned standing = divides ? BEATS_NONE : standing_of_reduction(TUNED_SYTRD, type, n, n);
     char *const room = brisk_room_if_ours(site, standing, room_of_eigen(type, n));
-    return outcome_of(room ? kernels_of(type)->eigen(p, room) : DECLINED, ROUTE_DIRECT, info, site);
+    return outcome_of(room ? kernels_of(type)->eigen(p, room, site->has_library) : DECLINED, ROUTE_DIRECT,
+                      info, site);
 }
 
 route_id brisk_run_eigen(element_type type, const eigen_problem *p, ptrdiff_t *info, call_site *site) {
@@ -89,7 +91,8 @@ route_id brisk_run_bidiagonalise(element_type type, const bidiagonalise_problem 
     char *const room =
         brisk_room_if_ours(site, is_line ? BEATS_NONE : standing_of_reduction(TUNED_GEBRD, type, m, n),
                            room_of_bidiagonalise(type, m, n));
-    return outcome_of(room ? kernels_of(type)->bidiagonalise(p, room) : DECLINED, ROUTE_DIRECT, info, site);
+    return outcome_of(room ? kernels_of(type)->bidiagonalise(p, room, site->has_library) : DECLINED,
+                      ROUTE_DIRECT, info, site);
 }
 
 /* For values alone LAPACK has the dqds iteration, whose steps are shorter. Above this order that outweighs
@@ -117,5 +120,6 @@ route_id brisk_run_svd(element_type type, const svd_problem *p, ptrdiff_t *info,
     const bool is_theirs = n > (p->u.cols ? MOST_UNDIVIDED : MOST_VALUES_ALONE) || bytes > MOST_ROOM;
     char *const room = brisk_room_if_ours(
         site, is_theirs ? BEATS_NONE : standing_of_reduction(TUNED_GEBRD, type, p->a.rows, p->a.cols), bytes);
-    return outcome_of(room ? kernels_of(type)->svd(p, room) : DECLINED, ROUTE_DIRECT, info, site);
+    return outcome_of(room ? kernels_of(type)->svd(p, room, site->has_library) : DECLINED, ROUTE_DIRECT, info,
+                      site);
 }

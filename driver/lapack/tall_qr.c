@@ -64,7 +64,8 @@ static void pass_over_share(const void *context, ptrdiff_t share) {
             copy_upper(block, triangle_in_stack);
             kernels_of(p->type)->form_q(&(form_q_problem){block, tau, n, true, true}, room);
         } else {
-            kernels_of(p->type)->qr(&(qr_problem){.a = block, .tau = tau, .is_a_moderate = true}, room);
+            kernels_of(p->type)->qr(&(qr_problem){.a = block, .tau = tau, .is_a_moderate = true}, room,
+                                    false);
             copy_upper(triangle_in_stack, block);
         }
     }
@@ -89,7 +90,7 @@ void brisk_tall_qr(element_type type, const tall_plan *plan, matrix_view a, char
     memset(stack.data, 0, (size_t)(n * stack.across));
     copy_square(stack, a);
     brisk_parallel_for(plan->threads, plan->threads, pass_over_share, &p);
-    kernels_of(type)->qr(&(qr_problem){.a = stack, .tau = tau, .is_a_moderate = true}, p.rooms);
+    kernels_of(type)->qr(&(qr_problem){.a = stack, .tau = tau, .is_a_moderate = true}, p.rooms, false);
     copy_square(a, stack);
     p.is_second_pass = true;
     brisk_parallel_for(plan->threads, plan->threads, pass_over_share, &p);

@@ -166,7 +166,7 @@ static NOINLINE void general_path(entry_point *entry, const void *caller, const 
     const route_id forced = is_alone ? ROUTE_FALLBACK : entry->found.forced_route;
     pending_call c = {entry,
                       {given, entry->is_fortran, width == WIDTH_64},
-                      {&entry->symbol, caller, forced, NULL, false},
+                      {&entry->symbol, caller, forced, .function = NULL},
                       width != WIDTH_UNKNOWN,
                       forced == ROUTE_AUTO};
     if (watching->traces && !is_alone)
@@ -178,7 +178,7 @@ static NOINLINE void general_path(entry_point *entry, const void *caller, const 
 void brisk_pass_on(entry_point *entry, const void *caller, const argument *given, bool is_wide) {
     pending_call c = {entry,
                       {given, entry->is_fortran, is_wide},
-                      {&entry->symbol, caller, ROUTE_AUTO, NULL, false},
+                      {&entry->symbol, caller, ROUTE_AUTO, .function = NULL},
                       true,
                       false};
     if (serve(&c) == ROUTE_FALLBACK)

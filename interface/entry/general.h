@@ -32,8 +32,7 @@ extern INTERNAL atomic_int brisk_lone_calls;
    64 for NumPy's wheel. */
 INLINE bool is_open_to(entry_point *entry, name_family family, bool is_lapack, bool is_fortran,
                        const void *caller) {
-    return (is_lapack || !is_fortran ||
-            LIKELY(!atomic_load_explicit(&brisk_lone_calls, memory_order_relaxed))) &&
+    return (!is_fortran || LIKELY(!atomic_load_explicit(&brisk_lone_calls, memory_order_relaxed))) &&
            LIKELY(atomic_load_explicit(&entry->found.is_open, memory_order_acquire)) &&
            (family != STANDARD_NAMES ||
             LIKELY(is_lapack ? known_width(&entry->symbol, caller) == WIDTH_32 : is_known_narrow(caller)));

@@ -39,13 +39,16 @@ INLINE upright upright_of(matrix_view a) {
     return (upright){is_wide ? transpose_of(a) : a, is_wide, is_wide ? CONJUGATED : 0};
 }
 
-ptrdiff_t KERNEL(bidiagonalise)(const bidiagonalise_problem *p, char *room) {
+ptrdiff_t KERNEL(bidiagonalise)(const bidiagonalise_problem *p, char *room, bool may_doubt) {
     const upright given = upright_of(p->a);
     const ptrdiff_t n = given.a.cols;
     const padded a = take(&room, given.a.rows, n), rows = take(&room, n, n);
     if (!is_moderate(KERNEL(load_padded)(&a, &given.a, given.how)))
         return DECLINED;
     reduce(&a, &rows, &p->b, given.is_wide ? p->tau_p : p->tau_q, given.is_wide ? p->tau_q : p->tau_p);
+    if (may_doubt && (have_met_zero(p->tau_q, n) || have_met_zero(p->tau_p, n)) &&
+        KERNEL(has_negative_zero)(&p->a, 0))
+        return DOUBTFUL;
     for (ptrdiff_t k = 0; k < n - 1; k++)
         for (ptrdiff_t j = k + 1; j < n; j++)
             element_store(entry_of(&a, k, j), element_conjugate(element_at(entry_of(&rows, j, k + 1))));
@@ -102,7 +105,7 @@ static void lengthen(const padded *vectors, const padded *of_triangle, const ref
     KERNEL(apply_padded)(q, false, vectors);
 }
 
-ptrdiff_t KERNEL(svd)(const svd_problem *p, char *room) {
+ptrdiff_t KERNEL(svd)(const svd_problem *p, char *room, bool may_doubt) {
     const upright given = upright_of(p->a);
     const ptrdiff_t m = given.a.rows, n = given.a.cols, long_cols = larger(p->u.cols, p->v_adjoint.rows);
     const bool factors_first = is_long_for_svd(ELEMENT_TYPE, m, n), has_vectors = long_cols > 0;
@@ -121,6 +124,11 @@ ptrdiff_t KERNEL(svd)(const svd_problem *p, char *room) {
     const padded reduced = factors_first ? triangle_part : a,
                  q = factors_first ? reduced : columns_of(&a, 0, long_cols);
     reduce(&reduced, &rows, &b, tau_q, tau_p + ELEMENT_BYTES);
+    if (may_doubt && has_vectors &&
+        (have_met_zero(tau_q, n) || have_met_zero(tau_p + ELEMENT_BYTES, n) ||
+         (factors_first && have_met_zero(first.tau, n))) &&
+        KERNEL(has_negative_zero)(&p->a, 0))
+        return DOUBTFUL;
     const bool is_lower = given.is_wide && !factors_first;
     const padded *const left = is_lower ? &rows : &q, *const right = is_lower ? &q : &rows;
     const matrix_view targets[] = {submatrix_of(view_of(left), 0, 0, left->rows, n),

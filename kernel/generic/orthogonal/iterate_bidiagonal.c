@@ -5,6 +5,9 @@
 /* The relative change of a value that dropping an entry may cause. */
 #define TOLERANCE (ROUNDOFF * (REAL_BYTES == 4 ? 10 : (real)98.70149282610821))
 
+/* For values alone the reference has another iteration, which leaves a cluster more exact than that. */
+INLINE real tolerance_of(const svd_options *o) { return o->left ? TOLERANCE : 2 * ROUNDOFF; }
+
 /* The lesser singular value of a block of two with the diagonal x and y. */
 static real shift_of(real x, real beside, real y) {
     x = real_magnitude(x), y = real_magnitude(y), beside = real_magnitude(beside);
@@ -136,13 +139,13 @@ INLINE void sweep_with_shift(path p, ptrdiff_t steps, real shift, bool is_quick,
     *behind = f;
 }
 
-/* A bound on the least singular value, from a pass along the path. With `drops`, it stops at an entry of e
-   that is negligible beside that bound, makes it 0, and returns a negative number. */
-static real least_value_with_care(path p, ptrdiff_t steps, bool drops) {
+/* A bound on the least singular value, from a pass along the path. It stops at an entry of e that is
+   under `tolerance` times that bound, makes it 0, and returns a negative number. */
+static real least_value_with_care(path p, ptrdiff_t steps, real tolerance) {
     real bound = real_magnitude(*p.d), least = bound;
-    for (; steps > 0 && (drops || bound != 0); steps--, p.d += p.step, p.e += p.step) {
+    for (; steps > 0 && bound != 0; steps--, p.d += p.step, p.e += p.step) {
         const real beside = real_magnitude(*p.e);
-        if (drops && beside <= TOLERANCE * bound) {
+        if (beside < tolerance * bound) {
             *p.e = 0;
             return -1;
         }
@@ -154,18 +157,18 @@ static real least_value_with_care(path p, ptrdiff_t steps, bool drops) {
 
 /* The same by the bound's reciprocal, so that no division waits for another, while that is far from overflow.
  */
-INLINE real least_value(path given, ptrdiff_t steps, bool drops) {
+INLINE real least_value(path given, ptrdiff_t steps, real tolerance) {
     const real far = REAL_BYTES == 4 ? (real)0x1p38 : (real)0x1p290;
     real growth = 1, most = 0;
     for (path p = given;; p.d += p.step, p.e += p.step) {
         if (!LIKELY(real_magnitude(*p.d) * far > growth))
-            return least_value_with_care(given, steps, drops);
+            return least_value_with_care(given, steps, tolerance);
         const real over_bound = growth * (1 / real_magnitude(*p.d));
         most = greater(most, over_bound);
         if (p.d == given.d + steps * p.step)
             return 1 / most;
         const real ratio = real_magnitude(*p.e) * over_bound;
-        if (drops && ratio <= TOLERANCE) {
+        if (ratio < tolerance) {
             *p.e = 0;
             return -1;
         }
@@ -177,11 +180,11 @@ INLINE real least_value(path given, ptrdiff_t steps, bool drops) {
 static bool advance(const diagonals *b, const svd_options *o, ptrdiff_t from, ptrdiff_t to, real size) {
     const path p = path_between(b, from, to);
     const ptrdiff_t last = to - from, steps = last * p.step;
-    if (real_magnitude(p.e[last - p.step]) <= TOLERANCE * real_magnitude(p.d[last])) {
+    if (real_magnitude(p.e[last - p.step]) <= tolerance_of(o) * real_magnitude(p.d[last])) {
         p.e[last - p.step] = 0;
         return false;
     }
-    const real least = least_value(p, steps, true);
+    const real least = least_value(p, steps, tolerance_of(o));
     if (least < 0)
         return false;
     rotation unwanted;
@@ -210,7 +213,7 @@ static bool converges(const diagonals *b, const svd_options *o) {
     real *const d = (real *)(void *)b->d, *const e = (real *)(void *)b->e;
     const real n = (real)b->n;
     const real negligible =
-        greater(TOLERANCE * (least_value(path_between(b, 0, 1), b->n - 1, false) / root_of(n)),
+        greater(tolerance_of(o) * (least_value(path_between(b, 0, 1), b->n - 1, 0) / root_of(n)),
                 SWEEPS_PER_VALUE * (n * (n * REAL_LIMIT(MIN))));
     ptrdiff_t steps_left = SWEEPS_PER_VALUE * b->n * b->n, old_first = -1, old_last = -1;
     bool goes_down = true;

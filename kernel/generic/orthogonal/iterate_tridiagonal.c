@@ -98,9 +98,13 @@ static void sweep_on_squares(path p, ptrdiff_t steps) {
             gamma = product / sum;
             next = gamma * (product / pivot);
         } else {
-            const real cosine = pivot / sum;
-            gamma = cosine * (entry - shift) - sine * old_gamma;
-            next = cosine != 0 ? gamma * gamma / cosine : old_pivot / old_sum * square;
+            /* A pivot that has lost digits to underflow no longer matches gamma, so it must cancel out. */
+            const real cosine = pivot / sum, own = cosine * (entry - shift), carried = sine * old_gamma;
+            gamma = own - carried;
+            next =
+                lesser(pivot, cosine) > REAL_LIMIT(MIN) / ROUNDOFF
+                    ? gamma * (gamma / cosine)
+                    : greater((own - 2 * carried) * (entry - shift) + old_pivot / old_sum * sine * square, 0);
         }
         *d = old_gamma + (entry - gamma);
         old_pivot = pivot, old_sum = sum, pivot = next;

@@ -106,3 +106,11 @@ void KERNEL(store_padded)(const matrix_view *a, const padded *from, unsigned how
         store_column(to + i * ELEMENT_BYTES, column + i * ELEMENT_BYTES, rows - i);
     }
 }
+
+COLD bool KERNEL(has_negative_zero)(const matrix_view *a, unsigned how) {
+    for (ptrdiff_t j = 0; j < a->cols; j++)
+        for (ptrdiff_t i = first_row_taken(how, j, a->rows); i < a->rows; i++)
+            if (real_at(address_in(*a, i, j)) == 0 && __builtin_signbit(real_at(address_in(*a, i, j))))
+                return true;
+    return false;
+}

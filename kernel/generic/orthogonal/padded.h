@@ -86,6 +86,9 @@ INLINE bool is_moderate(magnitude largest) {
 
 /* Fills as many columns as A has, with zeros for what is not taken and for any further rows of the copy. */
 INTERNAL magnitude KERNEL(load_padded)(const padded *to, const matrix_view *a, unsigned how);
+/* Whether a real part of that is -0. */
+INTERNAL bool KERNEL(has_negative_zero)(const matrix_view *a, unsigned how);
+
 INTERNAL void KERNEL(store_padded)(const matrix_view *a, const padded *from, unsigned how);
 
 #endif

@@ -1,14 +1,30 @@
 /* geqrf, orgqr and ormqr on copies. */
 #include "kernel/generic/orthogonal/reflectors.h"
 
-ptrdiff_t KERNEL(qr)(const qr_problem *p, char *room) {
+/* Whether an entry of R's diagonal is only the rounding error of its column. */
+static bool has_dependent_column(const padded *r, ptrdiff_t cols) {
+    for (ptrdiff_t j = 1; j < cols; j++) {
+        vec largest = vec_abs(vec_keep(~lanes_from(j), vec_load(column_of(r, j) + head_of(j))));
+        for (ptrdiff_t at = 0; at < head_of(j); at += VECTOR_BYTES)
+            largest = vec_max(largest, vec_abs(vec_load(column_of(r, j) + at)));
+        if (mask_any(largest * (16 * REAL_LIMIT(EPSILON)) > real_magnitude(real_at(entry_of(r, j, j)))))
+            return true;
+    }
+    return false;
+}
+
+ptrdiff_t KERNEL(qr)(const qr_problem *p, char *room, bool may_doubt) {
     const padded both = take(&room, p->a.rows, p->a.cols + p->b.cols),
                  b = columns_of(&both, p->a.cols, both.cols);
     const unsigned how = p->is_conjugated ? CONJUGATED : 0;
     if ((!is_moderate(KERNEL(load_padded)(&both, &p->a, how)) && !p->is_a_moderate) ||
         (b.cols > 0 && !is_moderate(KERNEL(load_padded)(&b, &p->b, 0))))
         return DECLINED;
-    KERNEL(factor_padded)(&both, smaller(p->a.rows, p->a.cols), p->tau);
+    const ptrdiff_t count = smaller(p->a.rows, p->a.cols);
+    KERNEL(factor_padded)(&both, count, p->tau);
+    if (may_doubt && (p->solves ? has_dependent_column(&both, count)
+                                : have_met_zero(p->tau, count) && KERNEL(has_negative_zero)(&p->a, 0)))
+        return DOUBTFUL;
     KERNEL(store_padded)(&p->a, &both, how);
     if (b.cols > 0)
         KERNEL(store_padded)(&p->b, &b, 0);

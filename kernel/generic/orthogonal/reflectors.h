@@ -33,6 +33,14 @@ INLINE bool have_rounded(const char *taus, ptrdiff_t count) {
     return false;
 }
 
+/* Whether any of those reflectors began with a zero. */
+INLINE bool have_met_zero(const char *taus, ptrdiff_t count) {
+    bool is_any = false;
+    for (ptrdiff_t k = 0; k < count; k++)
+        is_any |= real_at(taus + k * ELEMENT_BYTES) == 1;
+    return is_any;
+}
+
 /* ---- Products of vectors ---- */
 
 /* A vector that is used many times, and what its complex products need. */

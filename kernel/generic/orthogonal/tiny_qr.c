@@ -14,7 +14,7 @@ INLINE bool factor(real a[][TINY_QR_ORDER], real *tau, int rows, ptrdiff_t cols)
         UNROLL
         for (int i = k + 2; i < rows; i++)
             below += x[i] * x[i];
-        if (!LIKELY(below > LEAST_ROOT))
+        if (!LIKELY(below > LEAST_ROOT && x[k] != 0))
             return false;
         const real length = root_of(x[k] * x[k] + below), sign = with_sign_of(1, x[k]),
                    reach = real_magnitude(x[k]) + length, scale = sign / reach;

@@ -171,13 +171,20 @@ INLINE padded take_hermitian(char **room, ptrdiff_t n) {
     return columns_of(&all, 1, n + 1);
 }
 
-ptrdiff_t KERNEL(tridiagonalise)(const tridiagonalise_problem *p, char *room) {
+INLINE bool is_doubtful(matrix_view a, bool is_lower, const char *taus) {
+    return have_met_zero(taus, a.rows - 1) &&
+           KERNEL(has_negative_zero)((matrix_view[]){is_lower ? a : mirror_of(a)}, LOWER_PART);
+}
+
+ptrdiff_t KERNEL(tridiagonalise)(const tridiagonalise_problem *p, char *room, bool may_doubt) {
     const ptrdiff_t n = p->a.rows;
     const padded a = take_hermitian(&room, n);
     if (!load_hermitian(&a, p->a, p->is_lower))
         return DECLINED;
     reduce(&a, room, p->tau + (p->is_lower ? 0 : larger(n - 2, 0) * ELEMENT_BYTES),
            p->is_lower ? ELEMENT_BYTES : -ELEMENT_BYTES);
+    if (may_doubt && is_doubtful(p->a, p->is_lower, p->tau))
+        return DOUBTFUL;
     read_diagonals(&a, p->is_lower, &p->t);
     KERNEL(store_padded)((matrix_view[]){p->is_lower ? p->a : mirror_of(p->a)}, &a, LOWER_PART);
     for (ptrdiff_t k = 0; IS_COMPLEX && k < n; k++)
@@ -200,7 +207,7 @@ ptrdiff_t KERNEL(tridiagonal_eigen)(const tridiagonal_eigen_problem *p, char *ro
     return info;
 }
 
-ptrdiff_t KERNEL(eigen)(const eigen_problem *p, char *room) {
+ptrdiff_t KERNEL(eigen)(const eigen_problem *p, char *room, bool may_doubt) {
     const ptrdiff_t n = p->a.rows;
     const padded a = take_hermitian(&room, n), q = columns_of(&a, -1, n - 1), beside = take(&room, n, 7);
     char *const taus = column_of(&beside, 4);
@@ -208,6 +215,8 @@ ptrdiff_t KERNEL(eigen)(const eigen_problem *p, char *room) {
     if (!load_hermitian(&a, p->a, p->is_lower))
         return DECLINED;
     reduce(&a, beside.data, taus + ELEMENT_BYTES, ELEMENT_BYTES);
+    if (may_doubt && p->has_vectors && is_doubtful(p->a, p->is_lower, taus + ELEMENT_BYTES))
+        return DOUBTFUL;
     read_diagonals(&a, p->is_lower, &t);
     /* For an upper triangle, the copy of Q is mirrored too. */
     const padded z = p->is_lower ? q : (padded){column_of(&q, n - 1), n, n, -q.step};

@@ -1,5 +1,5 @@
 /* Transposes part of a square matrix in place, by tiles of one vector width. */
-/* Built for: every vector width. */
+/* Built for: every vector width, in few registers. */
 #include "kernel/generic/transpose/square.h"
 
 INLINE void exchange_tiles(const vec_change *change, char *x, char *y, ptrdiff_t step) {

@@ -31,7 +31,7 @@ INTERNAL listed_mover LESSER_KERNEL(transpose_listed_16), LESSER_KERNEL(transpos
     KERNEL(transpose_listed_64);
 /* A line must fill a vector, unless that is the narrowest. */
 INTERNAL matrix_mover KERNEL(transpose_copy_16), KERNEL(transpose_copy_32), KERNEL(transpose_copy_64);
-INTERNAL square_exchanger KERNEL(transpose_exchange_16), KERNEL(transpose_exchange_32),
+INTERNAL square_exchanger LESSER_KERNEL(transpose_exchange_16), LESSER_KERNEL(transpose_exchange_32),
     KERNEL(transpose_exchange_64);
 
 /* For a side that does not fill the narrowest vector. */
@@ -41,7 +41,8 @@ INTERNAL square_exchanger KERNEL(transpose_exchange_elements);
 
 INLINE square_exchanger *exchanger_for(ptrdiff_t rows) {
     const ptrdiff_t bytes = rows * ELEMENT_BYTES;
-    return bytes < BLOCK_BYTES ? KERNEL(transpose_exchange_elements) : WIDEST(transpose_exchange, bytes);
+    return bytes < BLOCK_BYTES ? KERNEL(transpose_exchange_elements)
+                               : WIDEST_SHARED(transpose_exchange, bytes);
 }
 
 INTERNAL matrix_mover KERNEL(transpose_copy), KERNEL(transpose_move), KERNEL(transpose_far);
