@@ -186,7 +186,8 @@ def draw_matrix(family, number, random, kind, is_hermitian):
     if family == "textbook":
         a = textbook_matrix(number, random, m, n)
     elif family == "negated":
-        a = -(normal(random, m, n, 0) * (random.random((m, n)) < 0.5))
+        m, n = (min(side + 4, 12) for side in (m, n))
+        a = -(random.random((m, n)) * (random.random((m, n)) < 0.4) * (1 - np.eye(m, n) * is_hermitian))
         if is_hermitian:  # a sum would lose the zeros' signs
             return np.where(np.tri(n, dtype=bool), a, a.T).astype(kind)
     elif family in ("small", "large"):
