@@ -116,12 +116,13 @@ static void the_judge_catches_a_spoiled_result(void **state) {
     for (int k = 0; k < row->count; k++) {
         if (!is_written(kind_at(row, k)))
             continue;
-        int caught = 0, unjudged = 0;
-        for (int round = 0; round < 20; round++) {
+        int confirmed = 0, caught = 0, unjudged = 0;
+        for (int round = 0; confirmed < 20 && round < 200; round++) {
             const interface *through = &interfaces[is_named(row, &interfaces[CBLAS]) ? round % 2 : FORTRAN];
             trial t = draw_trial(row, through, (size_range){1, 6, 0}, true);
             if (!check(&t))
                 continue;
+            confirmed++;
             if (array_at(t.ours, k).part & PART_SPOILED)
                 unjudged++;
             if (!spoil_an_element(&t, k))

@@ -105,19 +105,19 @@ static void apply_in_blocks(const workspace *w, const apply_q_problem *p) {
 /* While such a matrix stays in L3, a pass for each reflector costs less than the arithmetic that would spare
    it. So LAPACK's own steps, on our gemv and ger, are the faster. */
 static bool is_narrow_in_cache(element_type type, ptrdiff_t count, ptrdiff_t bytes) {
-    enum { NARROW_REAL = 5, NARROW_COMPLEX = 20, CACHED_BYTES = 16 << 20 };
+    enum { NARROW_REAL = 9, NARROW_COMPLEX = 20, CACHED_BYTES = 16 << 20 };
     const bool has_short_vectors = brisk_active_kernels->gemm[type]->lanes * bytes_of(type) < CACHE_LINE;
     return bytes <= CACHED_BYTES && count <= (has_short_vectors            ? BLOCK_REFLECTORS
                                               : type == real_type_of(type) ? NARROW_REAL
                                                                            : NARROW_COMPLEX);
 }
 
-/* One or two columns repay their copy only in L2, since finding a reflector takes several passes. */
+/* A few columns repay their copy only if both stay well within L2. */
 static bool is_better_left(element_type type, matrix_view a, bool is_direct, ptrdiff_t bytes) {
-    enum { NEAR_BYTES = 256 << 10 };
+    enum { FEW_COLS = 5, NEAR_BYTES = 128 << 10 };
     return (!is_direct && is_narrow_in_cache(type, a.cols, bytes)) ||
-           ((a.rows < a.cols || bytes > NEAR_BYTES) &&
-            are_too_few(type, smaller(a.rows, a.cols), a.rows, a.cols));
+           (a.cols <= FEW_COLS && bytes > NEAR_BYTES) ||
+           (a.rows < a.cols && are_too_few(type, a.rows, a.rows, a.cols));
 }
 
 route_id brisk_run_qr(element_type type, const qr_problem *p, ptrdiff_t *info, call_site *site) {
@@ -174,7 +174,8 @@ static void form_in_blocks(const workspace *w, const form_q_problem *p) {
 route_id brisk_run_form_q(element_type type, const form_q_problem *p, ptrdiff_t *info, call_site *site) {
     if (p->a.cols == 0)
         return outcome_of(0, ROUTE_TRIVIAL, info, site);
-    if (p->a.cols == 1 && p->count == 1 && is_small_call(type, p->a.rows, 1) &&
+    if (p->a.cols == 1 && p->count == 1 &&
+        (type == real_type_of(type) || is_small_call(type, p->a.rows, 1)) &&
         !brisk_forwards(site, BEATS_ALL)) {
         brisk_form_singly(type, p->a, p->tau);
         return outcome_of(0, ROUTE_DIRECT, info, site);

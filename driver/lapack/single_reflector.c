@@ -33,12 +33,27 @@ static piece piece_of(matrix_view c, const void *v, ptrdiff_t v_step) {
                       : (piece){c, v, v_step};
 }
 
-/* A reflector of one entry only scales a row. */
+#define SCALE_ENTRIES(real, parts, by)                                                                       \
+    for (char *at = row.data; at != address_in(row, 0, row.cols); at += row.across) {                        \
+        real x[2] = {0, 0};                                                                                  \
+        memcpy(x, at, (parts) * sizeof(real));                                                               \
+        const real scaled[2] = {(parts) == 1 ? x[0] * (by)[0] : x[0] * (by)[0] - x[1] * (by)[1],             \
+                                x[0] * (by)[1] + x[1] * (by)[0]};                                            \
+        memcpy(at, scaled, (parts) * sizeof(real));                                                          \
+    }
+
+/* A reflector of one entry only scales a row. With gaps, gemm's kernel would start a loop for each entry. */
 static void scale_line(element_type type, matrix_view row, scalar by) {
-    const bool is_contiguous = row.across == bytes_of(type);
-    brisk_active_kernels->gemm[type]->scale(&(gemm_terms){.c_across = row.across, .beta = by}, NULL, NULL,
-                                            row.data, is_contiguous ? row.cols : 1,
-                                            is_contiguous ? 1 : row.cols);
+    if (row.across == bytes_of(type))
+        brisk_active_kernels->gemm[type]->scale(&(gemm_terms){.beta = by}, NULL, NULL, row.data, row.cols, 1);
+    else if (type == TYPE_S)
+        SCALE_ENTRIES(float, 1, by.s)
+    else if (type == TYPE_D)
+        SCALE_ENTRIES(double, 1, by.d)
+    else if (type == TYPE_C)
+        SCALE_ENTRIES(float, 2, by.s)
+    else
+        SCALE_ENTRIES(double, 2, by.d)
 }
 
 /* From the left, w = C' v and C -= tau v w'. From the right, w = C v and C -= tau w v'. */
