@@ -6,6 +6,7 @@ Run with -s to see how often rounding alone flips a sign.
 import functools
 import pickle
 import platform
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -157,6 +158,27 @@ for bad in (np.nan, np.inf):
     same_output(code, lapack)
 
 
+ONE_NEGATIVE_ZERO = """
+import sys, numpy as np
+for kind in "dD":
+    for place in np.ndindex(11, 11):
+        a = np.random.default_rng(1).normal(size=(11, 11)).astype(kind)
+        a[0, 0] = a[1, 0] = a[9, 10] = 0
+        a[place] = -0.0
+        getattr(np.linalg, sys.argv[1])(a, *sys.argv[2:])
+"""
+
+
+@pytest.mark.parametrize("isa", ISAS)
+@pytest.mark.parametrize(("call", "unread"), [("qr r", 0), ("svd", 0), ("eigh L", 55), ("eigh U", 55)])
+def test_one_negative_zero_is_found_wherever_it_is_read(isa, call, unread):
+    require_isa(isa)
+    result = run(sys.executable, "-c", ONE_NEGATIVE_ZERO, *call.split(), BRISK_VERBOSE=1, BRISK_ISA=isa)
+    ours = re.findall(r"^briskblas: .(?:geqrf|gesdd|..evd)_ .* route=direct ", result.stderr, re.MULTILINE)
+    assert routes(result).count("fallback") >= 2 * (121 - unread)
+    assert len(ours) == 2 * unread
+
+
 @pytest.mark.parametrize("lapack", ["reference", "openblas"])
 def test_lapacke_finds_in_the_workspace_what_gesvd_left_there(lapack):
     code = """
@@ -165,7 +187,7 @@ for job in (b"A", b"N"):
     a, s, u, v, left = np.random.default_rng(1).normal(size=(5, 6, 6))
     c, gesvd = ctypes.c_char(job), ctypes.CDLL("liblapacke.so.3").LAPACKE_dgesvd
     gesvd(102, c, c, 6, 6, a.ctypes, 6, s.ctypes, u.ctypes, 6, v.ctypes, 6, left.ctypes)
-    print(left[0, :5].round(9) + 0)
+    print(left[0, :4].round(9) + 0)  # no LAPACK writes the fifth
 """
     installed("liblapacke.so.3")
     same_output(code, lapack)

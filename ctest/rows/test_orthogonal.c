@@ -38,11 +38,11 @@ static void check_applying(const routine_row *row) {
         const bool is_left = form & 1;
         const char side = "RL"[is_left], trans = "NT"[form >> 1 & 1], uplo = "LU"[form >> 2];
         const char *const flags = has_triangle ? (char[]){side, uplo, trans, 0} : (char[]){side, trans, 0};
-        /* The order of Q, the vectors and the reflectors: in blocks, in shares, a few, and a few long ones.
-         */
-        const int shapes[][3] = {
-            {140, 133, 131}, {40, 700, 30}, {has_triangle ? 3 : 50, 200, 2}, {1100, 2, 300}};
-        for (int i = 0; i < (has_triangle || IS_SLOW ? 3 : 4); i++)
+        /* The order of Q, the vectors and the reflectors: in blocks, in shares, a few, one that scales, and a
+         * few long ones. */
+        const int shapes[][3] = {{140, 133, 131},           {40, 700, 30},  {has_triangle ? 3 : 50, 200, 2},
+                                 {1 + has_triangle, 99, 1}, {1100, 2, 300}, {1100, 3, 20}};
+        for (int i = 0; i < (has_triangle || IS_SLOW ? 4 : 6); i++)
             check_shape(row, flags, shapes[i][!is_left], shapes[i][is_left], shapes[i][2]);
     }
 }

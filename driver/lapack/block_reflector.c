@@ -13,6 +13,12 @@ static matrix_view take(element_type type, char **workspace, ptrdiff_t rows, ptr
     return x;
 }
 
+/* If coefficients lie as C does, no product has to turn it. */
+static matrix_view take_like(element_type type, char **workspace, matrix_view x, bool is_turned) {
+    return is_turned ? transpose_of(take(type, workspace, x.cols, x.rows))
+                     : take(type, workspace, x.rows, x.cols);
+}
+
 /* V is `top`, a copy of its first square with the ones and zeros in place, above `rest`. Products take no
    negative steps, so mirrored reflectors are seen as they lie: `top` is then at the bottom, and each triangle
    is the other one. */
@@ -69,7 +75,8 @@ void brisk_apply_block(element_type type, const apply_q_problem *p, char *worksp
         if (c.down < 0)
             top = upside_down(top), rest = upside_down(rest);
         char *next = workspace;
-        const matrix_view w = take(type, &next, n, cols), tw = take(type, &next, n, cols);
+        const matrix_view w = take_like(type, &next, top, p->is_from_right),
+                          tw = take_like(type, &next, top, p->is_from_right);
         project(&b, conjugates, w, top, rest);
         brisk_multiply_blocks(type, &(product){tw, turns_t ? transpose_of(b.t) : b.t, w, 1, 0,
                                                p->is_adjoint ? CONJUGATE_A : 0});

@@ -20,6 +20,6 @@ void brisk_apply_singly(element_type type, const apply_q_problem *p);
 void brisk_form_block(element_type type, const reflectors *q, char *workspace);
 
 /* The same for one, in a column of its own. */
-void brisk_form_singly(element_type type, matrix_view column, const char *tau);
+void brisk_form_singly(element_type type, char *column, ptrdiff_t rows, const char *tau);
 
 #endif

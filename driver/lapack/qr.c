@@ -77,19 +77,30 @@ static void factor_in_blocks(const workspace *w, matrix_view a, char *tau) {
     }
 }
 
-/* Long reflectors are not worth joining for a few vectors: alone, each stays in the cache between its two
- * uses. */
-INLINE bool are_few_and_long(const apply_q_problem *p) {
-    enum { FEW_VECTORS = 2, LONG_VECTOR = 1000 };
-    return (p->is_from_right ? p->c.rows : p->c.cols) <= FEW_VECTORS && p->q.v.rows > LONG_VECTOR;
+INLINE ptrdiff_t vectors_in(const apply_q_problem *p) { return p->is_from_right ? p->c.rows : p->c.cols; }
+
+static bool has_short_vectors(element_type type) {
+    return brisk_active_kernels->gemm[type]->lanes * bytes_of(type) < CACHE_LINE;
 }
 
-/* Joining reflectors costs as much as applying them to as many vectors, so a panel has a fraction of their
- * number. */
+/* Long reflectors are not worth joining for a few vectors: alone, each stays in the cache between its uses.
+   Rows that lie far apart would not. */
+INLINE bool are_few_and_long(const apply_q_problem *p) {
+    enum { FEW_ROWS = 2, FEW_COLS = 3, LONG_VECTOR = 1000 };
+    const bool are_dense = p->c.across <= CACHE_LINE && p->c.across >= -CACHE_LINE;
+    return p->q.v.rows > LONG_VECTOR &&
+           (p->is_from_right ? p->c.rows <= FEW_ROWS && are_dense : p->c.cols <= FEW_COLS);
+}
+
+/* Joining w reflectors costs as much as w further vectors, and applying their triangles as much as w further
+ * rows. So w is a fraction of the vectors. With short SIMD vectors, whose shallow products lose little, it is
+ * one of the rows too. */
 static void apply_in_blocks(const workspace *w, const apply_q_problem *p) {
-    const ptrdiff_t width = smaller(round_up(divide_up(p->is_from_right ? p->c.rows : p->c.cols, 4),
-                                             BLOCK_REFLECTORS / 4),
-                                    BLOCK_REFLECTORS),
+    enum { VECTORS_EACH = 4, ROWS_EACH = 16 };
+    const ptrdiff_t fraction = smaller(divide_up(vectors_in(p), VECTORS_EACH),
+                                       has_short_vectors(w->type) ? divide_up(p->q.v.rows, ROWS_EACH)
+                                                                  : BLOCK_REFLECTORS),
+                    width = smaller(round_up(fraction, BLOCK_REFLECTORS / 4), BLOCK_REFLECTORS),
                     panels = divide_up(p->q.v.cols, width);
     for (ptrdiff_t done = 0; done < panels; done++) {
         const ptrdiff_t first = (p->is_adjoint != p->is_from_right ? done : panels - 1 - done) * width;
@@ -106,8 +117,7 @@ static void apply_in_blocks(const workspace *w, const apply_q_problem *p) {
    it. So LAPACK's own steps, on our gemv and ger, are the faster. */
 static bool is_narrow_in_cache(element_type type, ptrdiff_t count, ptrdiff_t bytes) {
     enum { NARROW_REAL = 9, NARROW_COMPLEX = 20, CACHED_BYTES = 16 << 20 };
-    const bool has_short_vectors = brisk_active_kernels->gemm[type]->lanes * bytes_of(type) < CACHE_LINE;
-    return bytes <= CACHED_BYTES && count <= (has_short_vectors            ? BLOCK_REFLECTORS
+    return bytes <= CACHED_BYTES && count <= (has_short_vectors(type)      ? BLOCK_REFLECTORS
                                               : type == real_type_of(type) ? NARROW_REAL
                                                                            : NARROW_COMPLEX);
 }
@@ -155,6 +165,12 @@ route_id brisk_run_qr(element_type type, const qr_problem *p, ptrdiff_t *info, c
     return close_workspace(&w, 0, info, site);
 }
 
+/* One reflector may only scale a line. LAPACK's scal takes longer to start, but is faster on a longer one. */
+INLINE ptrdiff_t longest_scaled(element_type type) {
+    enum { LONGEST_REAL = 512, LONGEST_COMPLEX = 256 };
+    return type == real_type_of(type) ? LONGEST_REAL : LONGEST_COMPLEX;
+}
+
 /* From the last panel back, so that each meets only the rows and columns from its own on. */
 static void form_in_blocks(const workspace *w, const form_q_problem *p) {
     const matrix_view a = p->a;
@@ -171,20 +187,24 @@ static void form_in_blocks(const workspace *w, const form_q_problem *p) {
     }
 }
 
+/* The columns after the reflectors' are only written, so more of them repay a larger copy. */
+INLINE bool is_better_formed_in_place(const form_q_problem *p, ptrdiff_t bytes) {
+    enum { FEW = 3, NARROW_COLS = 4, MOST_NARROW_BYTES = 6 << 10, MOST_BYTES = 32 << 10 };
+    return p->count <= FEW && bytes > (p->a.cols <= NARROW_COLS ? MOST_NARROW_BYTES : MOST_BYTES);
+}
+
 route_id brisk_run_form_q(element_type type, const form_q_problem *p, ptrdiff_t *info, call_site *site) {
     if (p->a.cols == 0)
         return outcome_of(0, ROUTE_TRIVIAL, info, site);
-    if (p->a.cols == 1 && p->count == 1 &&
-        (type == real_type_of(type) || is_small_call(type, p->a.rows, 1)) &&
+    if (p->a.cols == 1 && p->count == 1 && p->a.rows <= longest_scaled(type) &&
         !brisk_forwards(site, BEATS_ALL)) {
-        brisk_form_singly(type, p->a, p->tau);
+        brisk_form_singly(type, p->a.data, p->a.rows, p->tau);
         return outcome_of(0, ROUTE_DIRECT, info, site);
     }
     const ptrdiff_t bytes = room_of_form_q(type, p);
     const bool is_direct = suits_kernel(bytes, p->count, p->a.cols);
     const unsigned standing =
-        are_too_few(type, p->count, p->a.rows, p->a.cols) ||
-                (!is_direct && is_narrow_in_cache(type, p->count, bytes))
+        is_better_formed_in_place(p, bytes) || (!is_direct && is_narrow_in_cache(type, p->count, bytes))
             ? BEATS_NONE
             : brisk_standing_of_reflection(type, is_direct, p->a.rows, p->count, p->a.cols);
     if (LIKELY(is_direct)) {
@@ -222,8 +242,8 @@ static ptrdiff_t apply_in_shares(element_type type, const apply_q_problem *p, ch
 route_id brisk_run_apply_q(element_type type, const apply_q_problem *p, ptrdiff_t *info, call_site *site) {
     /* The kernel takes one reflector at a time if they are complex or come from the right. */
     enum { MOST_ONE_BY_ONE = 32, NEAR_BYTES = 96 << 10, SHORT_ORDER = 48 };
-    const ptrdiff_t order = p->q.v.rows, count = p->q.v.cols,
-                    vectors = p->is_from_right ? p->c.rows : p->c.cols, bytes = room_of_apply_q(type, p);
+    const ptrdiff_t order = p->q.v.rows, count = p->q.v.cols, vectors = vectors_in(p),
+                    bytes = room_of_apply_q(type, p);
     if (count == 0 || vectors == 0)
         return outcome_of(0, ROUTE_TRIVIAL, info, site);
     const bool goes_in_pairs = !p->is_from_right && type == real_type_of(type), is_near = bytes <= NEAR_BYTES;
@@ -231,7 +251,9 @@ route_id brisk_run_apply_q(element_type type, const apply_q_problem *p, ptrdiff_
                                        (goes_in_pairs || smaller(count, vectors) <= MOST_ONE_BY_ONE));
     const bool is_shared = !is_near && order <= SHORT_ORDER;
     const unsigned standing =
-        brisk_standing_of_reflection(type, is_direct || is_shared, order, count, vectors);
+        order == 1 && vectors > longest_scaled(type)
+            ? BEATS_NONE
+            : brisk_standing_of_reflection(type, is_direct || is_shared, order, count, vectors);
     const route_id route = is_direct ? ROUTE_DIRECT : ROUTE_BLOCKED;
     if (order == 1 || are_too_few(type, count, p->c.rows, p->c.cols) ||
         ((!is_direct || p->is_from_right) && are_few_and_long(p))) {

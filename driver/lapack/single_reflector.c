@@ -34,18 +34,20 @@ static piece piece_of(matrix_view c, const void *v, ptrdiff_t v_step) {
 }
 
 #define SCALE_ENTRIES(real, parts, by)                                                                       \
-    for (char *at = row.data; at != address_in(row, 0, row.cols); at += row.across) {                        \
-        real x[2] = {0, 0};                                                                                  \
-        memcpy(x, at, (parts) * sizeof(real));                                                               \
-        const real scaled[2] = {(parts) == 1 ? x[0] * (by)[0] : x[0] * (by)[0] - x[1] * (by)[1],             \
-                                x[0] * (by)[1] + x[1] * (by)[0]};                                            \
-        memcpy(at, scaled, (parts) * sizeof(real));                                                          \
+    for (ptrdiff_t j = 0; j < count; j++) {                                                                  \
+        typedef __attribute__((aligned(1), may_alias)) real part;                                            \
+        part *const x = (part *)(first + j * step);                                                          \
+        const real re = x[0], im = (parts) == 2 ? x[1] : 0;                                                  \
+        x[0] = (parts) == 2 ? re * (by)[0] - im * (by)[1] : re * (by)[0];                                    \
+        if ((parts) == 2)                                                                                    \
+            x[1] = re * (by)[1] + im * (by)[0];                                                              \
     }
 
-/* A reflector of one entry only scales a row. With gaps, gemm's kernel would start a loop for each entry. */
-static void scale_line(element_type type, matrix_view row, scalar by) {
-    if (row.across == bytes_of(type))
-        brisk_active_kernels->gemm[type]->scale(&(gemm_terms){.beta = by}, NULL, NULL, row.data, row.cols, 1);
+/* A reflector of one entry only scales a row. A long one without gaps repays starting gemm's kernel. */
+static void scale_line(element_type type, char *first, ptrdiff_t count, ptrdiff_t step, scalar by) {
+    enum { SHORT_BYTES = 256 };
+    if (step == bytes_of(type) && count * step > SHORT_BYTES)
+        brisk_active_kernels->gemm[type]->scale(&(gemm_terms){.beta = by}, NULL, NULL, first, count, 1);
     else if (type == TYPE_S)
         SCALE_ENTRIES(float, 1, by.s)
     else if (type == TYPE_D)
@@ -68,7 +70,7 @@ void brisk_apply_singly(element_type type, const apply_q_problem *p) {
         if (brisk_is_zero(type, tau))
             continue;
         if (below == 0) {
-            scale_line(type, submatrix_of(c, k, 0, 1, c.cols), less_tau(type, 1, tau, p->is_adjoint));
+            scale_line(type, address_in(c, k, 0), c.cols, c.across, less_tau(type, 1, tau, p->is_adjoint));
             continue;
         }
         const piece pieces[] = {
@@ -91,10 +93,9 @@ void brisk_apply_singly(element_type type, const apply_q_problem *p) {
     }
 }
 
-void brisk_form_singly(element_type type, matrix_view column, const char *tau) {
+void brisk_form_singly(element_type type, char *column, ptrdiff_t rows, const char *tau) {
     const scalar first = less_tau(type, 1, tau, false);
-    if (column.rows > 1)
-        scale_line(type, transpose_of(submatrix_of(column, 1, 0, column.rows - 1, 1)),
-                   less_tau(type, 0, tau, false));
-    copy_element(type, column.data, &first);
+    if (rows > 1)
+        scale_line(type, column + bytes_of(type), rows - 1, bytes_of(type), less_tau(type, 0, tau, false));
+    copy_element(type, column, &first);
 }

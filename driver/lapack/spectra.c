@@ -79,15 +79,17 @@ route_id brisk_run_divided_eigen(element_type type, const eigen_problem *p, ptrd
     return run_eigen(type, p, p->has_vectors && p->a.rows > MOST_UNDIVIDED, info, site);
 }
 
-/* One reflector, or a few rotations, would not repay a copy of anything longer. */
-enum { MOST_LINE = 100 };
+/* A reflector or two, or a few rotations, would not repay a copy of anything longer. */
+enum { MOST_LINE = 100, MOST_CONTIGUOUS_LINE = 2000 };
 
 route_id brisk_run_bidiagonalise(element_type type, const bidiagonalise_problem *p, ptrdiff_t *info,
                                  call_site *site) {
     const ptrdiff_t m = p->a.rows, n = p->a.cols;
     if (p->b.n == 0)
         return nothing_to_do(info);
-    const bool is_line = p->b.n == 1 && m + n > MOST_LINE;
+    const bool is_contiguous = n <= 2 || p->a.across == p->a.down,
+               is_line = p->b.n <= (is_contiguous ? 2 : 1) &&
+                         m + n > (is_contiguous ? MOST_CONTIGUOUS_LINE : MOST_LINE);
     char *const room =
         brisk_room_if_ours(site, is_line ? BEATS_NONE : standing_of_reduction(TUNED_GEBRD, type, m, n),
                            room_of_bidiagonalise(type, m, n));
@@ -117,7 +119,9 @@ route_id brisk_run_svd(element_type type, const svd_problem *p, ptrdiff_t *info,
     const ptrdiff_t n = smaller(p->a.rows, p->a.cols), bytes = room_of_svd(type, p);
     if (n == 0)
         return nothing_to_do(info);
-    const bool is_theirs = n > (p->u.cols ? MOST_UNDIVIDED : MOST_VALUES_ALONE) || bytes > MOST_ROOM;
+    const ptrdiff_t of_v = p->v_adjoint.rows; /* which are turned as they leave their copy */
+    const bool is_theirs = n > (p->u.cols ? MOST_UNDIVIDED : MOST_VALUES_ALONE) || bytes > MOST_ROOM ||
+                           (of_v > MOST_LINE && are_too_few(type, n, of_v, of_v));
     char *const room = brisk_room_if_ours(
         site, is_theirs ? BEATS_NONE : standing_of_reduction(TUNED_GEBRD, type, p->a.rows, p->a.cols), bytes);
     return outcome_of(room ? kernels_of(type)->svd(p, room, site->has_library) : DECLINED, ROUTE_DIRECT, info,

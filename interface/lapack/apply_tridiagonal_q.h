@@ -32,6 +32,7 @@ INLINE apply_q_problem problem_of(const call *g) {
                              .work = g->work};
 }
 
+#define EARLY_INFO(g) (((g)->side == SIDE_RIGHT ? (g)->n : (g)->m) <= 1 ? 0 : DECLINED)
 #define DRIVER brisk_run_apply_q
 #include "interface/lapack/run.h"
 

@@ -18,6 +18,17 @@ INLINE bidiagonalise_problem problem_of(const call *g) {
         matrix_of(g->a, g->m, g->n, g->lda), {g->d, g->e, smaller(g->m, g->n)}, g->tauq, g->taup};
 }
 
+/* One real entry is its own B. */
+INLINE ptrdiff_t of_one_entry(const call *g) {
+    if (g->m != 1 || g->n != 1 || element_im(element_at(g->a)) != 0)
+        return DECLINED;
+    copy_real(g->d, g->a);
+    element_store(g->tauq, element_of(0, 0));
+    element_store(g->taup, element_of(0, 0));
+    return 0;
+}
+
+#define EARLY_INFO of_one_entry
 #define DRIVER brisk_run_bidiagonalise
 #include "interface/lapack/run.h"
 

@@ -107,10 +107,15 @@ void KERNEL(store_padded)(const matrix_view *a, const padded *from, unsigned how
     }
 }
 
-COLD bool KERNEL(has_negative_zero)(const matrix_view *a, unsigned how) {
-    for (ptrdiff_t j = 0; j < a->cols; j++)
-        for (ptrdiff_t i = first_row_taken(how, j, a->rows); i < a->rows; i++)
-            if (real_at(address_in(*a, i, j)) == 0 && __builtin_signbit(real_at(address_in(*a, i, j))))
-                return true;
-    return false;
+/* The columns are contiguous, downward or upward, or else the rows are and all of them count. */
+bool KERNEL(has_negative_zero)(const matrix_view *a, unsigned how) {
+    const matrix_view x = a->down == ELEMENT_BYTES || a->down == -ELEMENT_BYTES ? *a : transpose_of(*a);
+    vec_bits found = {0};
+    for (ptrdiff_t j = 0; j < x.cols; j++) {
+        const ptrdiff_t first = first_row_taken(how, j, x.rows);
+        const char *const lowest = address_in(x, x.down < 0 ? x.rows - 1 : first, j);
+        for (ptrdiff_t i = 0; i < x.rows - first; i += LANES)
+            found |= (vec_bits)part_of(lowest, i, x.rows - first) == (vec_bits)vec_splat(-(real)0);
+    }
+    return mask_any(found & ((LANE_NUMBERS & (PARTS - 1)) == 0));
 }
