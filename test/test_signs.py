@@ -165,18 +165,19 @@ for kind in "dD":
         a = np.random.default_rng(1).normal(size=(11, 11)).astype(kind)
         a[0, 0] = a[1, 0] = a[9, 10] = 0
         a[place] = -0.0
+        print("next", file=sys.stderr, flush=True)
         getattr(np.linalg, sys.argv[1])(a, *sys.argv[2:])
 """
 
 
 @pytest.mark.parametrize("isa", ISAS)
-@pytest.mark.parametrize(("call", "unread"), [("qr r", 0), ("svd", 0), ("eigh L", 55), ("eigh U", 55)])
-def test_one_negative_zero_is_found_wherever_it_is_read(isa, call, unread):
+@pytest.mark.parametrize("call", ["qr r", "svd", "eigh L", "eigh U"])
+def test_one_negative_zero_is_found_wherever_it_is_read(isa, call):
     require_isa(isa)
-    result = run(sys.executable, "-c", ONE_NEGATIVE_ZERO, *call.split(), BRISK_VERBOSE=1, BRISK_ISA=isa)
-    ours = re.findall(r"^briskblas: .(?:geqrf|gesdd|..evd)_ .* route=direct ", result.stderr, re.MULTILINE)
-    assert routes(result).count("fallback") >= 2 * (121 - unread)
-    assert len(ours) == 2 * unread
+    traces = run(sys.executable, "-c", ONE_NEGATIVE_ZERO, *call.split(), BRISK_VERBOSE=1, BRISK_ISA=isa).stderr
+    are_ours = [bool(re.search(r"(geqrf|gesdd|evd)_ .* route=direct ", each)) for each in traces.split("next")[1:]]
+    are_unread = [{"L": i < j, "U": i > j}.get(call[-1], False) for i in range(11) for j in range(11)]
+    assert are_ours == 2 * are_unread
 
 
 @pytest.mark.parametrize("lapack", ["reference", "openblas"])
