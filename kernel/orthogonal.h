@@ -72,8 +72,6 @@ typedef struct {
     matrix_view a;
     char *tau;
     ptrdiff_t count;
-    bool has_triangle; /* those columns are then multiplied by A's upper triangle */
-    bool is_a_moderate;
 } form_q_problem;
 
 typedef ptrdiff_t form_q_kernel(const form_q_problem *p, char *room);

@@ -55,7 +55,9 @@ static block block_of(element_type type, const reflectors *q, char **workspace) 
         memcpy(is_mirrored ? address_in(b.top, 0, n - 1 - j) : address_in(b.top, j + 1, j),
                address_in(q->v, is_mirrored ? n - 1 : j + 1, j), (size_t)((n - j - 1) * b.top.down));
     set_diagonal(b.t, q->tau + (is_mirrored ? (n - 1) * q->tau_step : 0), bytes_of(type));
-    project(&b, false, gram, b.top, b.rest);
+    brisk_multiply_blocks(type, &(product){gram, transpose_of(b.top), b.top, 1, 0, CONJUGATE_A});
+    if (b.rest.rows > 0)
+        brisk_add_square(type, 1, gram, is_mirrored, b.rest, true);
     brisk_multiply_blocks(type, &(product){scaled, b.t, gram, 1, 0, 0});
     brisk_apply_factor(type, SOLVE, (factored_matrix[]){triangular_factors(scaled, is_mirrored, true)},
                        !is_mirrored, b.t);
@@ -85,14 +87,20 @@ void brisk_apply_block(element_type type, const apply_q_problem *p, char *worksp
     }
 }
 
-/* They are the identity's plus V X, where X = -T top' is upper triangular. */
-void brisk_form_block(element_type type, const reflectors *q, char *workspace) {
+/* They are W above zeros, plus V X, where X = -T top' W is upper triangular. */
+void brisk_form_block(element_type type, const reflectors *q, const matrix_view *w, char *workspace) {
     const block b = block_of(type, q, &workspace);
     const ptrdiff_t n = b.top.rows;
     const scalar one = one_of(type);
-    const matrix_view x = take(type, &workspace, n, n), top = submatrix_of(q->v, 0, 0, n, n);
-    brisk_multiply_blocks(type, &(product){x, b.t, transpose_of(b.top), -1, 0, CONJUGATE_B});
-    set_diagonal(top, &one, 0);
+    const matrix_view alone = take(type, &workspace, n, n), x = w ? take(type, &workspace, n, n) : alone,
+                      top = submatrix_of(q->v, 0, 0, n, n);
+    brisk_multiply_blocks(type, &(product){alone, b.t, transpose_of(b.top), -1, 0, CONJUGATE_B});
+    if (w) {
+        brisk_multiply_blocks(type, &(product){x, alone, *w, 1, 0, 0});
+        copy_square(top, *w);
+    } else {
+        set_diagonal(top, &one, 0);
+    }
     brisk_multiply_blocks(type, &(product){top, b.top, x, 1, 1, 0});
     const factored_matrix turned = changed_factors(triangular_factors(x, false, false), FACTOR_TURNED);
     if (b.rest.rows > 0)

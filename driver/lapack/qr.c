@@ -85,11 +85,12 @@ static bool has_short_vectors(element_type type) {
 
 /* Long reflectors are not worth joining for a few vectors: alone, each stays in the cache between its uses.
    Rows that lie far apart would not. */
-INLINE bool are_few_and_long(const apply_q_problem *p) {
-    enum { FEW_ROWS = 2, FEW_COLS = 3, LONG_VECTOR = 1000 };
+INLINE bool are_few_and_long(element_type type, const apply_q_problem *p) {
+    enum { FEW_ROWS = 2, FEW_REAL_COLS = 3, FEW_COMPLEX_COLS = 7, LONG_VECTOR = 1000 };
+    const ptrdiff_t few_cols = type == real_type_of(type) ? FEW_REAL_COLS : FEW_COMPLEX_COLS;
     const bool are_dense = p->c.across <= CACHE_LINE && p->c.across >= -CACHE_LINE;
     return p->q.v.rows > LONG_VECTOR &&
-           (p->is_from_right ? p->c.rows <= FEW_ROWS && are_dense : p->c.cols <= FEW_COLS);
+           (p->is_from_right ? p->c.rows <= FEW_ROWS && are_dense : p->c.cols <= few_cols);
 }
 
 /* Joining w reflectors costs as much as w further vectors, and applying their triangles as much as w further
@@ -122,10 +123,19 @@ static bool is_narrow_in_cache(element_type type, ptrdiff_t count, ptrdiff_t byt
                                                                            : NARROW_COMPLEX);
 }
 
+/* With short SIMD vectors, the arithmetic of a tall QR costs as much as several passes through memory. So the
+ * fewer columns there are, the longer they must be to repay it. */
+static bool is_too_narrow_for_tall(element_type type, ptrdiff_t cols, ptrdiff_t bytes) {
+    enum { REAL_COLS = 18, COMPLEX_COLS = 36, THEIR_BYTES = 16 << 20 };
+    const ptrdiff_t even = type == real_type_of(type) ? REAL_COLS : COMPLEX_COLS;
+    return has_short_vectors(type) && cols < even && bytes <= THEIR_BYTES * even * even / (cols * cols);
+}
+
 /* A few columns repay their copy only if both stay well within L2. */
 static bool is_better_left(element_type type, matrix_view a, bool is_direct, ptrdiff_t bytes) {
     enum { FEW_COLS = 5, NEAR_BYTES = 128 << 10 };
-    return (!is_direct && is_narrow_in_cache(type, a.cols, bytes)) ||
+    return (!is_direct &&
+            (is_narrow_in_cache(type, a.cols, bytes) || is_too_narrow_for_tall(type, a.cols, bytes))) ||
            (a.cols <= FEW_COLS && bytes > NEAR_BYTES) ||
            (a.rows < a.cols && are_too_few(type, a.rows, a.rows, a.cols));
 }
@@ -158,7 +168,7 @@ route_id brisk_run_qr(element_type type, const qr_problem *p, ptrdiff_t *info, c
     factor_in_blocks(&w, p->a, p->tau);
     const apply_q_problem on_b = {reflectors_in(p->a, count, p->tau), p->b, .is_adjoint = true,
                                   .work = w.room};
-    if (p->b.cols > 0 && are_few_and_long(&on_b))
+    if (p->b.cols > 0 && are_few_and_long(type, &on_b))
         brisk_apply_singly(type, &on_b);
     else if (p->b.cols > 0)
         apply_in_blocks(&w, &on_b);
@@ -182,7 +192,7 @@ static void form_in_blocks(const workspace *w, const form_q_problem *p) {
     for (ptrdiff_t first = round_up(p->count, BLOCK_REFLECTORS); (first -= BLOCK_REFLECTORS) >= 0;) {
         const reflectors panel = panel_of(&q, first, BLOCK_REFLECTORS);
         reflect_rest(w, &panel, a, first, false);
-        brisk_form_block(w->type, &panel, w->room);
+        brisk_form_block(w->type, &panel, NULL, w->room);
         clear_matrix(submatrix_of(a, 0, first, first, panel.v.cols));
     }
 }
@@ -256,7 +266,7 @@ route_id brisk_run_apply_q(element_type type, const apply_q_problem *p, ptrdiff_
             : brisk_standing_of_reflection(type, is_direct || is_shared, order, count, vectors);
     const route_id route = is_direct ? ROUTE_DIRECT : ROUTE_BLOCKED;
     if (order == 1 || are_too_few(type, count, p->c.rows, p->c.cols) ||
-        ((!is_direct || p->is_from_right) && are_few_and_long(p))) {
+        ((!is_direct || p->is_from_right) && are_few_and_long(type, p))) {
         if (brisk_forwards(site, standing))
             return ROUTE_FALLBACK;
         brisk_apply_singly(type, p);

@@ -8,6 +8,7 @@
        | block 1 |       |  R_1   |       |   W_1   |       | Q_1 W_1 | */
 #include "driver/lapack/tall_qr.h"
 
+#include "driver/lapack/block_reflector.h"
 #include "driver/threads/threads.h"
 
 /* This does twice the arithmetic, so more columns are better taken in panels. A block is small enough for L1,
@@ -61,19 +62,13 @@ static void pass_over_share(const void *context, ptrdiff_t share) {
                           triangle_in_stack = submatrix_of(p->stack, (i + 1) * n, 0, n, n);
         char *const tau = p->taus + i * n * block.down;
         if (p->is_second_pass) {
-            copy_upper(block, triangle_in_stack);
-            kernels_of(p->type)->form_q(&(form_q_problem){block, tau, n, true, true}, room);
+            brisk_form_block(p->type, &(reflectors){block, tau, block.down}, &triangle_in_stack, room);
         } else {
             kernels_of(p->type)->qr(&(qr_problem){.a = block, .tau = tau, .is_a_moderate = true}, room,
                                     false);
             copy_upper(triangle_in_stack, block);
         }
     }
-}
-
-static void copy_square(matrix_view to, matrix_view from) {
-    for (ptrdiff_t j = 0; j < to.cols; j++)
-        memcpy(address_in(to, 0, j), address_in(from, 0, j), (size_t)(to.cols * to.down));
 }
 
 void brisk_tall_qr(element_type type, const tall_plan *plan, matrix_view a, char *tau, char *workspace) {

@@ -137,8 +137,8 @@ ptrdiff_t KERNEL(svd)(const svd_problem *p, char *room, bool may_doubt) {
     if (has_vectors) {
         element_store(tau_p, element_of(0, 0));
         clear_vectors(rows.data, 0, n * ELEMENT_BYTES);
-        KERNEL(expand_padded)(&q, n, tau_q, false);
-        KERNEL(expand_padded)(&rows, n, tau_p, false);
+        KERNEL(expand_padded)(&q, n, tau_q);
+        KERNEL(expand_padded)(&rows, n, tau_p);
     }
     const bool is_quick = have_rounded(tau_q, n) || have_rounded(tau_p + ELEMENT_BYTES, n - 1);
     const svd_options options = {has_vectors ? &of_left : NULL, has_vectors ? &of_right : NULL, is_lower,

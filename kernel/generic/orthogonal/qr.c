@@ -46,10 +46,10 @@ static bool are_taus_usual(const char *tau, ptrdiff_t step, ptrdiff_t count) {
 ptrdiff_t KERNEL(form_q)(const form_q_problem *p, char *room) {
     const padded a = take(&room, p->a.rows, p->a.cols);
     const matrix_view given = submatrix_of(p->a, 0, 0, a.rows, p->count);
-    const magnitude size = KERNEL(load_padded)(&a, &given, p->has_triangle ? 0 : BELOW_DIAGONAL);
-    if (!(is_not_large(size) && are_taus_usual(p->tau, ELEMENT_BYTES, p->count)) && !p->is_a_moderate)
+    const magnitude size = KERNEL(load_padded)(&a, &given, BELOW_DIAGONAL);
+    if (!is_not_large(size) || !are_taus_usual(p->tau, ELEMENT_BYTES, p->count))
         return DECLINED;
-    KERNEL(expand_padded)(&a, p->count, p->tau, p->has_triangle);
+    KERNEL(expand_padded)(&a, p->count, p->tau);
     KERNEL(store_padded)(&p->a, &a, 0);
     return 0;
 }

@@ -18,7 +18,7 @@ INTERNAL void KERNEL(reflect_rows)(const char *column, ptrdiff_t k, element tau,
 INTERNAL void KERNEL(factor_padded)(const padded *a, ptrdiff_t count, char *taus);
 
 /* As form_q. */
-INTERNAL void KERNEL(expand_padded)(const padded *a, ptrdiff_t count, char *taus, bool has_triangle);
+INTERNAL void KERNEL(expand_padded)(const padded *a, ptrdiff_t count, char *taus);
 
 /* As apply_q from the left, where Q's reflectors are in a padded copy. */
 INTERNAL void KERNEL(apply_padded)(const reflectors *q, bool is_adjoint, const padded *c);

@@ -133,19 +133,17 @@ void KERNEL(factor_padded)(const padded *a, ptrdiff_t count, char *taus) {
     }
 }
 
-/* Reflector k becomes its own column k, or that times the triangle's. */
-INLINE void expand_column(char *column, ptrdiff_t k, ptrdiff_t rows, element tau, bool has_triangle) {
+/* Reflector k becomes its own column k. */
+INLINE void expand_column(char *column, ptrdiff_t k, ptrdiff_t rows, element tau) {
     char *x = column + head_of(k);
-    const element diagonal = has_triangle ? element_at(column + k * ELEMENT_BYTES) : element_of(1, 0);
-    const vec_factor by = factor_of(element_negate(element_multiply(tau, diagonal)));
-    const vec start = has_triangle ? vec_keep(~lanes_after(k), vec_load(x)) : unit_at(k);
-    clear_vectors(column, 0, has_triangle ? 0 : head_of(k));
-    vec_store(x, vec_scale_add(head_of_reflector(column, k), by, start));
+    const vec_factor by = factor_of(element_negate(tau));
+    clear_vectors(column, 0, head_of(k));
+    vec_store(x, vec_scale_add(head_of_reflector(column, k), by, unit_at(k)));
     for (x += VECTOR_BYTES; x < column + rows * ELEMENT_BYTES; x += VECTOR_BYTES)
         vec_store(x, vec_scale_add(vec_load(x), by, vec_zero()));
 }
 
-void KERNEL(expand_padded)(const padded *a, ptrdiff_t count, char *taus, bool has_triangle) {
+void KERNEL(expand_padded)(const padded *a, ptrdiff_t count, char *taus) {
     const sequence s = {{view_of(a), taus, ELEMENT_BYTES}, false};
     const ptrdiff_t width = columns_at_a_time(a);
     for (ptrdiff_t j = count; j < a->cols; j++)
@@ -154,7 +152,7 @@ void KERNEL(expand_padded)(const padded *a, ptrdiff_t count, char *taus, bool ha
         first = end <= width ? 0 : round_up(end, width) - width;
         for (ptrdiff_t k = smaller(end, count) - 1; k >= first; k--) {
             reflect_later_columns(&s, k, count, a, end);
-            expand_column(column_of(a, k), k, a->rows, tau_of(&s, k), has_triangle);
+            expand_column(column_of(a, k), k, a->rows, tau_of(&s, k));
         }
         if (first > 0)
             reflect_in_turn(&s, 0, smaller(first, count), a, first, end);

@@ -225,7 +225,7 @@ ptrdiff_t KERNEL(eigen)(const eigen_problem *p, char *room, bool may_doubt) {
     if (p->has_vectors) {
         element_store(taus, element_of(0, 0));
         clear_vectors(q.data, 0, n * ELEMENT_BYTES);
-        KERNEL(expand_padded)(&q, n, taus, false);
+        KERNEL(expand_padded)(&q, n, taus);
     }
     if (REAL_KERNEL(iterate_tridiagonal)(&t, p->has_vectors ? &rotations : NULL,
                                          have_rounded(taus + ELEMENT_BYTES, n - 1)) != 0)
