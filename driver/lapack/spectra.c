@@ -80,7 +80,7 @@ route_id brisk_run_divided_eigen(element_type type, const eigen_problem *p, ptrd
 }
 
 /* A reflector or two, or a few rotations, would not repay a copy of anything longer. */
-enum { MOST_LINE = 100, MOST_CONTIGUOUS_LINE = 2000 };
+enum { MOST_LINE = 100, MOST_CONTIGUOUS_LINE = 2000, MOST_TURNED_ONCE = 12 };
 
 route_id brisk_run_bidiagonalise(element_type type, const bidiagonalise_problem *p, ptrdiff_t *info,
                                  call_site *site) {
@@ -107,7 +107,8 @@ route_id brisk_run_bidiagonal_svd(element_type type, const bidiagonal_svd_proble
     if (n == 0)
         return nothing_to_do(info);
     const ptrdiff_t vectors = p->left[0].rows + p->left[1].rows + p->right.rows;
-    const bool is_theirs = vectors ? n <= 3 && vectors > MOST_LINE : n > MOST_VALUES_ALONE;
+    const bool is_theirs =
+        vectors ? n <= 3 && vectors > (n == 2 ? MOST_TURNED_ONCE : MOST_LINE) : n > MOST_VALUES_ALONE;
     char *const room = brisk_room_if_ours(site, is_theirs ? BEATS_NONE : standing_of_iteration(type, n),
                                           2 * rotation_bytes(n));
     return outcome_of(room ? kernels_of(type)->bidiagonal_svd(p, room) : DECLINED, ROUTE_DIRECT, info, site);

@@ -90,7 +90,8 @@
 #define AS_LENGTH_PARAMETER(kind, ...)        BY_CLASS(IF_STRING, kind)(, size_t)
 #define AS_LENGTH_PASSED(kind, ...)           BY_CLASS(IF_STRING, kind)(, 1)
 
-#define AS_FACTS(kind, name, ...) {#name, KIND_##kind, BY_CLASS(ARRAY_OF, kind)(__VA_ARGS__, ~)},
+/* With its own NUL, a name that does not fit is an error. */
+#define AS_FACTS(kind, name, ...) {#name "\0", KIND_##kind, BY_CLASS(ARRAY_OF, kind)(__VA_ARGS__, ~)},
 #define AS_EMPTINESS(kind, name, ...) \
     if (KIND_##kind == KIND_SIZE && !g->name) return true; \
     if (KIND_##kind == KIND_SCALAR && is_zero_at((const void *)(uintptr_t)g->name)) return true; \

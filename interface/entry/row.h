@@ -24,7 +24,7 @@
 enum { MOST_ARGUMENTS = 16 };
 
 typedef struct {
-    char name[14];
+    char name[8];
     unsigned char kind;  /* an argument_kind */
     unsigned char array; /* the index of the array that a leading dimension or an increment belongs to */
 } argument_facts;

@@ -7,7 +7,7 @@
 // clang-format off
 #define ARGUMENTS(X) \
     X(NORM, norm) X(SIZE, n) X(INPUT, a, n, n) X(LEADING, lda, a) X(GIVEN_NORM, anorm) \
-    X(REAL_OUTPUT, rcond, 1, 1) X(WORK, work, (IS_COMPLEX ? 2 : 4) * n, 1) X(WORK, more_work, 2 * n, 1) \
+    X(REAL_OUTPUT, rcond, 1, 1) X(WORK, work, (IS_COMPLEX ? 2 : 4) * n, 1) X(WORK, scratch, 2 * n, 1) \
     X(INFO, info)
 // clang-format on
 #include "interface/entry/call.h"

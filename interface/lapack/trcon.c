@@ -8,7 +8,7 @@
 #define ARGUMENTS(X) \
     X(NORM, norm) X(UPLO, uplo) X(DIAG, diag) X(SIZE, n) \
     X(INPUT, a, n, n, part_of_flags(uplo, diag)) X(LEADING, lda, a) \
-    X(REAL_OUTPUT, rcond, 1, 1) X(WORK, work, (IS_COMPLEX ? 2 : 3) * n, 1) X(WORK, more_work, 2 * n, 1) \
+    X(REAL_OUTPUT, rcond, 1, 1) X(WORK, work, (IS_COMPLEX ? 2 : 3) * n, 1) X(WORK, scratch, 2 * n, 1) \
     X(INFO, info)
 // clang-format on
 #include "interface/entry/call.h"

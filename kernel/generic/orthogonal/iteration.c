@@ -56,6 +56,24 @@ void KERNEL(select_to_back)(real *d, ptrdiff_t n, agenda *const *vectors) {
     }
 }
 
+void KERNEL(turn_pair)(const agenda *a, const matrix_view *target, int parts) {
+    for (const task *t = (const task *)(void *)a->start; (const char *)t < a->next;) {
+        const rotation *const r = (const rotation *)(const void *)(t + 1);
+        for (ptrdiff_t i = 0; i < target->rows; i++) {
+            unaligned_real *const x = (unaligned_real *)address_in(*target, i, t->first),
+                                  *const y = (unaligned_real *)address_in(*target, i, t->last);
+            for (int part = 0; part < parts; part++) {
+                const real of_x = x[part], of_y = y[part];
+                x[part] = t->kind == SWEEP ? r->c * of_x + r->s * of_y : of_y;
+                y[part] = t->kind == SWEEP           ? r->c * of_y - r->s * of_x
+                          : t->kind == NEGATE_COLUMN ? -of_x
+                                                     : of_x;
+            }
+        }
+        t = (const void *)(r + (t->kind == SWEEP));
+    }
+}
+
 bool KERNEL(are_moderate_diagonals)(const diagonals *t) {
     real_unsigned largest = 0;
     for (ptrdiff_t i = 0; i < 2 * t->n - 1; i++) {

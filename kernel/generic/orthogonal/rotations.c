@@ -79,7 +79,9 @@ static void turn_through_strips(const agenda *a, const matrix_view *target) {
 
 void KERNEL(carry_out)(agenda *a) {
     for (const matrix_view *target = a->targets; target < a->targets + a->target_count; target++) {
-        if (a->strip)
+        if (a->strip && target->cols == 2)
+            REAL_KERNEL(turn_pair)(a, target, PARTS);
+        else if (a->strip)
             turn_through_strips(a, target);
         else
             turn_padded(a, target->data, target->rows, target->across);

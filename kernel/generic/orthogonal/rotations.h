@@ -62,6 +62,9 @@ typedef struct {
 
 INTERNAL ptrdiff_t REAL_KERNEL(iterate_bidiagonal)(const diagonals *b, const svd_options *o);
 
+/* Carries out the tasks on a matrix of two columns where it lies, since so few would not repay a copy. */
+INTERNAL void REAL_KERNEL(turn_pair)(const agenda *a, const matrix_view *target, int parts);
+
 /* Of both diagonals together. */
 INTERNAL bool REAL_KERNEL(are_moderate_diagonals)(const diagonals *t);
 
