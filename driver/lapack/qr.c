@@ -82,8 +82,8 @@ INLINE ptrdiff_t longest_scaled(element_type type) {
 /* With short SIMD vectors, products form one long panel faster than the kernel does, or than LAPACK. */
 INLINE bool is_long_panel(element_type type, const form_q_problem *p, ptrdiff_t bytes) {
     enum { LEAST_BYTES = 256 << 10, LEAST_COUNT = 12 };
-    return bytes > LEAST_BYTES && p->count >= LEAST_COUNT && p->a.cols <= BLOCK_REFLECTORS &&
-           has_short_vectors(type);
+    return bytes > LEAST_BYTES && p->count == p->a.cols && p->count >= LEAST_COUNT &&
+           p->count <= BLOCK_REFLECTORS && has_short_vectors(type);
 }
 
 /* Few reflectors repay only a small copy. The columns after theirs are only written, which costs less. */
