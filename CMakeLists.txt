@@ -47,7 +47,8 @@ brisk_sources(seldom_run driver/observe/judge*.c driver/observe/probes.c driver/
               driver/provider/fallback.c driver/runtime/replacement.c driver/threads/cgroup.c driver/threads/allowance.c
               driver/provider/objects.c driver/provider/symbols.c driver/provider/loader.c driver/runtime/settings.c
               driver/lapack/blocked_qr.c driver/lapack/tall_qr.c driver/wisdom/wisdom.c
-              driver/wisdom/wisdom_line.c interface/lapack/gels.c)
+              driver/wisdom/wisdom_line.c driver/conv/cost.c interface/entry/second_opinion.c interface/entry/xerbla.c
+              interface/lapack/gels.c)
 set_source_files_properties(${seldom_run} PROPERTIES COMPILE_OPTIONS "${BRISK_FOR_SIZE}")
 if(BRISK_SANITIZE MATCHES "address" AND CMAKE_C_COMPILER_ID MATCHES "Clang")
   set_source_files_properties(driver/wisdom/wisdom.c driver/wisdom/wisdom_line.c driver/transpose/remember.c

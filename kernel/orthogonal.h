@@ -46,7 +46,8 @@ typedef struct {
     ptrdiff_t tau_step;
 } reflectors;
 
-/* A = Q R, in LAPACK's storage: R replaces the upper triangle. Then B is replaced by Q' B. */
+/* A = Q R, in LAPACK's storage: R replaces the upper triangle. Then B is replaced by Q' B. B has no say in
+ * how A is rounded, since programs compare gels's factors with geqrf's. */
 typedef struct {
     matrix_view a;
     char *tau;
@@ -58,8 +59,8 @@ typedef struct {
 
 typedef ptrdiff_t qr_kernel(const qr_problem *p, char *room, bool may_doubt);
 
-/* For a real A alone, of at least two rows. It also declines a column that is faint, reduced already, or 0 on
- * the diagonal. */
+/* For a real A of at least two rows. Neither it nor B has more than TINY_QR_ORDER rows or columns. It also
+ * declines a column that is faint, reduced already, or 0 on the diagonal, and one that qr would doubt. */
 typedef ptrdiff_t tiny_qr_kernel(const qr_problem *p);
 enum { TINY_QR_ORDER = 4 };
 

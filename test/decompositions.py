@@ -184,7 +184,7 @@ def draw_shape(family, random, is_hermitian):
 def draw_matrix(family, number, random, kind, is_hermitian):
     (m, n), unit = draw_shape(family, random, is_hermitian), 1j if np.issubdtype(kind, np.complexfloating) else 0
     if family == "textbook":
-        a = textbook_matrix(number, random, m, n)
+        a = textbook_matrix(number, random, m, n) * (1 if number < 70 else 1e-6)  # which steqr scales, in floats
     elif family == "negated":
         m, n = (min(side + 4, 12) for side in (m, n))
         a = -(random.random((m, n)) * (random.random((m, n)) < 0.4) * (1 - np.eye(m, n) * is_hermitian))

@@ -17,7 +17,7 @@ from programs import HERE, ISAS, compile_to, installed, lapack_folders, require_
 np = pytest.importorskip("numpy")
 
 HARD = ["graded", "clustered", "deficient", "scaled"]
-COUNTS = {"small": 150, "large": 8, "textbook": 70, "negated": 100} | dict.fromkeys(HARD, 30)
+COUNTS = {"small": 150, "large": 8, "textbook": 98, "negated": 100} | dict.fromkeys(HARD, 30)
 
 
 @functools.cache
@@ -156,6 +156,34 @@ for bad in (np.nan, np.inf):
                 print(error)
 """
     same_output(code, lapack)
+
+
+def test_a_tall_matrix_of_indicators_keeps_its_signs():
+    code = """
+import numpy as np
+groups = np.random.default_rng(1).integers(0, 40, 60000)
+for order in (groups, np.sort(groups)):
+    a = (order[:, None] == np.arange(40)) * 1.0
+    print(np.sign(np.linalg.qr(a, "r").diagonal()))
+"""
+    same_output(code, "openblas")
+
+
+@pytest.mark.parametrize("isa", ISAS)
+def test_least_squares_leaves_the_bits_of_qr(isa):
+    code = """
+import ctypes, itertools, numpy as np
+lapack, random = ctypes.CDLL("liblapacke.so.3"), np.random.default_rng(1)
+for (letter, kind), m, n, columns in itertools.product(zip("sdcz", "fdFD"), (3, 4, 13), (2, 3), (1, 4)):
+    a, b = (random.normal(size=(2, k, m)).T.dot([1, 1j if kind in "FD" else 0]).T for k in (n, columns))
+    a, b, same, tau = (np.array(x if kind in "FD" else x.real, kind, order="C") for x in (a, b, a, a))
+    getattr(lapack, f"LAPACKE_{letter}gels")(102, ctypes.c_char(b"N"), m, n, columns, a.ctypes, m, b.ctypes, m)
+    getattr(lapack, f"LAPACKE_{letter}geqrf")(102, m, n, same.ctypes, m, tau.ctypes)
+    assert (a == same).all() and (a != tau).any(), (letter, m, n, columns)
+"""
+    installed("liblapacke.so.3")
+    require_isa(isa)
+    run(sys.executable, "-c", code, BRISK_ISA=isa)
 
 
 ONE_NEGATIVE_ZERO = """

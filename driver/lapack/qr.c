@@ -1,6 +1,7 @@
 /* The routes of geqrf, orgqr, ormqr and ormtr. What fits the caches is one kernel's. Anything larger goes a
  * block of reflectors at a time. */
 #include "driver/lapack/blocked_qr.h"
+#include "driver/observe/judge.h"
 
 /* Long reflectors are not worth joining for a few vectors: alone, each stays in the cache between its uses.
    Rows that lie far apart would not. */
@@ -29,11 +30,27 @@ static bool is_too_narrow_for_tall(element_type type, ptrdiff_t cols, ptrdiff_t 
     return has_short_vectors(type) && cols < even && bytes <= THEIR_BYTES * even * even / (cols * cols);
 }
 
+static bool has_zero(element_type type, const char *x, ptrdiff_t count, ptrdiff_t step) {
+    for (ptrdiff_t i = 0; i < count; i++)
+        if (brisk_is_zero(type, x + i * step))
+            return true;
+    return false;
+}
+
+/* In a matrix of indicators, LAPACK's reflectors begin with exact zeros, whose signs they take. A tall QR
+ * would round those. A first column without zeros fills them in for both. */
+static bool has_signs_that_tall_loses(element_type type, matrix_view a) {
+    return copy_bytes(type, a.rows, smaller(a.cols, BLOCK_REFLECTORS)) > NARROW_KERNEL_BYTES &&
+           has_zero(type, a.data, smaller(a.rows, a.cols), a.down + a.across) &&
+           has_zero(type, a.data, a.rows, a.down);
+}
+
 /* A few columns repay their copy only if both stay well within L2. */
 static bool is_better_left(element_type type, matrix_view a, bool is_direct, ptrdiff_t bytes) {
     enum { FEW_COLS = 5, NEAR_BYTES = 128 << 10 };
     return (!is_direct &&
-            (is_narrow_in_cache(type, a.cols, bytes) || is_too_narrow_for_tall(type, a.cols, bytes))) ||
+            (is_narrow_in_cache(type, a.cols, bytes) || is_too_narrow_for_tall(type, a.cols, bytes) ||
+             has_signs_that_tall_loses(type, a))) ||
            (a.cols <= FEW_COLS && bytes > NEAR_BYTES) ||
            (a.rows < a.cols && are_too_few(type, a.rows, a.rows, a.cols));
 }
@@ -43,7 +60,8 @@ route_id brisk_run_qr(element_type type, const qr_problem *p, ptrdiff_t *info, c
                     bytes = room_of_qr(type, p);
     if (count == 0)
         return outcome_of(0, ROUTE_TRIVIAL, info, site);
-    if (are_within(TINY_QR_ORDER, m, cols) && m > 1 && p->b.cols == 0 && kernels_of(type)->tiny_qr) {
+    if (are_within(TINY_QR_ORDER, m, p->a.cols) && m > 1 && p->b.cols <= TINY_QR_ORDER &&
+        kernels_of(type)->tiny_qr) {
         if (brisk_forwards(site, BEATS_ALL))
             return ROUTE_FALLBACK;
         if ((*info = kernels_of(type)->tiny_qr(p)) != DECLINED)

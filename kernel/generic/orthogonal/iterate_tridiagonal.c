@@ -114,9 +114,11 @@ static void sweep_on_squares(path p, ptrdiff_t steps) {
 }
 
 /* The block of two at d becomes its eigenvalues, with the larger in size first. */
-static void solve_pair(real *d, real beside, ptrdiff_t index, agenda *vectors) {
-    const real sum = d[0] + d[1], gap = d[0] - d[1], twice = 2 * beside,
-               length = root_of(gap * gap + twice * twice);
+static void solve_pair(real *d, real beside, ptrdiff_t index, agenda *vectors, bool is_quick) {
+    const real sum = d[0] + d[1], gap = d[0] - d[1], twice = 2 * beside;
+    const real most = greater(real_magnitude(gap), real_magnitude(twice)),
+               ratio = is_quick ? 0 : lesser(real_magnitude(gap), real_magnitude(twice)) / most,
+               length = is_quick ? root_of(gap * gap + twice * twice) : most * root_of(1 + ratio * ratio);
     const bool is_first_larger = real_magnitude(d[0]) > real_magnitude(d[1]);
     const real major = d[!is_first_larger], minor = d[is_first_larger];
     const real outer = (sum + with_sign_of(length, sum + 0)) / 2;
@@ -138,7 +140,7 @@ typedef struct {
     const diagonals *t;
     agenda *vectors;
     ptrdiff_t sweeps_left;
-    bool is_quick;
+    bool is_quick, is_complex;
 } progress;
 
 /* How many entries from p's first on hang together. The entry of e that ends them becomes 0. */
@@ -175,7 +177,8 @@ static void converge(progress *so_far, ptrdiff_t end, ptrdiff_t other) {
         }
         if (steps == 1) {
             const ptrdiff_t index = smaller(start, end);
-            solve_pair((real *)(void *)t->d + index, vectors ? *back.e : root_of(*back.e), index, vectors);
+            solve_pair((real *)(void *)t->d + index, vectors ? *back.e : root_of(*back.e), index, vectors,
+                       so_far->is_quick || !vectors);
             *back.e = 0;
         }
         end = start + inward;
@@ -188,18 +191,34 @@ static void scale_block(real *d, real *e, ptrdiff_t first, ptrdiff_t last, real 
     d[last] *= by;
 }
 
-/* A block is scaled, exactly, unless its cubes are far from both ends of the range as it is. */
+static COLD real largest_row_sum(const real *d, const real *e, ptrdiff_t first, ptrdiff_t last) {
+    real largest = 0;
+    for (ptrdiff_t i = first; i <= last; i++)
+        largest = greater(largest, real_magnitude(d[i]) + (i < last ? real_magnitude(e[i]) : 0) +
+                                       (i > first ? real_magnitude(e[i - 1]) : 0));
+    return largest;
+}
+
+/* The reference raises a fainter block to this size, and how that rounds can decide signs. Its real routines
+ * measure the largest entry, and its complex ones the largest sum of a row. */
+#define FAINT_SIZE (LEAST_ROOT / (ROUNDOFF * ROUNDOFF))
+
+/* Otherwise a block is scaled exactly, unless its cubes are far from both ends of the range as it is. */
 static void solve_block(progress *so_far, ptrdiff_t first, ptrdiff_t last, real size) {
     real *const d = (real *)(void *)so_far->t->d, *const e = (real *)(void *)so_far->t->e;
-    const bool scales = size < (real)0x1p-10 || size > (real)0x1p20;
+    const bool may_raise =
+        size < FAINT_SIZE && size >= REAL_LIMIT(MIN) && so_far->vectors && !so_far->is_quick;
+    const real norm = may_raise && so_far->is_complex ? largest_row_sum(d, e, first, last) : size;
+    const bool is_raised = may_raise && norm < FAINT_SIZE,
+               scales = size < (real)0x1p-10 || size > (real)0x1p20;
     if (scales)
-        scale_block(d, e, first, last, 1 / power_below(size));
+        scale_block(d, e, first, last, is_raised ? FAINT_SIZE / norm : 1 / power_below(size));
     for (ptrdiff_t i = first; i < last && !so_far->vectors; i++)
         e[i] *= e[i];
     const bool is_last_smaller = real_magnitude(d[last]) < real_magnitude(d[first]);
     converge(so_far, is_last_smaller ? last : first, is_last_smaller ? first : last);
     if (scales)
-        scale_block(d, e, first, last, power_below(size));
+        scale_block(d, e, first, last, is_raised ? norm / FAINT_SIZE : power_below(size));
 }
 
 /* The first test spares most entries the roots. */
@@ -221,10 +240,10 @@ static void sort_by_insertion(real *d, ptrdiff_t n) {
     }
 }
 
-ptrdiff_t KERNEL(iterate_tridiagonal)(const diagonals *t, agenda *vectors, bool is_quick) {
+ptrdiff_t KERNEL(iterate_tridiagonal)(const diagonals *t, agenda *vectors, bool is_quick, bool is_complex) {
     enum { SWEEPS_PER_VALUE = 30 };
     real *const d = (real *)(void *)t->d, *const e = (real *)(void *)t->e;
-    progress so_far = {t, vectors, SWEEPS_PER_VALUE * t->n, is_quick};
+    progress so_far = {t, vectors, SWEEPS_PER_VALUE * t->n, is_quick, is_complex};
     for (ptrdiff_t first = 0, last; first < t->n; first = last + 1) {
         real size = real_magnitude(d[first]);
         for (last = first; last < t->n - 1 && !is_negligible(e[last], d[last], d[last + 1]); last++)

@@ -84,6 +84,9 @@ INLINE bool is_moderate(magnitude largest) {
     return largest == 0 || largest - (BIAS - MOST_POWER) <= 2 * MOST_POWER;
 }
 
+/* An entry of R's diagonal that is so small a part of its column is only the rounding error of that. */
+#define DEPENDENCE (16 * REAL_LIMIT(EPSILON))
+
 /* Fills as many columns as A has, with zeros for what is not taken and for any further rows of the copy. */
 INTERNAL magnitude KERNEL(load_padded)(const padded *to, const matrix_view *a, unsigned how);
 /* Whether a real part of that is -0. */

@@ -1,33 +1,34 @@
 /* geqrf, orgqr and ormqr on copies. */
 #include "kernel/generic/orthogonal/reflectors.h"
 
-/* Whether an entry of R's diagonal is only the rounding error of its column. */
 static bool has_dependent_column(const padded *r, ptrdiff_t cols) {
     for (ptrdiff_t j = 1; j < cols; j++) {
         vec largest = vec_abs(vec_keep(~lanes_from(j), vec_load(column_of(r, j) + head_of(j))));
         for (ptrdiff_t at = 0; at < head_of(j); at += VECTOR_BYTES)
             largest = vec_max(largest, vec_abs(vec_load(column_of(r, j) + at)));
-        if (mask_any(largest * (16 * REAL_LIMIT(EPSILON)) > real_magnitude(real_at(entry_of(r, j, j)))))
+        if (mask_any(largest * DEPENDENCE > real_magnitude(real_at(entry_of(r, j, j)))))
             return true;
     }
     return false;
 }
 
 ptrdiff_t KERNEL(qr)(const qr_problem *p, char *room, bool may_doubt) {
-    const padded both = take(&room, p->a.rows, p->a.cols + p->b.cols),
-                 b = columns_of(&both, p->a.cols, both.cols);
+    const padded a = take(&room, p->a.rows, p->a.cols), b = take(&room, p->a.rows, p->b.cols);
     const unsigned how = p->is_conjugated ? CONJUGATED : 0;
-    if ((!is_moderate(KERNEL(load_padded)(&both, &p->a, how)) && !p->is_a_moderate) ||
+    if ((!is_moderate(KERNEL(load_padded)(&a, &p->a, how)) && !p->is_a_moderate) ||
         (b.cols > 0 && !is_moderate(KERNEL(load_padded)(&b, &p->b, 0))))
         return DECLINED;
     const ptrdiff_t count = smaller(p->a.rows, p->a.cols);
-    KERNEL(factor_padded)(&both, count, p->tau);
-    if (may_doubt && (p->solves ? has_dependent_column(&both, count)
+    KERNEL(factor_padded)(&a, count, p->tau);
+    if (may_doubt && (p->solves ? has_dependent_column(&a, count)
                                 : have_met_zero(p->tau, count) && KERNEL(has_negative_zero)(&p->a, 0)))
         return DOUBTFUL;
-    KERNEL(store_padded)(&p->a, &both, how);
-    if (b.cols > 0)
+    KERNEL(store_padded)(&p->a, &a, how);
+    if (b.cols > 0) {
+        KERNEL(apply_padded)
+        (&(reflectors){submatrix_of(view_of(&a), 0, 0, a.rows, count), p->tau, ELEMENT_BYTES}, true, &b);
         KERNEL(store_padded)(&p->b, &b, 0);
+    }
     return 0;
 }
 

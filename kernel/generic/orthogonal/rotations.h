@@ -51,7 +51,8 @@ INLINE rotation *add_task(agenda *a, unsigned kind, ptrdiff_t first, ptrdiff_t l
    leaves the last of its tasks in the agendas ---- */
 
 /* iteration.h says what a quick one is. One without vectors always is. */
-INTERNAL ptrdiff_t REAL_KERNEL(iterate_tridiagonal)(const diagonals *t, agenda *vectors, bool is_quick);
+INTERNAL ptrdiff_t REAL_KERNEL(iterate_tridiagonal)(const diagonals *t, agenda *vectors, bool is_quick,
+                                                    bool is_complex);
 
 typedef struct {
     agenda *left, *right; /* both NULL, or neither */

@@ -78,7 +78,7 @@ static void reflect_twice(const sequence *s, ptrdiff_t j, ptrdiff_t k, const pad
             UNROLL
             for (int l = 0; l < GROUP; l++) {
                 char *const entries = group + l * step + at;
-                vec_store(entries, vec_fma(w_rows, y[l], vec_fma(v_rows, x[l], vec_load(entries))));
+                vec_store(entries, vec_fma(v_rows, x[l], vec_fma(w_rows, y[l], vec_load(entries))));
             }
             if ((at += VECTOR_BYTES) >= bytes)
                 break;

@@ -5,10 +5,10 @@
 #include "kernel/generic/orthogonal/padded.h"
 
 /* Each column is multiplied by the pivot's as that stands, while its length is still being found. */
-INLINE bool factor(real a[][TINY_QR_ORDER], real *tau, int rows, ptrdiff_t cols) {
+INLINE bool factor(real a[][TINY_QR_ORDER], real *tau, int rows, ptrdiff_t of_a, ptrdiff_t cols) {
     UNROLL
     for (int k = 0; k < rows - 1; k++) {
-        if (k == cols)
+        if (k == of_a)
             break;
         real *const x = a[k], below = x[k + 1] * x[k + 1];
         UNROLL
@@ -39,28 +39,44 @@ INLINE bool factor(real a[][TINY_QR_ORDER], real *tau, int rows, ptrdiff_t cols)
     return true;
 }
 
+static bool has_dependent_column(real r[][TINY_QR_ORDER], ptrdiff_t cols) {
+    for (ptrdiff_t j = 1; j < cols; j++)
+        for (ptrdiff_t i = 0; i < j; i++)
+            if (real_magnitude(r[j][i]) * DEPENDENCE >= real_magnitude(r[j][j]))
+                return true;
+    return false;
+}
+
+/* B's columns follow A's. */
+INLINE char *column_in(const qr_problem *p, ptrdiff_t j) {
+    return j < p->a.cols ? address_in(p->a, 0, j) : address_in(p->b, 0, j - p->a.cols);
+}
+
 INLINE ptrdiff_t through_copy(const qr_problem *p, int rows) {
-    const ptrdiff_t cols = p->a.cols, across = p->a.across;
-    real a[TINY_QR_ORDER][TINY_QR_ORDER], tau[TINY_QR_ORDER];
+    const ptrdiff_t of_a = p->a.cols, cols = of_a + p->b.cols;
+    real a[2 * TINY_QR_ORDER][TINY_QR_ORDER], tau[TINY_QR_ORDER];
     real_unsigned least = ~(real_unsigned)0, most = 0; /* of the columns' largest entries */
     for (ptrdiff_t j = 0; j < cols; j++) {
+        const char *const from = column_in(p, j);
         real_unsigned largest = 0;
         UNROLL
         for (int i = 0; i < rows; i++) {
-            a[j][i] = real_at(p->a.data + j * across + i * REAL_BYTES);
+            a[j][i] = real_at(from + i * REAL_BYTES);
             largest = size_bits(a[j][i]) > largest ? size_bits(a[j][i]) : largest;
         }
         least = largest < least ? largest : least;
         most = largest > most ? largest : most;
     }
     if (!LIKELY(is_moderate(magnitude_of_bits(least)) && is_moderate(magnitude_of_bits(most)) &&
-                factor(a, tau, rows, cols)))
+                factor(a, tau, rows, of_a, cols)) ||
+        (p->solves && has_dependent_column(a, of_a)))
         return DECLINED;
     for (ptrdiff_t j = 0; j < cols; j++) {
+        char *const to = column_in(p, j);
         UNROLL
         for (int i = 0; i < rows; i++)
-            *(unaligned_real *)(p->a.data + j * across + i * REAL_BYTES) = a[j][i];
-        if (j < rows)
+            *(unaligned_real *)(to + i * REAL_BYTES) = a[j][i];
+        if (j < rows && j < of_a)
             *(unaligned_real *)(p->tau + j * REAL_BYTES) = tau[j];
     }
     return 0;

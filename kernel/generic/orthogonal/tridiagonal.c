@@ -196,13 +196,13 @@ ptrdiff_t KERNEL(tridiagonal_eigen)(const tridiagonal_eigen_problem *p, char *ro
     if (!REAL_KERNEL(are_moderate_diagonals)(&p->t))
         return DECLINED;
     if (p->z.rows == 0)
-        return REAL_KERNEL(iterate_tridiagonal)(&p->t, NULL, true);
+        return REAL_KERNEL(iterate_tridiagonal)(&p->t, NULL, true, IS_COMPLEX);
     for (ptrdiff_t j = 0; p->sets_identity && j < p->z.cols; j++) {
         memset(address_in(p->z, 0, j), 0, (size_t)(p->z.rows * ELEMENT_BYTES));
         element_store(address_in(p->z, j, j), element_of(1, 0));
     }
     agenda rotations = agenda_for(&p->z, 1, false, &room);
-    const ptrdiff_t info = REAL_KERNEL(iterate_tridiagonal)(&p->t, &rotations, false);
+    const ptrdiff_t info = REAL_KERNEL(iterate_tridiagonal)(&p->t, &rotations, false, IS_COMPLEX);
     KERNEL(carry_out)(&rotations);
     return info;
 }
@@ -228,7 +228,7 @@ ptrdiff_t KERNEL(eigen)(const eigen_problem *p, char *room, bool may_doubt) {
         KERNEL(expand_padded)(&q, n, taus);
     }
     if (REAL_KERNEL(iterate_tridiagonal)(&t, p->has_vectors ? &rotations : NULL,
-                                         have_rounded(taus + ELEMENT_BYTES, n - 1)) != 0)
+                                         have_rounded(taus + ELEMENT_BYTES, n - 1), IS_COMPLEX) != 0)
         return DECLINED;
     for (ptrdiff_t k = 0; k < n; k++)
         *(unaligned_real *)opaque(p->values + k * REAL_BYTES) = real_at(t.d + k * REAL_BYTES);
