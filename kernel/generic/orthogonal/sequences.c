@@ -78,7 +78,7 @@ static void reflect_twice(const sequence *s, ptrdiff_t j, ptrdiff_t k, const pad
             UNROLL
             for (int l = 0; l < GROUP; l++) {
                 char *const entries = group + l * step + at;
-                vec_store(entries, vec_fma(v_rows, x[l], vec_fma(w_rows, y[l], vec_load(entries))));
+                vec_store(entries, vec_fma(w_rows, y[l], vec_fma(v_rows, x[l], vec_load(entries))));
             }
             if ((at += VECTOR_BYTES) >= bytes)
                 break;
@@ -91,17 +91,16 @@ static void reflect_twice(const sequence *s, ptrdiff_t j, ptrdiff_t k, const pad
 /* The reflectors from `least`, which is even, up to `bound`, on the columns from `first` up to `end`. */
 static void reflect_in_turn(const sequence *s, ptrdiff_t least, ptrdiff_t bound, const padded *c,
                             ptrdiff_t first, ptrdiff_t end) {
-    const ptrdiff_t in_groups = first + ((end - first) & -GROUP), onward = s->is_adjoint ? 1 : -1;
+    const ptrdiff_t groups = end - ((end - first) & -GROUP), onward = s->is_adjoint ? 1 : -1;
     for (ptrdiff_t k = s->is_adjoint ? least : bound - 1; k >= least && k < bound; k += onward) {
-        const bool is_pair = TOGETHER == 2 && in_groups > first && (k ^ 1) == k + onward &&
-                             k + onward < bound &&
+        const bool is_pair = TOGETHER == 2 && groups < end && (k ^ 1) == k + onward && k + onward < bound &&
                              !(element_is_zero(tau_of(s, k)) && element_is_zero(tau_of(s, k + onward)));
         if (is_pair) {
-            reflect_twice(s, k, k + onward, (padded[]){columns_of(c, first, in_groups)});
-            reflect_once(s, k, c, in_groups, end);
+            reflect_twice(s, k, k + onward, (padded[]){columns_of(c, groups, end)});
+            reflect_once(s, k, c, first, groups);
             k += onward;
         }
-        reflect_once(s, k, c, is_pair ? in_groups : first, end);
+        reflect_once(s, k, c, first, is_pair ? groups : end);
     }
 }
 
