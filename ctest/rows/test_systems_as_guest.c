@@ -129,18 +129,22 @@ static void calls_are_right_without_memory(void **state) { skip(); }
 static void only_a_threads_first_small_call_allocates(void **state) { skip(); }
 #endif
 
-/* The peer's arrays lie at another alignment than ours. */
+/* The peer's arrays, which lie at another alignment than ours, take the call on one thread. */
+static void expect_serial_bits(trial *t, const char *pattern) {
+    allowed_threads = 1;
+    invoke(function_in(BRISKBLAS, pattern, t->ours.row->name), &t->theirs);
+    allowed_threads = 3;
+    run_quietly(t);
+    expect_the_peers(t, 0);
+    allowed_threads = 1;
+}
+
 static void check_bits(const routine_row *row) {
     for (int round = 0; round < (IS_SLOW ? 2 : 4); round++) {
         trial t = draw_system(row, WITH_LAPACK, (int[]){random_between(5, 60), 200, 40, 420}[round],
                               (int[]){random_between(1, 60), 150, 3000, 420}[round]);
-        allowed_threads = 1;
-        invoke(function_in(BRISKBLAS, "%s_", row->name), &t.theirs);
-        allowed_threads = 3;
-        run_quietly(&t);
-        expect_the_peers(&t, 0);
+        expect_serial_bits(&t, "%s_");
     }
-    allowed_threads = 1;
 }
 
 static void check_bits_of_reflectors(const routine_row *row) {
@@ -149,13 +153,8 @@ static void check_bits_of_reflectors(const routine_row *row) {
     for (int i = 0; i < (is_blocked && !IS_SLOW ? 3 : 1); i++) {
         trial t =
             draw_shaped(row, WITHOUT_LAPACK, is_blocked ? "N" : "", shapes[i][0], shapes[i][1], shapes[i][2]);
-        allowed_threads = 1;
-        invoke(function_in(BRISKBLAS, "scipy_%s_", row->name), &t.theirs);
-        allowed_threads = 3;
-        run_quietly(&t);
-        expect_the_peers(&t, 0);
+        expect_serial_bits(&t, "scipy_%s_");
     }
-    allowed_threads = 1;
 }
 
 static void bits_depend_on_neither_threads_nor_alignment(void **state) {

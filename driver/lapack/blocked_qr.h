@@ -28,8 +28,4 @@ INLINE reflectors reflectors_in(matrix_view a, ptrdiff_t count, char *tau) {
 
 INLINE ptrdiff_t vectors_in(const apply_q_problem *p) { return p->is_from_right ? p->c.rows : p->c.cols; }
 
-INLINE bool has_short_vectors(element_type type) {
-    return brisk_active_kernels->gemm[type]->lanes * bytes_of(type) < CACHE_LINE;
-}
-
 #endif

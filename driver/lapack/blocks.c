@@ -19,9 +19,8 @@ bool brisk_leaves_to_lapack(call_site *site, bool is_small, tuned_route route, e
     const int threads = route == TUNED_GECON ? brisk_threads_for(work / 4 * bytes_of(type), SERIAL_BYTES)
                                              : brisk_threads_for_work(type, work);
     /* On AVX2, OpenBLAS's products equal ours, and its threads wait less for a panel. */
-    enum { MOST_THREADED_WORK = 1 << 30, AVX2_BYTES = 32 };
-    const bool is_behind = threads > 1 && work > MOST_THREADED_WORK &&
-                           brisk_gemm_shortcuts[type].kernels->lanes * bytes_of(type) <= AVX2_BYTES;
+    enum { MOST_THREADED_WORK = 1 << 30 };
+    const bool is_behind = threads > 1 && work > MOST_THREADED_WORK && has_short_vectors(type);
     return forwards_large(site,
                           &(large_call){route, type, work, threads, is_behind ? BEATS_NONE : BEATS_OPENBLAS});
 }

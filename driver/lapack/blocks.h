@@ -27,6 +27,11 @@ INLINE matrix_view share_of_columns(matrix_view a, ptrdiff_t index, ptrdiff_t sh
     return submatrix_of(a, 0, first, a.rows, a.cols * (index + 1) / shares - first);
 }
 
+/* As on every instruction set but AVX-512. */
+INLINE bool has_short_vectors(element_type type) {
+    return brisk_active_kernels->gemm[type]->lanes * bytes_of(type) < CACHE_LINE;
+}
+
 /* For contiguous columns. */
 INLINE void clear_matrix(matrix_view a) {
     for (ptrdiff_t j = 0; j < a.cols && a.rows > 0; j++)

@@ -117,7 +117,7 @@ ptrdiff_t KERNEL(svd)(const svd_problem *p, char *room, bool may_doubt) {
     if (!is_moderate(KERNEL(load_padded)(&a, &given.a, given.how)))
         return DECLINED;
     if (factors_first) {
-        KERNEL(factor_padded)(&a, n, first.tau);
+        KERNEL(factor_padded)(&a, first.tau);
         copy_triangle(&triangle_part, &a, given.is_wide);
     }
     /* If A is reduced itself, its copy grows into the room of the long side's vectors. */

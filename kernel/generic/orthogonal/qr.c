@@ -19,7 +19,7 @@ ptrdiff_t KERNEL(qr)(const qr_problem *p, char *room, bool may_doubt) {
         (b.cols > 0 && !is_moderate(KERNEL(load_padded)(&b, &p->b, 0))))
         return DECLINED;
     const ptrdiff_t count = smaller(p->a.rows, p->a.cols);
-    KERNEL(factor_padded)(&a, count, p->tau);
+    KERNEL(factor_padded)(&a, p->tau);
     if (may_doubt && (p->solves ? has_dependent_column(&a, count)
                                 : have_met_zero(p->tau, count) && KERNEL(has_negative_zero)(&p->a, 0)))
         return DOUBTFUL;

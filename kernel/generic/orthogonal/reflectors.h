@@ -14,8 +14,8 @@ INTERNAL void KERNEL(reflect_columns)(const char *column, ptrdiff_t k, element t
 INTERNAL void KERNEL(reflect_rows)(const char *column, ptrdiff_t k, element tau, const padded *c,
                                    ptrdiff_t first_row);
 
-/* The QR factorization of the first `count` columns, which is applied to the others too. */
-INTERNAL void KERNEL(factor_padded)(const padded *a, ptrdiff_t count, char *taus);
+/* A = Q R, as for qr. */
+INTERNAL void KERNEL(factor_padded)(const padded *a, char *taus);
 
 /* As form_q. */
 INTERNAL void KERNEL(expand_padded)(const padded *a, ptrdiff_t count, char *taus);

@@ -119,7 +119,8 @@ INLINE void reflect_later_columns(const sequence *s, ptrdiff_t k, ptrdiff_t coun
         reflect_once(s, k, a, k + 1, go_together(k, count, end) ? k + 2 : end);
 }
 
-void KERNEL(factor_padded)(const padded *a, ptrdiff_t count, char *taus) {
+void KERNEL(factor_padded)(const padded *a, char *taus) {
+    const ptrdiff_t count = smaller(a->rows, a->cols);
     const sequence s = {{view_of(a), taus, ELEMENT_BYTES}, true};
     for (ptrdiff_t first = 0, width = columns_at_a_time(a); first < a->cols; first += width) {
         const ptrdiff_t end = smaller(first + width, a->cols);
