@@ -43,7 +43,7 @@ list(FILTER common EXCLUDE REGEX "^driver/(matrix/|provider/(fallback|no_fallbac
 brisk_add_objects(brisk_common ${common} interface/transpose/transpose_desc.c interface/transpose/transpose_plan.c
                   ${BRISK_ARCH_DIR}/detect.c ${BRISK_ARCH_DIR}/float_state.c ${BRISK_ARCH_DIR}/ticks.c)
 # These run once, only for `briskblas verify`, or beside kernels that take far longer.
-brisk_sources(seldom_run driver/observe/judge*.c driver/observe/probes.c driver/provider/library.c
+brisk_sources(seldom_run driver/observe/judge*.c driver/observe/probes.c driver/observe/rivals.c driver/provider/library.c
               driver/provider/fallback.c driver/runtime/replacement.c driver/threads/cgroup.c driver/threads/allowance.c
               driver/provider/objects.c driver/provider/symbols.c driver/provider/loader.c driver/runtime/settings.c
               driver/lapack/blocked_qr.c driver/lapack/tall_qr.c driver/wisdom/wisdom.c
@@ -63,6 +63,7 @@ if(BRISK_BUILD_PROGRAMS)
   add_subdirectory(bench)
   add_subdirectory(examples)
   add_subdirectory(tools)
+  include(cmake/python.cmake)
 endif()
 
 if(BUILD_TESTING)

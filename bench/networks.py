@@ -1,4 +1,4 @@
-#!/usr/bin/python3
+#!/usr/bin/env python3
 """Times chains of convolutions against ONNX Runtime, in NCHW on one thread, in alternating turns of one process.
 
 A network is its convolutions alone, each with a bias and ReLU, without the shortcuts. ONNX Runtime gets the chain as
@@ -7,40 +7,21 @@ Needs `pip install numpy onnx onnxruntime`.
 """
 
 import argparse
-import ctypes
 import importlib
-import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, NamedTuple
 
-Array = Any
-np: Any = importlib.import_module("numpy")
-RELU, ESTIMATE = 1, 0
+import briskblas  # noqa: F401 (before NumPy, or it warns)
+import numpy as np
+from extensions import Array, Layer, best_times, plan_layer, timed
+
 LARGEST_IMAGE = 96 * 112 * 112
-
-
-class Layer(NamedTuple):
-    filters: int
-    kernel: int
-    stride: int = 1
-    groups: int = 1
-    dilation: int = 1
-
-    def padding(self) -> int:
-        return self.kernel // 2 * self.dilation
 
 
 class Network(NamedTuple):
     channels: int
     size: int
     layers: list[Layer]
-
-
-class Description(ctypes.Structure):
-    """brisk_conv2d_desc, whose sizes run from the batch to the groups."""
-
-    _fields_ = [("size", ctypes.c_size_t), ("options", ctypes.c_int * 4), ("sizes", ctypes.c_int64 * 16)]
 
 
 def mobilenet_v2() -> Network:
@@ -68,27 +49,19 @@ NETWORKS = {
 }
 
 
-def plan_ours(library: Any, network: Network, weights: list[Array], bias: Array, image: Array) -> Callable[[], Array]:
-    steps: list[tuple[ctypes.c_void_p, ...]] = []
-    images = [image]
+def plan_ours(network: Network, weights: list[Array], bias: Array, image: Array) -> Callable[[], Array]:
+    steps: list[Callable[[], int]] = []
     buffers = np.empty((2, LARGEST_IMAGE), np.float32)  # which the layers take in turn
     for layer, filters in zip(network.layers, weights):
-        _, channels, size, _ = images[-1].shape
-        squares = [layer.kernel] * 2 + [layer.stride] * 2 + [layer.dilation] * 2 + [layer.padding()] * 4
-        sizes = (1, channels, size, size, layer.filters, *squares, layer.groups)
-        description, plan = Description(ctypes.sizeof(Description), (0, RELU, 0, 1), sizes), ctypes.c_void_p()
-        if library.brisk_sconv2d_plan(
-            ctypes.byref(plan), ctypes.byref(description), filters.ctypes, bias.ctypes, ESTIMATE
-        ):
-            raise SystemExit(f"cannot plan {layer}")
-        size = (size - 1) // layer.stride + 1
-        images.append(buffers[len(steps) % 2, : layer.filters * size * size].reshape(1, -1, size, size))
-        steps.append((plan, *(ctypes.c_void_p(each.ctypes.data) for each in images[-2:])))
+        size = layer.output_size(image.shape[-1])
+        output = buffers[len(steps) % 2, : layer.filters * size * size].reshape(1, -1, size, size)
+        steps.append(plan_layer(layer, filters, bias, image, output, relu=True))
+        image = output
 
     def run() -> Array:
         for step in steps:
-            library.brisk_sconv2d_execute(*step)
-        return images[-1]
+            step()
+        return image
 
     return run
 
@@ -116,36 +89,28 @@ def plan_theirs(model: bytes, image: Array) -> Callable[[], Array]:
     return lambda: session.run(None, {"x0": image})[0]
 
 
-def timed(function: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
-    start = time.perf_counter()
-    result = function(*arguments)
-    return 1e3 * (time.perf_counter() - start), result
-
-
-def compare(library: Any, name: str, turns: int) -> None:
+def compare(name: str, turns: int) -> None:
     network, random = NETWORKS[name], np.random.default_rng(1)
     image = random.standard_normal((1, network.channels, network.size, network.size), np.float32)
     bias, weights = random.random(2048, np.float32) / 10, []
     for layer, channels in zip(network.layers, [network.channels, *(layer.filters for layer in network.layers)]):
         filters = random.standard_normal((layer.filters, channels // layer.groups, layer.kernel, layer.kernel))
         weights.append((filters * (2 / filters[0].size) ** 0.5).astype(np.float32))
-    our_start, ours = timed(plan_ours, library, network, weights, bias, image)
+    our_start, ours = timed(plan_ours, network, weights, bias, image)
     their_start, theirs = timed(plan_theirs, onnx_model(network, weights, bias, image), image)
     if not np.abs(ours() - theirs()).max() <= 1e-3 * np.abs(theirs()).max():
         raise SystemExit(f"the results of {name} differ")
-    best = np.min([[timed(side)[0] for side in (ours, ours, theirs, theirs)] for _ in range(turns)], axis=0)
-    print(f"{name:24}{min(best[:2]):10.2f}{min(best[2:]):14.2f}{our_start:18.1f}{their_start:14.1f}")
+    best = best_times([ours, theirs], turns)
+    print(f"{name:24}{best[0]:10.2f}{best[1]:14.2f}{our_start:18.1f}{their_start:14.1f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--lib", type=Path, default=Path("build/libbriskblas.so.0"))
     parser.add_argument("--turns", type=int, default=20)
     arguments = parser.parse_args()
-    library = ctypes.CDLL(str(arguments.lib.resolve()))
     print(f"{'ms':24}{'BriskBLAS':>10}{'ONNX Runtime':>14}{'To plan: ours':>18}{'theirs':>14}")
     for name in NETWORKS:
-        compare(library, name, arguments.turns)
+        compare(name, arguments.turns)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ install(TARGETS briskblas EXPORT BriskBLAS LIBRARY NAMELINK_SKIP)
 install(TARGETS briskblas_relink briskblas_static EXPORT BriskBLAS)
 install(FILES "${BRISK_LINKER_SCRIPT}" TYPE LIB)
 install(FILES $<TARGET_OBJECTS:brisk_anchor> TYPE LIB RENAME ${BRISK_ANCHOR_NAME})
-install(FILES include/briskblas.h include/briskblas.f90 TYPE INCLUDE)
+install(FILES include/briskblas.h include/briskblas_hptt.h include/briskblas.f90 TYPE INCLUDE)
 set(modules briskblas)
 
 if(TARGET briskblas_matrix)

@@ -1,8 +1,8 @@
 if(OPENBLAS_LIBRARY AND CBLAS_INCLUDE_DIR)
-  add_executable(products products.c)
-  target_include_directories(products SYSTEM PRIVATE "${CBLAS_INCLUDE_DIR}")
-  target_link_libraries(products PRIVATE "${OPENBLAS_LIBRARY}")
-  set_target_properties(products PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+  add_executable(demo demo.c)
+  target_include_directories(demo SYSTEM PRIVATE "${CBLAS_INCLUDE_DIR}")
+  target_link_libraries(demo PRIVATE "${OPENBLAS_LIBRARY}" m)
+  set_target_properties(demo PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 endif()
 
 add_executable(vgg16 vgg16.c)

@@ -7,8 +7,10 @@
        syr  her  syr2  her2                                           likewise
        getrf  getrs  gesv  getri  gecon  trtrs  trtri  trcon          of LAPACK, for Fortran, in all types
        potrf  potrs  posv  potri  pocon                               likewise
+       geqrf  orgqr  ormqr  gels  gebrd  bdsqr  gesdd                 likewise, with their complex twins
+       syev  syevd  sytrd  ormtr  steqr  sterf                        likewise
        cblas_?omatcopy  cblas_?imatcopy  ?omatcopy_  ?imatcopy_       with OpenBLAS's signatures
-       ?TensorTranspose                                               with HPTT's
+       ?TensorTranspose                                               with HPTT's, in briskblas_hptt.h
 
    and the batched products below. This header is valid C11 and C++, and can be used beside any cblas.h. Every
    function may be called from any thread. */
@@ -33,6 +35,16 @@ BRISK_API const char *brisk_version(void);
 
 /* The instruction set whose kernels are in use: "avx512", "avx2", "neon" or "portable". */
 BRISK_API const char *brisk_isa(void);
+
+/* ---- Threads ---- */
+
+/* The most threads that a call from this thread may use now. */
+BRISK_API int brisk_get_num_threads(void);
+
+/* Sets that limit for the whole process, in place of BRISK_NUM_THREADS; over 256 counts as 256. With 0 or
+   less, the limit is again the variable's, or follows the program's BLAS. A forwarded call keeps that BLAS's
+   own. */
+BRISK_API void brisk_set_num_threads(int threads);
 
 /* ---- Errors ---- */
 

@@ -3,6 +3,7 @@
 
 #include "driver/runtime/error.h"
 #include "driver/runtime/settings.h"
+#include "driver/threads/threads.h"
 #include "driver/wisdom/wisdom.h"
 
 const char *brisk_version(void) {
@@ -10,6 +11,10 @@ const char *brisk_version(void) {
 }
 
 const char *brisk_isa(void) { return brisk_machine()->kernels->name; }
+
+int brisk_get_num_threads(void) { return brisk_thread_limit(); }
+
+void brisk_set_num_threads(int threads) { brisk_choose_thread_limit(threads); }
 
 const char *brisk_status_string(brisk_status status) {
     static const char *const strings[] = {

@@ -45,3 +45,22 @@ build() {
 
 # run_ctest FOLDER [options of ctest]
 run_ctest() { (cd "$1" && ctest --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"); }
+
+# Puts conda-forge's GCC for glibc 2.28, the oldest that we support, and the libraries of the C tests into $old_tools.
+# $old_cc is that compiler. Without micromamba, the script exits with 77.
+install_old_toolchain() {
+    command -v micromamba >/dev/null || {
+        echo "Skipped: micromamba is not installed"
+        exit 77
+    }
+    local platform=linux-aarch64
+    [ "$(uname -m)" != x86_64 ] || platform=linux-64
+    old_tools=$PWD/build-old-glibc/tools
+    # shellcheck disable=SC2034 # for the scripts
+    old_cc=$old_tools/bin/$(uname -m)-conda-linux-gnu-gcc
+    if [ ! -e "$old_tools/ready" ]; then
+        micromamba create --yes --quiet --prefix "$old_tools" --override-channels --channel conda-forge \
+            "sysroot_$platform=2.28" "gcc_impl_$platform=12" cmocka openblas liblapacke "libblas=*=*openblas"
+        touch "$old_tools/ready"
+    fi
+}

@@ -4,11 +4,10 @@
 A module is x.c with x.h. The arguments are the folders to check, from the top of the tree.
 """
 
+import graphlib
 import re
 import sys
 from pathlib import Path
-
-import graphlib
 
 # A file may include those of its own layer and of lower ones. Any other folder is above them all.
 HEIGHTS = {"include": 0, "kernel": 1, "driver": 2, "interface": 3}

@@ -22,6 +22,14 @@ def require_openblas():
     installed("liblapacke.a")
 
 
+def committed_copy(folder):
+    """The working tree, committed to a repository of its own in that folder."""
+    tool("git", "init", "--quiet", "--initial-branch=main", folder)
+    tool("git", f"--git-dir={folder}/.git", f"--work-tree={SOURCE}", "add", "--all")
+    tool("git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.org", "commit", "-qm", "Copy")
+    return folder
+
+
 def install(prefix, build=BUILD, **variables):
     if not (build / "to-install/BriskBLASConfig.cmake").exists():
         pytest.skip("BRISK_INSTALL is off")

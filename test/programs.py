@@ -14,6 +14,7 @@ import pytest
 HERE = Path(__file__).parent
 LIBRARY = Path(os.environ["BRISK_TEST_LIBRARY"])
 COMMAND = LIBRARY.parent / "briskblas"
+PACKAGE = LIBRARY.parent / "python"  # for PYTHONPATH
 SYSTEM = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
 HAS_AVX2 = "avx2" in Path("/proc/cpuinfo").read_text().split()
 ROWS_OF_LAPACK = sorted((HERE.parent / "interface/lapack").glob("*.c"))
@@ -26,6 +27,18 @@ BLAS_FILES = {
     "reference64": "blas64/libblas64.so.3",
     "gsl": "libgslcblas.so.0",
 }
+
+# Small calls of each package, and one near overflow, which only NumPy's own LAPACK can take.
+NUMPY_AND_SCIPY_WORK = """
+import numpy as np, scipy.linalg
+a = np.random.default_rng(1).normal(size=(5, 5))
+definite = a @ a.T.copy() + np.eye(5)
+assert np.allclose(definite @ np.linalg.solve(definite, a), a)
+assert np.allclose(definite @ scipy.linalg.cho_solve(scipy.linalg.cho_factor(definite), a), a)
+assert np.isclose(np.linalg.eigh(definite)[0].sum(), definite.trace())
+huge = 1e303 * (np.ones((40, 40)) + 40j * np.eye(40))
+assert np.allclose(np.linalg.solve(huge, huge), np.eye(40))
+"""
 
 # For a NumPy program: prints the threads that a product starts under a limit of 1, and then of 3.
 COUNT_NEW_THREADS = """

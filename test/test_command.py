@@ -46,7 +46,17 @@ def test_help_and_version():
     assert re.fullmatch(r"briskblas \d+\.\d+\.\d+\n", command("--version").stdout)
     text = command("profile", "--help").stdout
     manual = (HERE.parent / "tools/briskblas.1").read_text().replace("\\-", "-")
-    for word in ["run", "profile", "verify", "tune", "info", *re.findall(r"--\w+", text)]:
+    for word in [
+        "compare",
+        "run",
+        "profile",
+        "verify",
+        "tune",
+        "info",
+        "enable",
+        "disable",
+        *re.findall(r"--\w+", text),
+    ]:
         assert word in text
         assert word in manual
 
@@ -65,6 +75,9 @@ def test_help_and_version():
         ("tune --threads 0", 125),
         ("tune --seconds soon", 125),
         ("info now", 125),
+        ("compare", 125),
+        ("compare --runs 1 -- true", 125),
+        ("enable", 125),
         ("profile --js -- true", 125),
         ("profile --output %q -- true", 125),
         ("run -- no-such-program", 127),
@@ -138,6 +151,10 @@ def test_profile_keeps_counting_when_its_table_is_full():
 def test_profile_writes_a_table(client, tmp_path):
     assert command("profile", "--output", tmp_path / "report%%%p", "--", client, "5").stderr == ""
     assert re.search(r"\n +1 .*% .* direct +cblas_dgemm col NN m=5", next(tmp_path.glob("report%[1-9]*")).read_text())
+
+
+def test_profile_says_that_other_routines_are_unseen(client):
+    assert "does not have are unseen" in command("profile", client, "5").stderr.splitlines()[1]
 
 
 def test_profile_says_why_no_call_arrived():

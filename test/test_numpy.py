@@ -52,10 +52,10 @@ def test_lapack_reaches_us():
 
 
 def test_lapacks_threaded_products_stay_with_its_own_threads():
-    code = "np.linalg.eigvals(np.random.rand(300, 300))"
+    code = "np.linalg.eigvals(np.random.rand(500, 500))"  # its first product is worth threads on any kernels
     for threads, expected in ((1, "route=packed"), (2, "route=fallback")):
         lines = python(code, BRISK_VERBOSE=1, BRISK_NUM_THREADS=threads).stderr.splitlines()
-        assert expected in next(line for line in lines if "dgemm_ col NT m=300" in line)
+        assert expected in next(line for line in lines if "dgemm_ col NT m=500" in line)
 
 
 def test_mpi_ranks_share_the_processors():

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 
 import pytest
-from installation import SOURCE, Prefix, require_openblas, tool
+from installation import Prefix, committed_copy, require_openblas, tool
 from programs import HERE, routes
 
 QUICK = ["-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_SYSTEM_PROCESSOR=generic"]
@@ -16,13 +16,8 @@ OFFLINE = ["unshare", "--map-root-user", "--net"]
 
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
-    """The working tree, committed to a repository of its own."""
     require_openblas()
-    folder = tmp_path_factory.mktemp("repository")
-    tool("git", "init", "--quiet", "--initial-branch=main", folder)
-    tool("git", f"--git-dir={folder}/.git", f"--work-tree={SOURCE}", "add", "--all")
-    tool("git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.org", "commit", "-qm", "Copy")
-    return folder
+    return committed_copy(tmp_path_factory.mktemp("repository"))
 
 
 @pytest.fixture(scope="module")

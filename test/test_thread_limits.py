@@ -1,6 +1,7 @@
 """How many threads the library starts, where they run, and what a thread costs."""
 
 import os
+import sys
 
 import pytest
 from programs import HERE, ISAS, compile_to, installed, link_flags, require_isa, run
@@ -221,3 +222,9 @@ def test_a_thread_that_makes_a_modest_product_costs_under_half_a_megabyte(steps,
     """It can fail only where the system grants huge pages."""
     require_isa(isa)
     assert steps(f"crowd:{product}", BRISK_ISA=isa, BRISK_NUM_THREADS=1)[0] < 500_000
+
+
+def test_a_limit_that_is_set_by_a_call_replaces_the_variables_until_it_is_0():
+    code = "import ctypes; c = ctypes.CDLL(None)\n"
+    code += "for n in (1, 7, 999, 0, 5, -1): c.brisk_set_num_threads(n); print(c.brisk_get_num_threads())"
+    assert run(sys.executable, "-c", code, BRISK_NUM_THREADS=3).stdout.split() == ["1", "7", "256", "3", "5", "3"]

@@ -18,11 +18,14 @@ enum {
     EXIT_NOT_FOUND = 127
 };
 
+enum { MOST_RUNS = 10000 };
+
 typedef struct {
     char **program; /* with its arguments */
     const char *output;
     bool as_json;
     double seconds;
+    int runs; /* 0 to let the time decide */
 } options;
 
 /* Prints one line, and exits. */
@@ -34,12 +37,16 @@ const char *library_path(void);
 /* Where an ordinary program's ?gemm_ would be forwarded to. */
 counterpart usual_fallback(element_type type);
 
+/* Prints what kind of library it is, in lines that are indented to go below its path. */
+void print_rival(const rival *r);
+
 /* The reports return the exit status that they call for. */
 int report_profile(FILE *to, const summary *s, bool as_json);
 int report_verification(FILE *to, const summary *s, bool as_json);
 
 /* The subcommands return the exit status. */
 int run_program(const options *o);
+int compare_program(const options *o);
 int profile_program(const options *o);
 int verify_program(const options *o);
 int tune(const options *o);

@@ -39,13 +39,11 @@ static void print_fallback(counterpart fallback) {
         puts("fallback   none, unless a program brings its own");
         return;
     }
-    const char *(*const describe)(void) =
-        (const char *(*)(void))find_symbol(fallback.function, OWN_SCOPE, "openblas_get_config");
-    printf("fallback   %s%s\n           %s\n", SEARCH(fallback.function).holder.path,
-           brisk_settings()->fallback_path[0] ? "" : ", unless a program brings its own",
-           describe                        ? describe()
-           : fallback.grade == GRADE_PLAIN ? "not optimised, so BriskBLAS takes every call"
-                                           : "an optimised BLAS");
+    rival r = {0};
+    brisk_describe_rival(&r, fallback);
+    printf("fallback   %s%s\n", r.path,
+           brisk_settings()->fallback_path[0] ? "" : ", unless a program brings its own");
+    print_rival(&r);
 }
 
 static void print_wisdom(counterpart fallback) {

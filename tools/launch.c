@@ -1,6 +1,5 @@
-/* Starts a program with the library preloaded. */
-#include "driver/runtime/replacement.h"
-#include "kernel/ticks.h"
+#include "tools/launch.h"
+
 #include "tools/command.h"
 
 #include <errno.h>
@@ -44,7 +43,7 @@ static void put_first(const char *variable, const char *item, int length) {
 }
 
 /* LD_PRELOAD cannot hold a space, but the search path can. */
-static void preload(void) {
+void preload(void) {
     const char *path = library_path();
     if (strpbrk(path, ":;"))
         stop(EXIT_OWN_ERROR, "the loader cannot take a path with a colon or semicolon: %s", path);
@@ -69,7 +68,7 @@ static char table_path[PATH_MAX + 32];
 static void remove_table(void) { unlink(table_path); }
 
 /* A file, since a child process may close whatever it inherits. */
-static tally *make_table(bool verifies) {
+tally *make_table(void) {
     const char *folder = getenv("TMPDIR");
     snprintf(table_path, sizeof table_path, "%s/briskblas-XXXXXX",
              folder && *folder == '/' ? folder : "/tmp");
@@ -83,12 +82,12 @@ static tally *make_table(bool verifies) {
         stop(EXIT_OWN_ERROR, "cannot make %s: %s", table_path, strerror(error ? error : errno));
     close(file);
     memcpy(table->signature, TALLY_SIGNATURE, sizeof TALLY_SIGNATURE);
-    table->verifies = verifies;
     return table;
 }
 
 /* The child starts with the signal mask and the handling of SIGCHLD that the command was given. */
-static pid_t start_child(char **program, const sigset_t *old_mask) {
+static pid_t start_child(const launch *l, const sigset_t *old_mask) {
+    char **const program = l->program;
     int errors[2], error = 0;
     void (*const on_child)(int) = signal(SIGCHLD, SIG_DFL);
     const pid_t child = pipe2(errors, O_CLOEXEC) == 0 ? fork() : -1;
@@ -98,7 +97,9 @@ static pid_t start_child(char **program, const sigset_t *old_mask) {
         prctl(PR_SET_PDEATHSIG, SIGKILL); /* for the one signal that cannot be passed on */
         signal(SIGCHLD, on_child);
         sigprocmask(SIG_SETMASK, old_mask, NULL);
-        execvp(program[0], program);
+        for (int i = 0; i < (int)COUNT_OF(l->streams); i++)
+            dup2(l->streams[i], i);
+        execvpe(program[0], program, l->environment);
         error = errno;
         _exit(write(errors[1], &error, sizeof error) < 0 ? EXIT_OWN_ERROR : EXIT_CANNOT_RUN);
     }
@@ -109,29 +110,34 @@ static pid_t start_child(char **program, const sigset_t *old_mask) {
     return child;
 }
 
-/* Returns the program's status as waitpid gives it. */
-static int run_to_the_end(char **program) {
+int run_to_the_end(launch *l) {
     /* Job control stops and continues the command together with the program. */
     static const int kept[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
-    sigset_t awaited, old_mask;
+    static sigset_t old_mask;
+    static bool has_blocked;
+    sigset_t awaited;
     sigfillset(&awaited);
     for (size_t i = 0; i < COUNT_OF(kept); i++)
         sigdelset(&awaited, kept[i]);
-    sigprocmask(SIG_BLOCK, &awaited, &old_mask);
-    const pid_t child = start_child(program, &old_mask);
+    sigprocmask(SIG_BLOCK, &awaited, has_blocked ? NULL : &old_mask);
+    has_blocked = true;
+    const pid_t child = start_child(l, &old_mask);
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0) {
         siginfo_t sent;
+        if (sigwaitinfo(&awaited, &sent) < 0 || sent.si_signo == SIGCHLD || sent.si_pid == child)
+            continue;
+        if (sent.si_signo == SIGINT || sent.si_signo == SIGTERM)
+            l->stop_signal = sent.si_signo;
         /* What the terminal sends has reached the program already. */
-        if (sigwaitinfo(&awaited, &sent) > 0 && sent.si_signo != SIGCHLD && sent.si_pid != child &&
-            (sent.si_code != SI_KERNEL || sent.si_signo == SIGHUP))
+        if (sent.si_code != SI_KERNEL || sent.si_signo == SIGHUP)
             kill(child, sent.si_signo);
     }
     return status;
 }
 
-/* Ends as the program did, but leaves its core file alone. */
-static int pass_on(int status) {
+/* The program's core file is left alone. */
+int pass_on(int status) {
     if (!WIFSIGNALED(status))
         return WEXITSTATUS(status);
     sigset_t only;
@@ -144,43 +150,3 @@ static int pass_on(int status) {
     raise(WTERMSIG(status));
     return 128 + WTERMSIG(status);
 }
-
-static _Noreturn void cannot_write(const char *path) {
-    stop(EXIT_OWN_ERROR, "cannot write %s: %s", path, strerror(errno));
-}
-
-/* The loader, a shell and env end so when they cannot start a program. */
-static bool has_not_started(const tally *table, int status) {
-    if (!WIFEXITED(status) ||
-        (WEXITSTATUS(status) != EXIT_NOT_FOUND && WEXITSTATUS(status) != EXIT_CANNOT_RUN))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(table->rows); i++)
-        if (table->rows[i].is_described)
-            return false;
-    return true;
-}
-
-static int observe(const options *o, bool verifies) {
-    replacement report = {.stream = stderr};
-    if (o->output && !brisk_try_replacement(&report, o->output)) /* which should not cost a run */
-        cannot_write(o->output);
-    observation run = {.table = make_table(verifies), .program = o->program[0]};
-    preload();
-    const int64_t start = brisk_nanoseconds(), start_ticks = brisk_ticks();
-    const int status = run_to_the_end(o->program);
-    run.nanoseconds = brisk_nanoseconds() - start;
-    run.ticks = brisk_ticks() - start_ticks;
-    run.was_killed = WIFSIGNALED(status);
-    if (!report.stream && has_not_started(run.table, status))
-        stop(WEXITSTATUS(status), "%s did not start, so %s is not written", run.program, o->output);
-    if (!report.stream && !brisk_begin_replacement(&report, o->output))
-        cannot_write(o->output);
-    const int finding =
-        (verifies ? report_verification : report_profile)(report.stream, summarise(&run), o->as_json);
-    if (o->output && !brisk_finish_replacement(&report))
-        cannot_write(o->output);
-    return status == 0 ? finding : pass_on(status);
-}
-
-int profile_program(const options *o) { return observe(o, false); }
-int verify_program(const options *o) { return observe(o, true); }

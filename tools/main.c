@@ -10,11 +10,14 @@
 
 static const char usage[] =
     "usage: briskblas COMMAND [OPTION]... [-- PROGRAM [ARGUMENT]...]\n\n"
+    "  compare -- PROGRAM...  run a program in turn without and with BriskBLAS, and print the speed-up\n"
     "  run -- PROGRAM...      run a program with BriskBLAS preloaded\n"
     "  profile -- PROGRAM...  also report its calls and their time, by routine, shape and route\n"
     "  verify -- PROGRAM...   also compute each call with the fallback, and report what differs\n"
     "  tune                   measure where each route beats the fallback, and save that as wisdom\n"
-    "  info                   print the processor, kernels, threads, fallback and wisdom in use\n\n"
+    "  info                   print the processor, kernels, threads, fallback and wisdom in use\n"
+    "  enable, disable        turn it on or off for a whole Python environment, if pip installed it there\n\n"
+    "  --runs N       compare: so many runs of each kind (default: 3 to 20, for about 20 seconds)\n"
     "  --json         profile, verify: report as JSON\n"
     "  --output FILE  profile, verify: report to a file instead of standard error; %p is the process\n"
     "  --threads N    tune: for this many threads (default: as many as a program would get)\n"
@@ -27,10 +30,21 @@ typedef struct {
     int (*act)(const options *o);
 } command;
 
+/* The Python package's command takes these before they come here. */
+static int ask_for_the_package(const options *o) {
+    (void)o;
+    stop(EXIT_OWN_ERROR, "enable and disable need the command that pip installs in a Python environment");
+}
+
 static const command commands[] = {
-    {"run", "", true, run_program},         {"profile", "jo", true, profile_program},
-    {"verify", "jo", true, verify_program}, {"tune", "ts", false, tune},
+    {"run", "", true, run_program},
+    {"profile", "jo", true, profile_program},
+    {"verify", "jo", true, verify_program},
+    {"tune", "ts", false, tune},
     {"info", "", false, print_info},
+    {"compare", "r", true, compare_program},
+    {"enable", "", false, ask_for_the_package},
+    {"disable", "", false, ask_for_the_package},
 };
 
 void stop(int status, const char *format, ...) {
@@ -51,12 +65,17 @@ static _Noreturn void print_help_or_version(bool is_version) {
     exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_OWN_ERROR);
 }
 
+static int number_of(const char *option, const char *text, int least, int most) {
+    char *end;
+    const long number = strtol(text, &end, 10);
+    if (*end || number < least || number > most)
+        stop(EXIT_OWN_ERROR, "%s takes a number from %d to %d, not '%s'", option, least, most, text);
+    return (int)number;
+}
+
 /* The library and OpenBLAS read these when they start, which is later. */
 static void set_threads(const char *text) {
-    char *end;
-    const long threads = strtol(text, &end, 10);
-    if (*end || threads < 1 || threads > MAX_THREADS)
-        stop(EXIT_OWN_ERROR, "--threads takes a number from 1 to %d, not '%s'", MAX_THREADS, text);
+    number_of("--threads", text, 1, MAX_THREADS);
     static const char *const names[] = {"BRISK_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         setenv(names[i], text, 1);
@@ -89,13 +108,11 @@ static double seconds_of(const char *text) {
 
 /* The arguments start with the command's name. Options end at the program. */
 static options read_options(const command *c, int count, char **arguments) {
-    static const struct option known[] = {{"json", no_argument, NULL, 'j'},
-                                          {"output", required_argument, NULL, 'o'},
-                                          {"threads", required_argument, NULL, 't'},
-                                          {"seconds", required_argument, NULL, 's'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {"version", no_argument, NULL, 'v'},
-                                          {0}};
+    static const struct option known[] = {
+        {"json", no_argument, NULL, 'j'},          {"output", required_argument, NULL, 'o'},
+        {"threads", required_argument, NULL, 't'}, {"seconds", required_argument, NULL, 's'},
+        {"runs", required_argument, NULL, 'r'},    {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},       {0}};
     options o = {.seconds = 60};
     for (int at = 1, flag, which = -1; (flag = getopt_long(count, arguments, "+:h", known, &which)) != -1;
          at = optind, which = -1) {
@@ -112,6 +129,8 @@ static options read_options(const command *c, int count, char **arguments) {
             o.as_json = true;
         else if (flag == 'o')
             o.output = expanded(optarg);
+        else if (flag == 'r')
+            o.runs = number_of("--runs", optarg, 2, MOST_RUNS);
         else if (flag == 't')
             set_threads(optarg);
         else

@@ -25,6 +25,8 @@ static void print_tables(FILE *to, const summary *s) {
             " calls took %.3f s, which is %.1f%% of the run's %.3f s; counting them took %.3f s\n",
             s->total.calls, s->total.seconds, 100 * share_of(s, &s->total), s->run_seconds,
             s->counting_seconds);
+    fputs("Routines that BriskBLAS does not have are unseen, so all of BLAS and LAPACK may take much more.\n",
+          to);
     print_lines(to, s, s->routines, s->routine_count, "routine");
     print_lines(to, s, s->shapes, s->shape_count < SHOWN_SHAPES ? s->shape_count : SHOWN_SHAPES, "shape");
     if (s->shape_count > SHOWN_SHAPES)

@@ -1,4 +1,4 @@
-/* What the reports of `profile` and `verify` have in common. */
+/* What the reports of `profile`, `verify` and `compare` have in common. */
 #ifndef BRISK_COMMAND_REPORT_H
 #define BRISK_COMMAND_REPORT_H
 

@@ -45,10 +45,10 @@ def probe(*command: str, source: str = "") -> str:
         raise NotInstalledError from error
 
 
-def python(origin: str, interpreter: str) -> Launch:
-    versions = "import numpy, scipy; print(f'NumPy {numpy.__version__}, SciPy {scipy.__version__}')"
-    title = f"{origin} {probe(interpreter, '-I', '-c', versions)}"
-    return Launch(title, [interpreter, "-I", str(SOURCES / "numpy_work.py")])
+def python(origin: str, interpreter: str, source: str, packages: Sequence[str]) -> Launch:
+    print_version = "import importlib.metadata, sys; print(importlib.metadata.version(sys.argv[1]))"
+    versions = ", ".join(f"{name} {probe(interpreter, '-I', '-c', print_version, name)}" for name in packages)
+    return Launch(f"{origin} {versions}", [interpreter, "-E", "-s", "-B", str(SOURCES / source)])
 
 
 def octave() -> Launch:
@@ -99,13 +99,19 @@ def lapack() -> Launch:
     return Launch("OpenBLAS's LAPACK", compiled("cc", "lapack_work.c", "-llapacke"))
 
 
+def speech() -> Launch:
+    return Launch("C with `cblas_sgemm`", compiled("cc", "speech_work.c"))
+
+
 def fortran() -> Launch:
     title = f"gfortran {probe('gfortran', '-dumpversion')}, `-fexternal-blas`"
     return Launch(title, compiled("gfortran", "fortran_work.f90", "-fexternal-blas"))
 
 
-debian_python = partial(python, "Debian's", "/usr/bin/python3")
-pypi_python = partial(python, "PyPI's", str(BUILD / "venv" / "bin" / "python"))
+PYPI = ("PyPI's", str(BUILD / "venv" / "bin" / "python"))
+debian_python = partial(python, "Debian's", "/usr/bin/python3", "numpy_work.py", ("NumPy", "SciPy"))
+pypi_python = partial(python, *PYPI, "numpy_work.py", ("NumPy", "SciPy"))
+science = partial(python, *PYPI, "science_work.py", ("NumPy", "SciPy", "statsmodels", "scikit-learn"))
 
 SMALL = (6, 11, 16, 23, 30)
 
@@ -123,7 +129,25 @@ def dense(*sizes: int) -> list[Workload]:
     return [Workload(name, f"`{name}`", sizes) for name in ("matmul", "solve", "qr", "eigh", "svd")]
 
 
+FITTED = 1e-5  # the tolerance for what an optimiser has found
+
 PROGRAMS = {
+    "science": Program(
+        science,
+        [
+            Workload("arima", "Seasonal ARIMA (statsmodels)", (7, 12), FITTED),
+            Workload("factors", "Dynamic factors (statsmodels)", (6, 12), FITTED),
+            Workload("process", "Gaussian process (scikit-learn)", (60, 200), FITTED),
+            Workload("kriging", "Local kriging (NumPy, SciPy)", (12, 24)),
+            Workload("ols", "Bootstrap of OLS (statsmodels)", (8, 20)),
+            Workload("peaks", "Fitting peaks (SciPy)", (3, 6), FITTED),
+            Workload("trackers", "Bank of Kalman filters (NumPy)", (6, 9)),
+            Workload("bricks", "Finite-element assembly (NumPy, SciPy)", (8, 14)),
+            Workload("normals", "Point-cloud normals (NumPy, SciPy)", (10, 20)),
+            Workload("bands", "Band structure (NumPy)", (4, 12)),
+        ],
+    ),
+    "speech": Program(speech, [Workload("acoustic", "Acoustic model, frames a chunk", (8, 32, 128), 1e-4)]),
     "debian-numpy": Program(debian_python, [*HEADLINE, *dense(30, 150)]),
     "pypi-numpy": Program(pypi_python, [*HEADLINE, *dense(30, 150)]),
     "octave": Program(

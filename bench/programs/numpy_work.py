@@ -1,15 +1,10 @@
-"""Everyday NumPy and SciPy work. It answers requests as process.py describes."""
+"""Single calls of NumPy and SciPy."""
 
 import functools
-import sys
-import time
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-
-Array = Any
-Work = Callable[[], Array]
+from serve import Array, Work, serve
 
 STACK = 500
 
@@ -95,33 +90,5 @@ WORK: dict[str, Callable[[int], Work]] = {
 }
 
 
-def best_seconds(work: Work, budget: float) -> float:
-    best, now = float("inf"), time.perf_counter()
-    deadline = now + budget
-    while best == float("inf") or now < deadline:
-        start = time.perf_counter()
-        work()
-        now = time.perf_counter()
-        best = min(best, now - start)
-    return best
-
-
-@functools.lru_cache(maxsize=1)
-def prepare(name: str, size: int) -> tuple[Work, float, float]:
-    """The work, with the norm and the weighted sum of its result."""
-    work = WORK[name](size)
-    result = np.ravel(work())
-    values = result.view(result.real.dtype).astype(float)
-    weights = 1 + np.arange(1, values.size + 1) % 7
-    return work, np.sqrt(np.sum(values**2)), np.sum(values * weights)
-
-
-def main() -> None:
-    for request in sys.stdin:
-        name, size, budget = request.split()
-        work, norm, weighted_sum = prepare(name, int(size))
-        print(best_seconds(work, float(budget)), norm, weighted_sum, flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    serve(WORK)

@@ -1,11 +1,12 @@
-/* The table in which `briskblas profile` and `briskblas verify` count calls. The command makes a file of this
-   layout and names it in TALLY_VARIABLE, and every process of the run maps it. It is private to one version
-   of the two. */
+/* The table in which `briskblas profile`, `verify` and `compare` count calls. The command makes a file of
+   this layout and names it in TALLY_VARIABLE, and every process of the run maps it. It is private to one
+   version of the two. */
 #ifndef BRISK_TALLY_H
 #define BRISK_TALLY_H
 
 #include "briskblas.h"
 #include "driver/observe/observed_call.h"
+#include "driver/observe/rivals.h"
 #include "kernel/hints.h"
 
 #include <stdatomic.h>
@@ -46,7 +47,8 @@ typedef struct {
 
 typedef struct {
     char signature[40];
-    bool verifies;
+    bool verifies, lists_rivals;
+    rival_list rivals;
     _Alignas(CACHE_LINE)
         atomic_int_least64_t own_ticks; /* spent on the counting, as estimated from samples */
     tally_row rows[SHAPE_ROWS + ROUTINE_ROWS];

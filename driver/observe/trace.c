@@ -11,6 +11,7 @@ static void find_observers(void) {
     current.prints = brisk_settings()->verbose;
     current.traces = current.prints || table;
     current.verifies = table && table->verifies;
+    current.rivals = table && table->lists_rivals ? &table->rivals : NULL;
 }
 
 const observers *brisk_observers(void) {

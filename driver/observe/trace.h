@@ -4,14 +4,16 @@
 
 #include "briskblas.h"
 #include "driver/observe/observed_call.h"
+#include "driver/observe/rivals.h"
 #include "driver/runtime/report.h"
 #include "driver/runtime/settings.h"
 #include "kernel/ticks.h"
 
 typedef struct {
-    bool traces;   /* calls are to be told of: there is a table, or BRISK_VERBOSE is set */
-    bool prints;   /* BRISK_VERBOSE is set */
-    bool verifies; /* the table is that of `briskblas verify` */
+    bool traces;        /* calls are to be told of: there is a table, or BRISK_VERBOSE is set */
+    bool prints;        /* BRISK_VERBOSE is set */
+    bool verifies;      /* the table is that of `briskblas verify` */
+    rival_list *rivals; /* to be filled for `briskblas compare`, or NULL */
 } observers;
 
 /* Who watches this process's calls. Also reads the settings. */

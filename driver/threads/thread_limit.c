@@ -4,8 +4,14 @@
 #include "driver/threads/threads.h"
 #include "kernel/sizes.h"
 
+#include <stdatomic.h>
+
+static atomic_int chosen_by_call;
+
+void brisk_choose_thread_limit(int threads) { chosen_by_call = (int)smaller(threads, MAX_THREADS); }
+
 int brisk_thread_limit(void) {
-    const int chosen = brisk_settings()->threads;
+    const int by_call = chosen_by_call, chosen = by_call > 0 ? by_call : brisk_settings()->threads;
     if (chosen == 1)
         return 1;
     const thread_advice advice = brisk_thread_advice(chosen == 0);

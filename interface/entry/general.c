@@ -127,8 +127,8 @@ static NOINLINE route_id serve_and_verify(pending_call *c, verdict *finding) {
     return route;
 }
 
-/* Under BRISK_VERBOSE, `briskblas profile` or `briskblas verify`. */
-static NOINLINE void serve_watched(pending_call *c, bool verifies) {
+/* Under BRISK_VERBOSE, or the command's `profile`, `verify` or `compare`. */
+static NOINLINE void serve_watched(pending_call *c, const observers *watching) {
     const routine_row *row = c->entry->row;
     const nesting outer = brisk_nesting(nesting_here(false));
     ptrdiff_t integers[MOST_ARGUMENTS]; /* read now, since an output may be the same variable as a size */
@@ -138,8 +138,10 @@ static NOINLINE void serve_watched(pending_call *c, bool verifies) {
                               row->shape(&c->in, integers),
                               describe_shape,
                               row};
+    if (watching->rivals)
+        brisk_list_rival(watching->rivals, brisk_counterpart(&c->entry->symbol, c->site.caller, false));
     call_outcome outcome = {.start = trace_start()};
-    outcome.route = verifies ? serve_and_verify(c, &outcome.verdict) : serve(c);
+    outcome.route = watching->verifies ? serve_and_verify(c, &outcome.verdict) : serve(c);
     if (outcome.route == ROUTE_FALLBACK)
         forward_nested(c);
     brisk_trace_shape(&outcome, &shape, outer != NOT_NESTED);
@@ -170,7 +172,7 @@ static NOINLINE void general_path(entry_point *entry, const void *caller, const 
                       width != WIDTH_UNKNOWN,
                       forced == ROUTE_AUTO};
     if (watching->traces && !is_alone)
-        serve_watched(&c, watching->verifies);
+        serve_watched(&c, watching);
     else if (serve(&c) == ROUTE_FALLBACK)
         forward_from(&c);
 }

@@ -1,5 +1,6 @@
 /* Tensor transposition: the typed functions of the plan API, and HPTT's ?TensorTranspose. */
 #include "driver/transpose/transpose.h"
+#include "briskblas_hptt.h"
 #include "driver/observe/trace.h"
 #include "driver/runtime/error.h"
 #include "interface/entry/xerbla.h"
@@ -143,17 +144,13 @@ static int first_bad_operand(const transpose_problem *p, const transpose_operand
     return !o->b || (reads_a(o) && brisk_transpose_may_overlap(p, o->a, o->b)) ? POSITION_B : ARGUMENTS_OK;
 }
 
-#define HPTT_PARAMETERS                                                                                      \
-    const int *perm, int rank, hptt_scalar alpha, HPTT_CONJUGATE const void *a, const int *sizes,            \
-        const int *outer_a, hptt_scalar beta, void *b, const int *outer_b, int threads, int is_row_major
-
-EXPORT void TENSOR_TRANSPOSE(HPTT_PARAMETERS);
-
-void TENSOR_TRANSPOSE(HPTT_PARAMETERS) {
+void TENSOR_TRANSPOSE(const int *perm, int rank, hptt_scalar alpha, HPTT_CONJUGATE const hptt_scalar *a,
+                      const int *size_a, const int *outer_size_a, hptt_scalar beta, hptt_scalar *b,
+                      const int *outer_size_b, int threads, int is_row_major) {
     const int64_t start = trace_start();
-    const hptt_call call = {perm,    rank,    sizes,
-                            outer_a, outer_b, is_row_major ? BRISK_ROW_MAJOR : BRISK_COL_MAJOR};
-    transpose_operands o = {.a = a, .b = b};
+    const hptt_call call = {perm,         rank,         size_a,
+                            outer_size_a, outer_size_b, is_row_major ? BRISK_ROW_MAJOR : BRISK_COL_MAJOR};
+    transpose_operands o = {.a = (const char *)a, .b = (char *)b};
     transpose_problem p;
     bool is_empty = true;
     describe_combination(&o.how, &alpha, &beta, HPTT_CONJUGATES);
