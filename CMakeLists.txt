@@ -50,6 +50,9 @@ brisk_sources(seldom_run driver/observe/judge*.c driver/observe/probes.c driver/
               driver/wisdom/wisdom_line.c driver/conv/cost.c interface/entry/second_opinion.c interface/entry/xerbla.c
               interface/lapack/gels.c)
 set_source_files_properties(${seldom_run} PROPERTIES COMPILE_OPTIONS "${BRISK_FOR_SIZE}")
+# Nothing that these call can throw, so like the kernels they do without unwind tables.
+brisk_sources(without_unwinding driver/conv/*.c driver/observe/judge*.c driver/observe/probes.c)
+set_property(SOURCE ${without_unwinding} APPEND PROPERTY COMPILE_OPTIONS ${BRISK_WITHOUT_UNWINDING})
 if(BRISK_SANITIZE MATCHES "address" AND CMAKE_C_COMPILER_ID MATCHES "Clang")
   set_source_files_properties(driver/wisdom/wisdom.c driver/wisdom/wisdom_line.c driver/transpose/remember.c
                               driver/transpose/schedule.c PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)

@@ -62,6 +62,13 @@ if("-O2" IN_LIST BRISK_LIBRARY_FLAGS)
   set(BRISK_FOR_SIZE -Os ${BRISK_SCALAR_FLAGS})
 endif()
 
+# For code that no exception passes through. The kernels' tables alone would be a twentieth of the library. A build with
+# -g still tells a debugger how to unwind.
+set(BRISK_WITHOUT_UNWINDING "")
+if(NOT BRISK_SANITIZE)
+  set(BRISK_WITHOUT_UNWINDING -fno-asynchronous-unwind-tables -fno-unwind-tables)
+endif()
+
 # Skylake's microcode drops a loop from the decoded cache when its jump touches a 32-byte boundary. The
 # portable kernels do without the padding against that.
 foreach(flag -Wa,-mbranches-within-32B-boundaries -mbranches-within-32B-boundaries)

@@ -75,11 +75,7 @@ function(brisk_add_isa isa folder)
     # A quick build does without this check, which takes a third of the time to compile a kernel.
     list(APPEND arg_FLAGS -fno-sanitize=pointer-overflow)
   endif()
-  if(NOT BRISK_SANITIZE)
-    # No exception passes through a kernel, and these tables would be a twentieth of the library. A build with -g
-    # still tells a debugger how to unwind.
-    list(APPEND arg_FLAGS -fno-asynchronous-unwind-tables -fno-unwind-tables)
-  endif()
+  list(APPEND arg_FLAGS ${BRISK_WITHOUT_UNWINDING})
   if(arg_INTRINSICS AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
     set(precompiled brisk_${isa}_intrinsics)
     brisk_precompile(${precompiled} ${arg_INTRINSICS} ${arg_FLAGS})

@@ -13,7 +13,8 @@ brisk_take_objects(no_fallback)
 set(BRISK_CORE_OBJECTS ${core} ${fallback})
 
 # The files of the interface that are built once for each type: all four, unless a line of the file says
-# "Built for: real types" or "complex types". Those that include entries.h are rows, named after their routines.
+# "Built for: real types", "complex types" or "doubles". Those that include entries.h are rows, named after their
+# routines.
 brisk_sources(typed interface/level2/*.c interface/level3/*.c interface/lapack/*.c interface/transpose/*.c)
 list(FILTER typed EXCLUDE REGEX "transpose_(desc|plan)")
 set(routines "")
@@ -28,7 +29,7 @@ foreach(letter s d c z)
   foreach(file ${typed})
     file(STRINGS ${file} marks REGEX "^/\\* Built for: |^#include .*/entries.h")
     get_filename_component(routine ${file} NAME_WE)
-    if(marks MATCHES "${other_types} types")
+    if(marks MATCHES "${other_types} types" OR (marks MATCHES "doubles" AND NOT letter STREQUAL "d"))
       continue()
     elseif(NOT marks MATCHES "entries.h")
       list(APPEND others ${file})

@@ -12,7 +12,7 @@
     X(is_ordinary, ALL_TYPES) X(exchange_rows, ALL_TYPES) \
     X(lu_in_place, ALL_TYPES) X(small_lu, IN_FEW_REGISTERS) X(lu, ALL_TYPES) \
     X(narrow_solve, IN_FEW_REGISTERS) X(solve, ALL_TYPES) X(tiny_cholesky, IN_FEW_REGISTERS) X(cholesky, ALL_TYPES) \
-    X(tiny_inverse, ALL_TYPES) X(inverse, ALL_TYPES) X(condition, ALL_TYPES)
+    X(tiny_inverse, ALL_TYPES) X(inverse, ALL_TYPES) X(condition, ALL_TYPES) X(norm, DOUBLES_IN_FEW_REGISTERS)
 // clang-format on
 
 /* A kernel that returns a number returns LAPACK's info, or this, which says that the problem is unusual and
@@ -214,6 +214,20 @@ typedef struct {
 /* For the same orders as Cholesky's. Given a LAPACK, the second declines a result that is not finite. */
 typedef void tiny_inverse_kernel(const inverse_problem *p);
 typedef ptrdiff_t inverse_kernel(const inverse_problem *p, char *room);
+
+/* ---- Norms ---- */
+
+typedef enum { LARGEST_COLUMN_SUM, LARGEST_ROW_SUM, LARGEST_ENTRY, ROOT_OF_SQUARES } norm_kind;
+
+/* Of a real matrix that is not empty. It is NaN if any entry is. */
+typedef struct {
+    matrix_view a;
+    norm_kind kind;
+    char *row_sums; /* which LARGEST_ROW_SUM writes */
+    char *result;
+} norm_problem;
+
+typedef void norm_kernel(const norm_problem *p);
 
 /* ---- Condition ---- */
 

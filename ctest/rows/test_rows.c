@@ -195,6 +195,8 @@ static bool conjugates_only(const row_call *c) {
 
 static void each_bad_argument_is_refused(void **state) {
     const routine_row *row = *state;
+    if (row->names & IS_FUNCTION) /* which refuses nothing; test_norms.c has its odd arguments */
+        skip();
     restart_random(3);
     for (int round = 0; round < ROUNDS; round++) {
         const interface *through = &interfaces[is_named(row, &interfaces[CBLAS]) ? round % 2 : FORTRAN];

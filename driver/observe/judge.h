@@ -76,6 +76,9 @@ verdict brisk_judge_solution(factored_matrix form, const evidence *a, const evid
 verdict brisk_judge_inverse(factored_matrix form, const evidence *a, const evidence *pivots,
                             const evidence *info);
 
+/* The result is a sum of so many terms that are not negative, or its root. */
+verdict brisk_judge_norm(const evidence *result, ptrdiff_t terms);
+
 /* The result estimates the reciprocal of the factors' condition. `norm` is as in a condition_problem. */
 verdict brisk_judge_condition(factored_matrix f, const char *norm, const evidence *result,
                               const evidence *info);

@@ -277,3 +277,12 @@ verdict brisk_judge_condition(factored_matrix f, const char *norm, const evidenc
     }
     return verdict_at(result, agrees && integer_in(info->ours, 0) == 0 ? NOWHERE : (place){0, 0});
 }
+
+verdict brisk_judge_norm(const evidence *result, ptrdiff_t terms) {
+    const double ours = number_in(result->type, result->ours, 0, 0).re,
+                 theirs = number_in(result->type, result->theirs, 0, 0).re;
+    const bool agrees = ours == theirs || (isnan(ours) && isnan(theirs)) ||
+                        (terms > 0 && isfinite(theirs) &&
+                         __builtin_fabs(ours - theirs) <= allowance(result->type, terms, theirs));
+    return verdict_at(result, agrees ? NOWHERE : (place){0, 0});
+}

@@ -13,6 +13,7 @@ typedef enum {
     KIND_UPLO,
     KIND_SIDE,
     KIND_NORM,
+    KIND_ANY_NORM,  /* a norm_kind */
     KIND_TRANSPOSE, /* these two are 1 for the adjoint, and take no third letter */
     KIND_ADJOINT,
     KIND_JOB,
@@ -39,6 +40,7 @@ typedef enum {
     KIND_UPDATED, /* likewise; read and written */
     KIND_REAL_OUTPUT,
     KIND_REAL_UPDATED,
+    KIND_RESULT, /* 1, 1: the real that a function returns. It comes last, and is 0 until it is written */
     KIND_PIVOTS, /* rows, 1: an output of integers */
     KIND_INFO,
 } argument_kind;
@@ -60,7 +62,8 @@ enum { WORKSPACE_QUERY = -1 };
 /* Of such an argument, in a routine of that type. */
 INLINE element_type type_of_argument(argument_kind kind, element_type type) {
     const bool is_real = kind == KIND_REAL_SCALAR || kind == KIND_REAL_BETA || kind == KIND_GIVEN_NORM ||
-                         kind == KIND_REAL_WORK || kind == KIND_REAL_OUTPUT || kind == KIND_REAL_UPDATED;
+                         kind == KIND_REAL_WORK || kind == KIND_REAL_OUTPUT || kind == KIND_REAL_UPDATED ||
+                         kind == KIND_RESULT;
     return is_real ? real_type_of(type) : type;
 }
 
@@ -85,6 +88,7 @@ INLINE flag_spelling spelling_of(argument_kind kind) {
            : kind == KIND_UPLO            ? (flag_spelling){"UL", 2, 121}
            : kind == KIND_DIAG            ? (flag_spelling){"NU", 2, 131}
            : kind == KIND_NORM            ? (flag_spelling){"OI", 2, 0}
+           : kind == KIND_ANY_NORM        ? (flag_spelling){"OIMF", 4, 0}
            : kind == KIND_TRANSPOSE       ? (flag_spelling){"NT", 2, 0}
            : kind == KIND_ADJOINT         ? (flag_spelling){"NC", 2, 0}
            : kind == KIND_JOB             ? (flag_spelling){"NV", 2, 0}
@@ -104,7 +108,9 @@ extern INTERNAL const unsigned char brisk_ops_plus_one[256];
 INLINE unsigned flag_of_letter(argument_kind kind, char letter) {
     if (kind == KIND_OP)
         return brisk_ops_plus_one[(unsigned char)letter] - 1U;
-    const int capital = kind == KIND_NORM && letter == '1' ? 'O' : letter & ~0x20;
+    const int capital = (kind == KIND_NORM || kind == KIND_ANY_NORM) && letter == '1' ? 'O'
+                        : kind == KIND_ANY_NORM && (letter & ~0x20) == 'E'            ? 'F'
+                                                                                      : letter & ~0x20;
     const flag_spelling s = spelling_of(kind);
     return capital == s.letters[0]                   ? 0
            : capital == s.letters[1]                 ? 1

@@ -21,6 +21,7 @@
 #define CLASS_OF_UPLO          FLAG
 #define CLASS_OF_SIDE          FLAG
 #define CLASS_OF_NORM          FLAG
+#define CLASS_OF_ANY_NORM      FLAG
 #define CLASS_OF_TRANSPOSE     FLAG
 #define CLASS_OF_ADJOINT       FLAG
 #define CLASS_OF_JOB           FLAG
@@ -48,6 +49,7 @@
 #define CLASS_OF_REAL_OUTPUT   ARRAY
 #define CLASS_OF_REAL_UPDATED  ARRAY
 #define CLASS_OF_PIVOTS        ARRAY
+#define CLASS_OF_RESULT        RESULT
 #define CLASS_OF_INFO          INFO
 #define BY_CLASS(prefix, kind) JOIN(prefix, _, CLASS_OF_##kind)
 
@@ -59,6 +61,7 @@
 #define FIELD_REAL       const void *
 #define FIELD_ARRAY      char *
 #define FIELD_INFO       char *
+#define FIELD_RESULT     char *
 
 #define READ_CBLAS_FLAG(kind, x) (in.is_fortran ? COLUMN_MAJOR : flag_of_cblas(kind, (int)(x).word))
 #define READ_FLAG(kind, x) \
@@ -70,6 +73,7 @@
 #define READ_REAL(kind, x)     (in.is_fortran ? (x).pointer : &(x))
 #define READ_ARRAY(kind, x)    (char *)(x).pointer
 #define READ_INFO              READ_ARRAY
+#define READ_RESULT            READ_ARRAY
 
 /* Declares name_extents for an array. */
 #define EXTENTS_CBLAS_FLAG(...)
@@ -79,6 +83,7 @@
 #define EXTENTS_SCALAR(name, ...) EXTENTS_ARRAY(name, 1, 1)
 #define EXTENTS_REAL              EXTENTS_SCALAR
 #define EXTENTS_INFO(name, ...)   EXTENTS_ARRAY(name, 1, 1)
+#define EXTENTS_RESULT            EXTENTS_ARRAY
 #define EXTENTS_ARRAY(name, ...)  __attribute__((unused)) const extents name##_extents = {.rows = __VA_ARGS__};
 
 #define IS_BAD_CBLAS_FLAG(kind, name, ...)      (name) >= spelling_of(KIND_##kind).count
@@ -95,6 +100,7 @@
     KIND_##kind == KIND_GIVEN_NORM && __builtin_isless(real_at(name), (real)0)
 #define IS_BAD_ARRAY(...)                       false
 #define IS_BAD_INFO(...)                        false
+#define IS_BAD_RESULT(...)                      false
 
 /* A step comes after its array. */
 #define DESCRIBE_CBLAS_FLAG(...)
@@ -105,6 +111,7 @@
 #define DESCRIBE_SCALAR DESCRIBE_ARRAY
 #define DESCRIBE_REAL   DESCRIBE_ARRAY
 #define DESCRIBE_INFO   DESCRIBE_ARRAY
+#define DESCRIBE_RESULT DESCRIBE_ARRAY
 
 #define AS_INDEX(kind, name, ...)       AT_##name,
 #define AS_FIELD(kind, name, ...)       BY_CLASS(FIELD, kind) name;

@@ -56,6 +56,7 @@
 #define IN_FORTRAN_REAL(...)   __VA_ARGS__
 #define IN_FORTRAN_ARRAY(...)  __VA_ARGS__
 #define IN_FORTRAN_INFO(...)   __VA_ARGS__
+#define IN_FORTRAN_RESULT(...)
 
 /* Fortran passes the length of each string after the last argument. C callers often leave those out, so we
    never read them, but we pass them on. */
@@ -67,6 +68,7 @@
 #define IF_STRING_REAL(...)
 #define IF_STRING_ARRAY(...)
 #define IF_STRING_INFO(...)
+#define IF_STRING_RESULT(...)
 
 #define ARRAY_OF_CBLAS_FLAG(...)  0
 #define ARRAY_OF_FLAG(...)        0
@@ -76,6 +78,7 @@
 #define ARRAY_OF_REAL(...)        0
 #define ARRAY_OF_ARRAY(...)       0
 #define ARRAY_OF_INFO(...)        0
+#define ARRAY_OF_RESULT(...)      0
 
 /* Each of these starts with a comma, and LIST drops the first. */
 #define LIST(each)                      AFTER_FIRST(~ ARGUMENTS(each))
@@ -101,8 +104,18 @@
 #define AS_SHAPE_SIZE(kind, name, ...) if (KIND_##kind == KIND_SIZE) integers[count++] = (ptrdiff_t)g.name;
 // clang-format on
 
+/* An exported function keeps its result in a variable, which all behind it take for one more output. */
+#if NAMES & IS_FUNCTION
+typedef real returned;
+#define IF_FUNCTION(...) __VA_ARGS__
+#else
+typedef void returned;
+#define IF_FUNCTION(...)
+#endif
+
 static void invoke_fortran(void *function, const argument *given) {
-    typedef void routine(LIST(AS_FORTRAN_PARAMETER) ARGUMENTS(AS_LENGTH_PARAMETER));
+    typedef returned routine(LIST(AS_FORTRAN_PARAMETER) ARGUMENTS(AS_LENGTH_PARAMETER));
+    IF_FUNCTION(*(real *)given[AT_result].pointer =)
     ((routine *)function)(LIST(AS_FORTRAN_PASSED) ARGUMENTS(AS_LENGTH_PASSED));
 }
 

@@ -2,7 +2,8 @@
    runs the small calls of its usual caller, and hands on any other. */
 
 /* The arguments are gathered twice, so that the short path's copy can stay in registers. */
-#define GIVEN(INTERFACE) ((const argument[]){LIST(AS_##INTERFACE##_GIVEN)})
+#define GIVEN(INTERFACE)                                                                                     \
+    ((const argument[]){LIST(AS_##INTERFACE##_GIVEN) IF_FUNCTION(, [AT_result].pointer = &result)})
 #define IS_FORTRAN true
 #define IS_CBLAS false
 
@@ -13,15 +14,16 @@
                              : (family) == WIDE_WHEEL_NAMES && IS_##INTERFACE && !(NAMES & IN_NUMPY))
 
 #define DEFINE_ENTRY(function, family, INTERFACE)                                                            \
-    EXPORT void function(LIST(AS_##INTERFACE##_PARAMETER));                                                  \
-    void function(LIST(AS_##INTERFACE##_PARAMETER)) {                                                        \
+    EXPORT returned function(LIST(AS_##INTERFACE##_PARAMETER));                                              \
+    returned function(LIST(AS_##INTERFACE##_PARAMETER)) {                                                    \
         static entry_point entry = {{QUOTE(function), family, (NAMES & OF_LAPACK) != 0, SIGN_SOURCE(NAMES)}, \
                                     &row,                                                                    \
                                     IS_##INTERFACE,                                                          \
                                     {0}};                                                                    \
+        IF_FUNCTION(real result = 0;)                                                                        \
         if (!HAS_SHORT_PATH) {                                                                               \
             brisk_when_closed(&entry, RETURN_ADDRESS, GIVEN(INTERFACE));                                     \
-            return;                                                                                          \
+            return IF_FUNCTION(result);                                                                      \
         }                                                                                                    \
         const bool is_open =                                                                                 \
             is_open_to(&entry, family, (NAMES & OF_LAPACK) != 0, IS_##INTERFACE, RETURN_ADDRESS);            \
@@ -30,12 +32,13 @@
         if (LIKELY(is_open) &&                                                                               \
             LIKELY(IS_RARE(family, INTERFACE) || NAMES & NEVER_BRIEF ? ran_short_path_of_any(&in)            \
                                                                      : ran_short_path(decode(in))))          \
-            return;                                                                                          \
+            return IF_FUNCTION(result);                                                                      \
         const argument *const given = GIVEN(INTERFACE);                                                      \
         if (is_open)                                                                                         \
             brisk_pass_on(&entry, RETURN_ADDRESS, given, is_wide);                                           \
         else                                                                                                 \
             brisk_when_closed(&entry, RETURN_ADDRESS, given);                                                \
+        return IF_FUNCTION(result);                                                                          \
     }
 
 DEFINE_ENTRY(FORTRAN(ROUTINE), STANDARD_NAMES, FORTRAN)

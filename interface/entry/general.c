@@ -34,6 +34,8 @@ static int examine(const routine_row *row, const arrival *in, void **info) {
 /* Libraries differ in the workspace that they need, and the caller has asked its own. So that one judges. The
    handler need not return, so `info` is set first. */
 static NOINLINE route_id refuse(const entry_point *entry, const arrival *in, call_site *site) {
+    if (entry->row->names & IS_FUNCTION)
+        return brisk_forwards(site, BEATS_NONE) ? ROUTE_FALLBACK : ROUTE_TRIVIAL;
     void *info;
     const int position = examine(entry->row, in, &info);
     if (entry->symbol.is_lapack && entry->row->arguments[position - 1].kind == KIND_WORK_SIZE &&
@@ -61,7 +63,7 @@ INLINE route_id serve_by_row(const routine_row *row, const arrival *in, bool tri
 /* BLAS only reads single integers, whose lower halves serve a caller of either width, so we run its calls
    ourselves. LAPACK writes integers, so its calls are left to a library that knows how wide they are. */
 static NOINLINE route_id choose_without_width(entry_point *entry, const arrival *in, call_site *site) {
-    if (!entry->symbol.is_lapack)
+    if (!entry->symbol.is_lapack || entry->row->names & IS_FUNCTION)
         return serve_by_row(entry->row, in, site->forced == ROUTE_AUTO, NULL);
     site->function = brisk_counterpart(&entry->symbol, site->caller, false).function;
     if (site->function)

@@ -17,6 +17,7 @@
 #define SIGNS_BY_REFLECTORS 64 /* see sign_source */
 #define SIGNS_BY_ROTATIONS 128
 #define IS_ORTHOGONAL 256 /* it works by reflections or rotations */
+#define IS_FUNCTION 512   /* it has a RESULT, writes no integer, and as in LAPACK refuses no argument */
 #define BLAS_NAMES (WITH_CBLAS | WITH_WHEELS)
 #define LAPACK_NAMES (OF_LAPACK | WITH_WHEELS)
 #define ORTHOGONAL_NAMES (LAPACK_NAMES | IS_ORTHOGONAL)

@@ -18,6 +18,7 @@ extern const conv_kernels OF_ISA(s_conv), OF_ISA(d_conv);
 #define REAL_TYPES(X, name) REALS(X, name, OF_ISA)
 #define ALL_TYPES(X, name) ALL(X, name, OF_ISA)
 #define REAL_IN_FEW_REGISTERS(X, name) REALS(X, name, OF_LESSER_ISA)
+#define DOUBLES_IN_FEW_REGISTERS(X, name) X(name, d, TYPE_D, OF_LESSER_ISA)
 #define IN_FEW_REGISTERS(X, name) ALL(X, name, OF_LESSER_ISA)
 
 #define DECLARE(name, letter, type, of) INTERNAL name##_kernel of(letter##_##name);
