@@ -9,6 +9,7 @@
        potrf  potrs  posv  potri  pocon                               likewise
        geqrf  orgqr  ormqr  gels  gebrd  bdsqr  gesdd                 likewise, with their complex twins
        syev  syevd  sytrd  ormtr  steqr  sterf                        likewise
+       dlange                                                         of LAPACK, for Fortran
        cblas_?omatcopy  cblas_?imatcopy  ?omatcopy_  ?imatcopy_       with OpenBLAS's signatures
        ?TensorTranspose                                               with HPTT's, in briskblas_hptt.h
 
@@ -21,7 +22,7 @@
 #include <stdint.h>
 
 #define BRISK_VERSION_MAJOR 0
-#define BRISK_VERSION_MINOR 1
+#define BRISK_VERSION_MINOR 2
 #define BRISK_VERSION_PATCH 0
 
 #define BRISK_API __attribute__((visibility("default")))

@@ -1,7 +1,6 @@
 """Which names the libraries export, and in which version nodes."""
 
 import re
-import shutil
 import sys
 from collections import defaultdict
 
@@ -50,20 +49,18 @@ def test_a_released_node_has_the_names_of_the_baseline_and_no_others(library, sc
 
 
 @pytest.mark.parametrize(("library", "script", "package"), LIBRARIES)
-def test_a_new_name_is_a_routines_or_is_in_a_public_header(library, script, package):
+def test_every_name_is_a_routines_or_is_in_a_header(library, script, package):
     headers = "".join(path.read_text() for path in TOP.glob("include/*.h"))
-    routines = "|".join(path.stem for path in TOP.glob("interface/*/*.c") if "entries.h" in path.read_text())
-    for name in exports(library)[nodes_of(TOP / script)[1]]:
+    rows = [path.stem for path in TOP.glob("interface/*/*.c") if "entries.h" in path.read_text()]
+    routines = "|".join([*rows, "gemm_batch", "gemm_batch_strided"])
+    for name in set().union(*exports(library).values()):
         assert f"{name}(" in headers or re.fullmatch(rf"(scipy_)?(cblas_)?[sdcz]({routines})_?(64_)?", name)
 
 
 def test_freezing_lists_the_open_nodes_names(tmp_path):
-    library, script, _ = LIBRARIES[1]
-    before, last = nodes_of(TOP / script)
-    names = exports(library)[last]
-    copy = tmp_path / "exports.map"
-    shutil.copy(TOP / script, copy)
-    run(sys.executable, TOP / "scripts/freeze_exports.py", copy, LIBRARY.parent / f"{library}.so.0", preload=False)
-    after, following = nodes_of(copy)
-    assert after == ({**before, last: names} if names else before)
-    assert following not in after
+    library, node = LIBRARIES[1][0], "BRISKBLAS_MATRIX_2"
+    names = exports(library)[node]
+    script = tmp_path / "exports.map"
+    script.write_text(f"{node} {{\n  global:\n    brisk_*;\n}};\n")
+    run(sys.executable, TOP / "scripts/freeze_exports.py", script, LIBRARY.parent / f"{library}.so.0", preload=False)
+    assert nodes_of(script) == ({node: names}, "BRISKBLAS_MATRIX_3")

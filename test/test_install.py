@@ -19,7 +19,7 @@ def test_destdir_gets_everything_and_no_file_names_it(tmp_path):
     staged = stage / root.relative_to("/")
     lib, has_toolkit = next(staged.rglob(LIBRARY.name)).parent, (BUILD / "libbriskblas_matrix.so.0").exists()
     assert [name for name in (ALWAYS + f" {TOOLKIT}" * has_toolkit).split() if not (lib / name).exists()] == []
-    headers = {"briskblas.h", "briskblas.f90"} | ({"briskblas_matrix.h"} if has_toolkit else set())
+    headers = {"briskblas.h", "briskblas.f90", "briskblas_hptt.h"} | ({"briskblas_matrix.h"} if has_toolkit else set())
     assert {path.name for path in (staged / "include").iterdir()} == headers
     assert f"prefix={root}\n" in (lib / "pkgconfig/briskblas.pc").read_text()
     for path in [lib / "libbriskblas.so", *lib.glob("pkgconfig/*"), *lib.glob("cmake/*/*")]:

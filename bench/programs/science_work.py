@@ -1,6 +1,6 @@
 """Whole tasks with statsmodels, scikit-learn, SciPy and NumPy, each written in its library's usual way.
 
-The data are made up. A fit has a fixed number of iterations, so that rounding cannot give one side more of them.
+The data are made up. statsmodels' fits stop after a few iterations, so that rounding cannot give one side more.
 """
 
 import itertools
