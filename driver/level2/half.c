@@ -107,8 +107,11 @@ route_id brisk_half(tuned_route routine, element_type type, const half_problem *
         half_kernel_of(routine, type)(p, NULL);
         return ROUTE_DIRECT;
     }
+    /* A real symv counts twice, since it uses each element twice: on one thread it would fall behind an
+     * OpenBLAS on two. */
+    const int uses = routine == TUNED_SYMV && type == real_type_of(type) ? 2 : 1;
     const ptrdiff_t elements = capped_product(p->n, p->n) / 2,
-                    bytes = capped_product(elements, bytes_of(type));
+                    bytes = capped_product(elements, bytes_of(type) * uses);
     const bool is_triangular = routine >= TUNED_TRMV;
     const int worthwhile = brisk_threads_for(bytes, BYTES_PER_THREAD),
               threads = is_triangular && bytes / 2 <= SERIAL_BYTES ? 1 : worthwhile;
