@@ -5,6 +5,7 @@ import argparse
 import csv
 import sys
 from itertools import groupby
+from statistics import geometric_mean
 
 from matplotlib.figure import Figure
 
@@ -36,15 +37,26 @@ def routines() -> Figure:
 
 
 def programs() -> Figure:
-    """From bench/programs/run.py: a bar for each row of its table."""
+    """From bench/programs/run.py: by medians, a bar for each task of the first program, and one for each other."""
     rows = [[cell.strip() for cell in line.split("|")[1:]] for line in sys.stdin if line.startswith("| ")][1:]
-    bars = sorted((float(row[3]), row[1].replace("`", "")) for row in rows)
-    figure = Figure(figsize=(8, 0.27 * len(bars) + 0.7), layout="constrained")
-    axes = figure.subplots()
-    drawn = axes.barh([name for _, name in bars], [ratio - 1 for ratio, _ in bars], left=1, color=OURS)
-    axes.bar_label(drawn, [f"{ratio:.2f}" for ratio, _ in bars], padding=3)
-    axes.set(xlabel="Speed-up over the program's own OpenBLAS", ymargin=0.01, xmargin=0.1)
-    axes.spines[["top", "right"]].set_visible(False)
+    tasks: list[list[list[str]]] = []
+    for row in rows:
+        tasks += [[]] if row[0] else []
+        tasks[-1].append(row)
+    first = [(float(row[5]), row[1]) for row in tasks[0]]
+    others = [(geometric_mean(float(row[5]) for row in each), each[0][0].replace("`", "")) for each in tasks[1:]]
+    figure = Figure(figsize=(8, 0.25 * (len(first) + len(others)) + 1.1), layout="constrained")
+    panels = figure.subplots(2, sharex=True, height_ratios=(len(first), len(others)))
+    for axes, bars, title in zip(
+        panels, (first, others), ("Whole tasks in Python", "Other programs, over their tasks")
+    ):
+        ratios, names = zip(*sorted(bars))
+        drawn = axes.barh(names, [ratio - 1 for ratio in ratios], left=1, color=OURS)
+        axes.bar_label(drawn, [f"{ratio:.2f}" for ratio in ratios], padding=3)
+        axes.set(ymargin=0.02, xmargin=0.1)
+        axes.set_title(title, loc="left")
+        axes.spines[["top", "right"]].set_visible(False)
+    axes.set_xlabel("Speed-up over the program's own OpenBLAS")
     return figure
 
 

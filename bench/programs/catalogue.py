@@ -96,11 +96,11 @@ def cholmod() -> Launch:
 
 def lapack() -> Launch:
     probe("cc", "-E", "-", source="#include <lapacke.h>\n")
-    return Launch("OpenBLAS's LAPACK", compiled("cc", "lapack_work.c", "-llapacke"))
+    return Launch("Unsymmetric eigenproblems in C", compiled("cc", "lapack_work.c", "-llapacke"))
 
 
 def speech() -> Launch:
-    return Launch("C with `cblas_sgemm`", compiled("cc", "speech_work.c"))
+    return Launch("Speech model in C, `cblas_sgemm`", compiled("cc", "speech_work.c"))
 
 
 def fortran() -> Launch:
@@ -108,10 +108,10 @@ def fortran() -> Launch:
     return Launch(title, compiled("gfortran", "fortran_work.f90", "-fexternal-blas"))
 
 
-PYPI = ("PyPI's", str(BUILD / "venv" / "bin" / "python"))
-debian_python = partial(python, "Debian's", "/usr/bin/python3", "numpy_work.py", ("NumPy", "SciPy"))
-pypi_python = partial(python, *PYPI, "numpy_work.py", ("NumPy", "SciPy"))
-science = partial(python, *PYPI, "science_work.py", ("NumPy", "SciPy", "statsmodels", "scikit-learn"))
+PYPI = str(BUILD / "venv" / "bin" / "python")
+debian_python = partial(python, "Single calls: Debian's", "/usr/bin/python3", "numpy_work.py", ("NumPy", "SciPy"))
+pypi_python = partial(python, "Single calls: PyPI's", PYPI, "numpy_work.py", ("NumPy", "SciPy"))
+science = partial(python, "PyPI's", PYPI, "science_work.py", ("NumPy", "SciPy", "statsmodels", "scikit-learn"))
 
 SMALL = (6, 11, 16, 23, 30)
 
