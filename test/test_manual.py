@@ -9,10 +9,11 @@
 
 import os
 import re
+import sys
 
 import pytest
 from installation import BUILD, SOURCE, Prefix, require_openblas, tool
-from programs import COMMAND, HERE, compile_to
+from programs import COMMAND, HERE, PACKAGE, compile_to
 
 PAGES = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]
 NEW_ROUTINE = ("syr_contract.h", "syr_kernel.c", "syr.c")  # which have a test of their own
@@ -37,10 +38,12 @@ def run_session(prefix, folder, text):
     strict = " -Wall -Wextra -Werror"
     shell = f'set -eo pipefail; exec 2>&1; cc() {{ command cc{strict} "$@"; }}; '
     variables = {
-        "PATH": f"{prefix.root}/bin:{os.environ['PATH']}",
+        "PATH": f"{prefix.root}/bin:{os.path.dirname(sys.executable)}:{os.environ['PATH']}",
         "LIBRARY_PATH": prefix.lib,
         "CPATH": prefix.root / "include",
         "XDG_CACHE_HOME": folder / "cache",
+        "PYTHONPATH": PACKAGE,
+        "PYTHONDONTWRITEBYTECODE": 1,
     }
     for command, expected in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
         printed = prefix.run("bash", "-c", shell + command, cwd=folder, **variables).stdout

@@ -5,6 +5,10 @@
    needs, whichever of its matrices are held. Idle blocks are freed when the pool is over its bound, which is
    a few times the recent peak of living bytes.
 
+   The two aims can conflict, since a block is never split: one step may free many matrices of one size, then
+   many of another, and so on. Repeating that step allocates again at first, and the pool then keeps all that
+   it needs. If such steps differ from each other, the bound wins.
+
    Each block has a record, which is on the host and lasts as long as the pool. A program's handle is a record
    and a serial number, so one that has outlived its matrix can always be recognised. */
 #ifndef BRISK_MATRIX_POOL_H
