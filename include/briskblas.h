@@ -44,8 +44,8 @@ BRISK_API int brisk_get_num_threads(void);
 
 /* Sets that limit for the whole process, in place of BRISK_NUM_THREADS; over 256 counts as 256. With 0 or
    less, the limit is again the variable's, or follows the program's BLAS. A forwarded call keeps that BLAS's
-   own. */
-BRISK_API void brisk_set_num_threads(int threads);
+   own. Returns what was set before, or 0. */
+BRISK_API int brisk_set_num_threads(int threads);
 
 /* ---- Errors ---- */
 

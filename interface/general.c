@@ -14,7 +14,7 @@ const char *brisk_isa(void) { return brisk_machine()->kernels->name; }
 
 int brisk_get_num_threads(void) { return brisk_thread_limit(); }
 
-void brisk_set_num_threads(int threads) { brisk_choose_thread_limit(threads); }
+int brisk_set_num_threads(int threads) { return brisk_choose_thread_limit(threads); }
 
 const char *brisk_status_string(brisk_status status) {
     static const char *const strings[] = {

@@ -136,6 +136,8 @@ def test_conv2d_has_short_forms_and_chooses_a_type():
         ("dilation", (), ValueError),
         ("groups", 3, ValueError),
         ("layout", "CHWN", ValueError),
+        ("relu", W, TypeError),
+        ("images", {}, TypeError),
     ],
 )
 def test_conv2d_names_a_bad_argument(name, value, kind):

@@ -81,6 +81,14 @@ def test_a_failed_run_ends_it_with_the_programs_words_and_status(client, sides, 
     assert len(errors) < 3000
 
 
+def test_it_says_when_every_call_was_forwarded(client):
+    assert "Every call was forwarded" in compare(client, "", variables={"BRISK_DISABLE": "1"})[1]
+
+
+def test_a_relinked_programs_rival_is_the_fallback(tmp_path):
+    assert "OpenBLAS" in compare(client_of("briskblas", tmp_path), "")[1]
+
+
 def test_a_crash_is_named(client):
     status, _, errors = compare(client, "kill -SEGV $$")
     assert (status, "Segmentation fault" in errors) == (-signal.SIGSEGV, True)
@@ -101,15 +109,16 @@ def test_a_pipe_that_stays_open_does_not_hold_it_up(client):
         assert process.wait(timeout=60) == 0
 
 
-def test_an_interruption_reports_the_pairs_so_far_even_if_the_program_ignores_it(client, tmp_path):
+@pytest.mark.parametrize("sent", [signal.SIGTERM, signal.SIGHUP])
+def test_an_interruption_reports_the_pairs_so_far_even_if_the_program_ignores_it(client, tmp_path, sent):
     log = tmp_path / "log"
     log.touch()
     with start(client, f"trap '' TERM; echo >>{log}; sleep 0.05", runs=9999) as process:
         while log.stat().st_size < 6 and process.poll() is None:
             time.sleep(0.01)
-        process.terminate()
+        process.send_signal(sent)
         output, _ = process.communicate(timeout=60)
-    assert (process.returncode, output[:8]) == (-signal.SIGTERM, "speed-up")
+    assert (process.returncode, output[:8]) == (-sent, "speed-up")
 
 
 def test_a_terminal_gets_one_line_of_progress(client):

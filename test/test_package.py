@@ -68,7 +68,25 @@ def test_a_script_runs_as_it_would_and_its_children_gain(python, tmp_path):
     )
 
 
-@pytest.mark.parametrize(("arguments", "status"), [("", 2), ("missing.py", 2), ("-m", 2), ("ends.py", 9)])
+@pytest.mark.parametrize("runner", [["-Om", "briskblas"], ["-O", "-mbriskblas"], ["-O", "-m", "briskblas"]])
+def test_a_script_ends_as_it_would_and_keeps_its_options_and_its_sitecustomize(tmp_path, runner):
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/sitecustomize.py").write_text("print('customised')")
+    (tmp_path / "script.py").write_text(
+        "import atexit, pickle, sys\n"
+        "class Model: pass\n"
+        "atexit.register(lambda: print(len(pickle.dumps(Model()))))\n"
+        "unclosed = open('result', 'w'); unclosed.write('whole')\n"
+        "print(__file__, __debug__, sys.argv, sys.path, 'briskblas' in sys.modules)\n"
+    )
+    settings = {"preload": False, "cwd": tmp_path, "PYTHONPATH": f"{PACKAGE}:{tmp_path}/site"}
+    printed = run(sys.executable, "-B", *runner, "script.py", "", **settings).stdout
+    assert (tmp_path / "result").read_text() == "whole"
+    usual = run(sys.executable, "-BO", "script.py", "", **settings).stdout
+    assert printed == "customised\n" + usual.replace("] False", "] True")
+
+
+@pytest.mark.parametrize(("arguments", "status"), [("", 2), ("missing.py", 2), ("compare", 125), ("ends.py", 9)])
 def test_the_runners_exit_status(tmp_path, arguments, status):
     (tmp_path / "ends.py").write_text("raise SystemExit(9)")
     shell = f"{sys.executable} -Bm briskblas {arguments}; echo $?"
@@ -95,6 +113,8 @@ with ours.limit(limits=4):
     print(count())
 with threadpoolctl.threadpool_limits(1):
     print(count())
+    with threadpoolctl.threadpool_limits({"libbriskblas": 2}):
+        print(count())
 print(count())
 with openblas.limit(limits=1):  # which it follows again
     print(count())
@@ -107,7 +127,7 @@ def test_threadpoolctl_lists_and_limits_us(python, modules):
         pytest.skip("this threadpoolctl takes no new library")
     result = python("-c", f"import {modules}" + THREADS, BRISK_ROUTE="packed", OPENBLAS_NUM_THREADS=2)
     usual = min(within_quota(2), len(os.sched_getaffinity(0)))
-    assert list(map(int, result.stdout.split())) == [1, 0, 4, 3, 1, 4, 1, usual, 1]
+    assert list(map(int, result.stdout.split())) == [1, 0, 4, 3, 1, 4, 1, 2, usual, 1]
 
 
 def test_compare_names_each_blas_of_a_program_that_imports_us(python):

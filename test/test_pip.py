@@ -14,7 +14,7 @@ import pytest
 from installation import SOURCE, committed_copy, tool
 from programs import NUMPY_AND_SCIPY_WORK, routes
 
-WHEEL = Path(os.environ["BRISK_TEST_WHEEL"])
+WHEEL = Path(os.environ.get("BRISK_TEST_WHEEL", ""))
 PRODUCT = "import numpy as np; np.eye(3) @ np.eye(3)"
 
 
@@ -40,6 +40,7 @@ class Environment:
         assert {"gemm", "gesv", "potrf"} <= set(re.findall(r"d(gemm|gesv|potrf)\w* .*route=direct", trace.stderr))
         arrays = "import briskblas as b, numpy as np; a = np.arange(9e4).reshape(1, 1, 300, 300); "
         self.run("python", "-c", arrays + "assert (b.transpose(a) == a.T).all() and b.conv2d(a, a * 0 + 1) == a.sum()")
+        assert routes(self.run("python", "-m", "briskblas", "-c", PRODUCT, BRISK_VERBOSE=1))
         assert routes(self.run("briskblas", "run", "--", self.python, "-c", PRODUCT, BRISK_VERBOSE=1))
 
 
@@ -51,7 +52,7 @@ def venv(folder, *packages, python=sys.executable):
 def test_the_wheel_holds_the_package_alone_and_serves_every_python():
     assert re.search(r"-py3-none-manylinux_2_28_\w+\.whl", WHEEL.name)
     names = {name for name in zipfile.ZipFile(WHEEL).namelist() if ".dist-info/" not in name and name[-1] != "/"}
-    sources = {f"briskblas/{path.name}" for path in (SOURCE / "python/briskblas").iterdir() if path.is_file()}
+    sources = set(tool("git", "-C", SOURCE / "python", "ls-files").stdout.split())
     assert names == {*sources, "briskblas/lib/briskblas", "briskblas/lib/libbriskblas.so.0"}
 
 

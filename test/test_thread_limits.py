@@ -226,5 +226,5 @@ def test_a_thread_that_makes_a_modest_product_costs_under_half_a_megabyte(steps,
 
 def test_a_limit_that_is_set_by_a_call_replaces_the_variables_until_it_is_0():
     code = "import ctypes; c = ctypes.CDLL(None)\n"
-    code += "for n in (1, 7, 999, 0, 5, -1): c.brisk_set_num_threads(n); print(c.brisk_get_num_threads())"
-    assert run(sys.executable, "-c", code, BRISK_NUM_THREADS=3).stdout.split() == ["1", "7", "256", "3", "5", "3"]
+    code += "for n in (1, 7, 999, 0, 5, -1): print(c.brisk_set_num_threads(n), c.brisk_get_num_threads())"
+    assert run(sys.executable, "-c", code, BRISK_NUM_THREADS=3).stdout == "0 1\n1 7\n7 256\n256 3\n0 5\n5 3\n"

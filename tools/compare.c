@@ -75,6 +75,7 @@ static void tell_of_failure(const comparison *c, side s, int status) {
         fprintf(stderr, "it was ended by a signal (%s).\n", strsignal(WTERMSIG(status)));
     else
         fprintf(stderr, "its exit status was %d.\n", WEXITSTATUS(status));
+    fputs("briskblas: Its standard output was dropped; `briskblas run` shows that.\n", stderr);
 }
 
 /* The first run is not timed. It warms the system's caches, counts the calls, and finds whose they would be.
@@ -136,8 +137,10 @@ static int time_pairs(comparison *c, int runs) {
         for (int turn = 0; turn < SIDES; turn++) {
             const side s = (side)((turn + c->pairs) % SIDES);
             const int status = run_once(c, c->environments[s], &c->seconds[s][c->pairs]);
-            if (status != 0 && !c->was_interrupted)
+            if (status != 0 && !c->was_interrupted) {
                 tell_of_failure(c, s, status);
+                fputs("briskblas: Its first run succeeded, so it may not be able to run twice.\n", stderr);
+            }
             if (status != 0)
                 return status;
         }
@@ -168,7 +171,9 @@ static void print_rivals(const rival_list *rivals) {
 static void print_report(const comparison *c, const summary *s) {
     const double ratio = speed_up(c), low = ratio / uncertainty(c), high = ratio * uncertainty(c);
     printf("speed-up   %.2f, and from %.2f to %.2f with 95%% confidence\n           %s\n", ratio, low, high,
-           low > 1 ? "The program is faster with BriskBLAS."
+           s->forwarded == s->total.calls
+               ? "Every call was forwarded, as under BRISK_DISABLE=1, so there is nothing to gain."
+           : low > 1 ? "The program is faster with BriskBLAS."
            : high < 1
                ? "The program is slower with BriskBLAS. `briskblas profile` lists its calls."
                : "The difference is within the noise. More --runs, or a quieter machine, would tell more.");

@@ -127,7 +127,8 @@ int run_to_the_end(launch *l) {
         siginfo_t sent;
         if (sigwaitinfo(&awaited, &sent) < 0 || sent.si_signo == SIGCHLD || sent.si_pid == child)
             continue;
-        if (sent.si_signo == SIGINT || sent.si_signo == SIGTERM)
+        if (sent.si_signo == SIGINT || sent.si_signo == SIGTERM || sent.si_signo == SIGHUP ||
+            sent.si_signo == SIGQUIT)
             l->stop_signal = sent.si_signo;
         /* What the terminal sends has reached the program already. */
         if (sent.si_code != SI_KERNEL || sent.si_signo == SIGHUP)

@@ -34,7 +34,6 @@ class Launch:
 class Program:
     prepare: Callable[[], Launch]
     workloads: Sequence[Workload]
-    is_default: bool = True
 
 
 def probe(*command: str, source: str = "") -> str:
@@ -115,19 +114,14 @@ science = partial(python, "PyPI's", PYPI, "science_work.py", ("NumPy", "SciPy", 
 
 SMALL = (6, 11, 16, 23, 30)
 
-# The geometric mean over these is reported for each NumPy.
-HEADLINE = (
+SINGLE_CALLS = (
     Workload("gram", "Gram matrices `a @ a.T`, stack of 500", SMALL),
     Workload("matvec", "Matrix-vector products, stack of 500", SMALL),
     Workload("complex", "Complex products, stack of 500", SMALL),
     Workload("expm", "`scipy.linalg.expm`", SMALL),
     Workload("rotation", "Rotation of N×3 points", (100, 1000, 10_000, 100_000, 1_000_000)),
+    *(Workload(name, f"`{name}`", (30, 150)) for name in ("matmul", "solve", "qr", "eigh", "svd")),
 )
-
-
-def dense(*sizes: int) -> list[Workload]:
-    return [Workload(name, f"`{name}`", sizes) for name in ("matmul", "solve", "qr", "eigh", "svd")]
-
 
 FITTED = 1e-5  # the tolerance for what an optimiser has found
 
@@ -148,8 +142,8 @@ PROGRAMS = {
         ],
     ),
     "speech": Program(speech, [Workload("acoustic", "Acoustic model, frames a chunk", (8, 32, 128), 1e-4)]),
-    "debian-numpy": Program(debian_python, [*HEADLINE, *dense(30, 150)]),
-    "pypi-numpy": Program(pypi_python, [*HEADLINE, *dense(30, 150)]),
+    "debian-numpy": Program(debian_python, SINGLE_CALLS),
+    "pypi-numpy": Program(pypi_python, SINGLE_CALLS),
     "octave": Program(
         octave,
         [
@@ -196,13 +190,4 @@ PROGRAMS = {
         lapack,
         [Workload(name, f"`{name}`, with vectors", (6, 12, 25, 50, 100, 200)) for name in ("dgeev", "zgeev", "dgees")],
     ),
-    "numpy-stacks": Program(
-        debian_python,
-        [
-            Workload("float32", "Single-precision products, stack of 200", range(5, 13), tolerance=1e-5),
-            Workload("float64", "Double-precision products, stack of 200", range(5, 13)),
-        ],
-        is_default=False,
-    ),
-    "numpy-lapack": Program(debian_python, dense(150, 300, 600, 900), is_default=False),
 }

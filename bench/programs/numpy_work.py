@@ -1,6 +1,5 @@
 """Single calls of NumPy and SciPy."""
 
-import functools
 from collections.abc import Callable
 
 import numpy as np
@@ -42,11 +41,6 @@ def expm(n: int) -> Work:
     return lambda: [scipy.linalg.expm(a) for a in generators]
 
 
-def real_product(n: int, dtype: str) -> Work:
-    a, b, out = normal(3, 200, n, n).astype(dtype)
-    return lambda: np.matmul(a, b, out=out)
-
-
 def matmul(n: int) -> Work:
     a, b = normal(2, n, n)
     return lambda: a @ b
@@ -80,8 +74,6 @@ WORK: dict[str, Callable[[int], Work]] = {
     "complex": complex_product,
     "rotation": rotation,
     "expm": expm,
-    "float32": functools.partial(real_product, dtype="float32"),
-    "float64": functools.partial(real_product, dtype="float64"),
     "matmul": matmul,
     "solve": solve,
     "qr": qr,

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import geometric_mean, median
 
-from catalogue import HEADLINE, PROGRAMS, SOURCES, Launch, NotInstalledError, Workload
+from catalogue import PROGRAMS, SOURCES, Launch, NotInstalledError, Workload
 from process import Process, ProgramError, started
 
 # Shorter than a busy neighbour's bursts, so that both sides meet the same conditions; long enough to warm the caches.
@@ -122,9 +122,6 @@ def print_summary(results: Sequence[Measurement]) -> None:
     print()
     for result in results:
         means = f"geometric mean {describe_means(result.cases)}"
-        if headline := [case for case in result.cases if case.workload in HEADLINE]:
-            names = dict.fromkeys(case.workload.name for case in headline)
-            means += f", and {describe_means(headline)} over {', '.join(names)}"
         kernels = ", ".join(sorted(result.kernels)) or "none reported, so the rival may be another BLAS"
         print(f"- {result.title}: {means}. OpenBLAS's kernels: {kernels}.")
     cases = [(case, f"{result.title}; {case.workload.name} {case.size}") for result in results for case in result.cases]
@@ -142,7 +139,7 @@ def positive(text: str) -> int:
 
 def select(programs: Sequence[str] | None, works: Sequence[str] | None) -> dict[str, list[Workload]]:
     selection = {}
-    for name in programs or [name for name, program in PROGRAMS.items() if program.is_default]:
+    for name in programs or PROGRAMS:
         if workloads := [workload for workload in PROGRAMS[name].workloads if not works or workload.name in works]:
             selection[name] = workloads
     return selection
@@ -151,10 +148,7 @@ def select(programs: Sequence[str] | None, works: Sequence[str] | None) -> dict[
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--library", type=Path, default=SOURCES.parents[1] / "build" / "libbriskblas.so.0")
-    on_request = " and ".join(name for name, program in PROGRAMS.items() if not program.is_default)
-    parser.add_argument(
-        "--only", action="append", choices=PROGRAMS, help=f"may be repeated; by default all but {on_request}"
-    )
+    parser.add_argument("--only", action="append", choices=PROGRAMS, help="may be repeated; by default all")
     names = {workload.name: None for program in PROGRAMS.values() for workload in program.workloads}
     parser.add_argument("--work", action="append", choices=names, metavar="WORK", help=f"only this: {', '.join(names)}")
     parser.add_argument("--threads", type=positive, default=1, help="for both sides (default: %(default)s)")

@@ -134,3 +134,17 @@ void expect_the_peers(trial *t, double roundings) {
                 fail_trial(t, row->arguments[k].name);
     }
 }
+
+void check_values(trial t) {
+    run_quietly(&t);
+    run_peer(&t);
+    expect_the_peers(&t, 8 + 2 * sqrt((double)larger(order_of(&t), array_of(t.before, "a").view.cols)));
+}
+
+void expect_the_fallbacks_bits(trial *t) {
+    if (!has_reference())
+        skip();
+    run_ours(t);
+    run_peer(t);
+    expect_the_peers(t, 0);
+}

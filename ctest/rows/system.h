@@ -40,6 +40,27 @@ void set_norm(trial *t, double norm);
 
 double random_fraction(void); /* between -1 and 1 */
 
+/* On both sides of each kernel's limit, and past two halvings. */
+static inline int draw_order(int round) {
+    static const int ranges[][2] = {{1, 4},   {5, 8},     {9, 17},    {2, 4},
+                                    {18, 50}, {129, 140}, {120, 128}, {257, 290}};
+    return random_between(ranges[round % COUNT_OF(ranges)][0], ranges[round % COUNT_OF(ranges)][1]);
+}
+enum { SMALL_ROUNDS = 5, ROUNDS = IS_SLOW ? 6 : 8 };
+
+static inline int draw_sides(void) {
+    return (int[]){1, 1, 2, random_between(3, 9), random_between(10, 60)}[random_between(0, 4)];
+}
+
+static inline trial draw_round(const routine_row *row, company c, int round) {
+    const int n = draw_order(round);
+    return draw_system(row, c, n, strcmp(row->name + 1, "getrf") == 0 ? n : draw_sides());
+}
+
+static inline ptrdiff_t order_of(const trial *t) { return array_of(t->before, "a").view.rows; }
+static inline bool is_double_trial(const trial *t) { return !is_single(t->ours.row->type); }
+static inline ptrdiff_t random_row(const trial *t) { return random_between(0, (int)order_of(t) - 1); }
+
 /* Runs the reference, or else OpenBLAS; or skips the test. */
 void run_peer(trial *t);
 bool has_reference(void);
@@ -47,5 +68,10 @@ bool has_reference(void);
 /* Fails unless each output is the peer's, within so many rounding errors of its largest entry. With 0, NaNs
    must match too. */
 void expect_the_peers(trial *t, double roundings);
+
+/* So its factors serve the reference's getrs and potrs, and theirs serve ours. */
+void check_values(trial t);
+
+void expect_the_fallbacks_bits(trial *t);
 
 #endif

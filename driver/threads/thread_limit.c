@@ -8,7 +8,9 @@
 
 static atomic_int chosen_by_call;
 
-void brisk_choose_thread_limit(int threads) { chosen_by_call = (int)smaller(threads, MAX_THREADS); }
+int brisk_choose_thread_limit(int threads) {
+    return atomic_exchange(&chosen_by_call, (int)larger(smaller(threads, MAX_THREADS), 0));
+}
 
 int brisk_thread_limit(void) {
     const int by_call = chosen_by_call, chosen = by_call > 0 ? by_call : brisk_settings()->threads;

@@ -7,8 +7,8 @@
 /* The most threads that a call from this thread may use now. */
 int brisk_thread_limit(void);
 
-/* In place of BRISK_NUM_THREADS, unless it is 0 or less. */
-void brisk_choose_thread_limit(int threads);
+/* In place of BRISK_NUM_THREADS, unless it is 0 or less. Returns the earlier choice, or 0. */
+int brisk_choose_thread_limit(int threads);
 
 /* The threads worth using for `work`, when each needs `work_per_thread` to repay waking it. */
 int brisk_threads_for(ptrdiff_t work, ptrdiff_t work_per_thread);

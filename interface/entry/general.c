@@ -141,7 +141,7 @@ static NOINLINE void serve_watched(pending_call *c, const observers *watching) {
                               describe_shape,
                               row};
     if (watching->rivals)
-        brisk_list_rival(watching->rivals, brisk_counterpart(&c->entry->symbol, c->site.caller, false));
+        brisk_list_rival(watching->rivals, brisk_counterpart(&c->entry->symbol, c->site.caller, true));
     call_outcome outcome = {.start = trace_start()};
     outcome.route = watching->verifies ? serve_and_verify(c, &outcome.verdict) : serve(c);
     if (outcome.route == ROUTE_FALLBACK)

@@ -13,9 +13,12 @@ def array_of(name: str, value: ArrayLike) -> NDArray[Any]:
     if hasattr(type(value), "recordmask"):
         raise TypeError(f"{name} is a masked array, whose mask would be lost; pass {name}.filled(...)")
     try:
-        return np.asarray(value)
+        array = np.asarray(value)
     except ValueError as error:
         raise ValueError(f"{name} is not an array: {error}") from None
+    if array.ndim == 0 and array.dtype == object and array is not value:
+        raise TypeError(f"{name} is a {type(value).__name__}, which NumPy does not take for an array")
+    return array
 
 
 def integers_of(name: str, value: Any) -> tuple[int, ...]:

@@ -10,7 +10,10 @@ OWN_ERROR = 125
 
 
 def main() -> None:
-    arguments = sys.argv[1:]
+    run_command(sys.argv[1:])
+
+
+def run_command(arguments: list[str]) -> None:
     if arguments not in (["enable"], ["disable"]):
         for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and the program would inherit that
             signal.signal(number, signal.SIG_DFL)

@@ -48,6 +48,8 @@ def conv2d(
     """
     if not isinstance(layout, str) or layout not in LAYOUTS:
         raise ValueError(f"layout is {layout!r}, and must be 'NCHW' or 'NHWC'")
+    if not isinstance(relu, (int, np.bool_)):
+        raise TypeError(f"relu is {relu!r}, and must be True or False")
     x, filters = _real_array("images", images, 4), _real_array("weights", weights, 4)
     batch, channels, height, width = (x.shape[layout.index(axis)] for axis in "NCHW")
     desc = ConvDesc(

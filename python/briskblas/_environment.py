@@ -42,7 +42,10 @@ def enable() -> str:
     folder = _site_folder()
     _list_in_record(True)
     _replace(folder / FILE_NAME, LINE)
-    return f"BriskBLAS is on for {sys.executable}, from its next start. Restart any notebook kernel that is running."
+    return (
+        f"BriskBLAS is on for {sys.executable}, from its next start. Restart any notebook kernel that is running.\n"
+        "Upgrading or reinstalling the package turns it off again."
+    )
 
 
 def disable() -> str:

@@ -4,8 +4,6 @@ import ctypes
 import os
 
 FOLDER = os.path.join(os.path.dirname(__file__), "lib")
-LIBRARY_NAME = "libbriskblas.so.0"
-
 _process = ctypes.CDLL(None)
 was_preloaded = hasattr(_process, "brisk_version")
 
@@ -15,7 +13,7 @@ def _load() -> ctypes.CDLL:
     if hasattr(_process, "brisk_set_num_threads"):  # a preloaded copy gets the calls, so its threads are the ones
         return _process
     is_off = os.environ.get("BRISK_DISABLE") == "1"  # then calls are spared even the forwarding
-    return ctypes.CDLL(os.path.join(FOLDER, LIBRARY_NAME), ctypes.RTLD_LOCAL if is_off else ctypes.RTLD_GLOBAL)
+    return ctypes.CDLL(os.path.join(FOLDER, "libbriskblas.so.0"), ctypes.RTLD_LOCAL if is_off else ctypes.RTLD_GLOBAL)
 
 
 library = _load()

@@ -12,6 +12,14 @@ if TYPE_CHECKING:
     from typing import Any
 
 
+class _Unlimited(int):
+    """A count that was read outside any limit. threadpoolctl ends a limit by handing it back, and the library must then
+    follow the other BLAS again, and not keep that number."""
+
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        return int, (int(self),)
+
+
 def _register(threadpoolctl: Any) -> None:
     if not hasattr(threadpoolctl, "register"):  # before 3.2. It still limits us, through NumPy's BLAS
         return
@@ -19,25 +27,23 @@ def _register(threadpoolctl: Any) -> None:
     class Controller(threadpoolctl.LibController):  # type: ignore[misc]
         user_api = "blas"
         internal_api = "briskblas"
-        filename_prefixes = ("libbriskblas.",)
+        filename_prefixes = ("libbriskblas",)
         check_symbols = ("brisk_set_num_threads",)
 
-        # Until it is given a count, the library follows the other BLAS. threadpoolctl ends a limit by setting the
-        # count that it read before, which must not stop that.
-        is_limited = False
-        followed_count = 0
+        own_setting: int | None = None  # the library's, while threadpoolctl has replaced it
 
         def get_num_threads(self) -> int:
             count: int = self.dynlib.brisk_get_num_threads()
-            if not Controller.is_limited:
-                Controller.followed_count = count
-            return count
+            return _Unlimited(count) if Controller.own_setting is None else count
 
         def set_num_threads(self, num_threads: int) -> None:
-            self.dynlib.brisk_set_num_threads(0)
-            Controller.is_limited = not (self.dynlib.brisk_get_num_threads() <= num_threads == self.followed_count)
-            if Controller.is_limited:
-                self.dynlib.brisk_set_num_threads(num_threads)
+            setting = Controller.own_setting
+            if not isinstance(num_threads, _Unlimited):
+                replaced = self.dynlib.brisk_set_num_threads(num_threads)
+                Controller.own_setting = replaced if setting is None else setting
+            elif setting is not None:
+                self.dynlib.brisk_set_num_threads(setting)
+                Controller.own_setting = None
 
         def get_version(self) -> str:
             return self._text("brisk_version")
