@@ -110,7 +110,7 @@ static double speed_up(const comparison *c) { return mean_seconds(c, WITHOUT) / 
 /* Student's t for 95%, on both sides. The formula is within 0.5% beyond the table. */
 static double student(int freedom) {
     static const double FEW[] = {12.706, 4.303, 3.182, 2.776, 2.571};
-    return freedom <= (int)COUNT_OF(FEW) ? FEW[freedom - 1] : 1.96 + 2.37 / (freedom - 1.15);
+    return freedom > 0 && freedom <= (int)COUNT_OF(FEW) ? FEW[freedom - 1] : 1.96 + 2.37 / (freedom - 1.15);
 }
 
 /* The factor within which the true speed-up lies, from the pairs' ratios. Slow drifts cancel in those. */
@@ -139,7 +139,7 @@ static int time_pairs(comparison *c, int runs) {
             const int status = run_once(c, c->environments[s], &c->seconds[s][c->pairs]);
             if (status != 0 && !c->was_interrupted) {
                 tell_of_failure(c, s, status);
-                fputs("briskblas: Its first run succeeded, so it may not be able to run twice.\n", stderr);
+                fputs("briskblas: The first run succeeded; perhaps the program cannot run twice.\n", stderr);
             }
             if (status != 0)
                 return status;
@@ -168,15 +168,21 @@ static void print_rivals(const rival_list *rivals) {
     }
 }
 
+static const char *verdict_on(double low, double high) {
+    if (high < 1)
+        return "The program is slower with BriskBLAS. `briskblas profile` lists its calls.";
+
+    return low > 1
+               ? "The program is faster with BriskBLAS."
+               : "The difference is within the noise. More --runs, or a quieter machine, would tell more.";
+}
+
 static void print_report(const comparison *c, const summary *s) {
     const double ratio = speed_up(c), low = ratio / uncertainty(c), high = ratio * uncertainty(c);
     printf("speed-up   %.2f, and from %.2f to %.2f with 95%% confidence\n           %s\n", ratio, low, high,
-           s->forwarded == s->total.calls
-               ? "Every call was forwarded, as under BRISK_DISABLE=1, so there is nothing to gain."
-           : low > 1 ? "The program is faster with BriskBLAS."
-           : high < 1
-               ? "The program is slower with BriskBLAS. `briskblas profile` lists its calls."
-               : "The difference is within the noise. More --runs, or a quieter machine, would tell more.");
+           verdict_on(low, high));
+    if (s->forwarded == s->total.calls)
+        puts("           Every call was forwarded, as under BRISK_DISABLE=1, so there was nothing to gain.");
     print_times(c, WITHOUT);
     print_times(c, WITH);
     printf("calls      %" PRId64 " reached BriskBLAS, on its %s kernels, and it forwarded %" PRId64 "\n",
