@@ -45,6 +45,7 @@ INLINE real element_im(element x) { return x.im; }
 
 typedef real unaligned_real __attribute__((aligned(1), may_alias));
 
+// NOLINTNEXTLINE(clang-analyzer-core.*): it does not see that stores of vectors have filled a buffer
 INLINE real real_at(const char *p) { return *(const unaligned_real *)p; }
 INLINE real real_magnitude(real x) { return OF_PRECISION(__builtin_fabs)(x); }
 

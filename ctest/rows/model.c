@@ -200,7 +200,7 @@ static equation equation_of(const row_call *c, char *const arrays[]) {
 }
 
 static equation equation_before(const trial *t) {
-    char *arrays[MOST_ARGUMENTS];
+    char *arrays[MOST_ARGUMENTS] = {0};
     for (int i = 0; i < t->ours.row->count; i++)
         arrays[i] = t->before.at[i].array;
     return equation_of(&t->ours, arrays);

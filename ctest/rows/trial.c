@@ -141,7 +141,8 @@ void draw_arrays(trial *t) {
     t->before = t->theirs = t->ours;
     t->theirs.is_wide = false;
     for (int i = 0; i < row->count; i++)
-        t->is_empty |= is_array(kind_at(row, i)) && span_of(array_at(t->ours, i)) == 0;
+        t->is_empty |=
+            is_array(kind_at(row, i)) && !is_work(kind_at(row, i)) && span_of(array_at(t->ours, i)) == 0;
     for (int i = 0; i < row->count; i++)
         if (is_array(kind_at(row, i)))
             draw_array(t, i);

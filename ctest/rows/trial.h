@@ -31,7 +31,7 @@ typedef struct {
     row_call before;                /* with copies of the arrays that no library sees */
     char *writable[MOST_ARGUMENTS]; /* our arrays, for the test's own use */
     bool hides_unread;              /* our elements that a scalar of 0 makes needless are NaN too */
-    bool is_empty;                  /* some array has no elements */
+    bool is_empty;                  /* some array other than a workspace has no elements */
 } trial;
 
 /* Its arrays last until the next trial is drawn. */

@@ -38,6 +38,7 @@ INLINE vec_bits mask_last(ptrdiff_t reals) { return LANE_NUMBERS >= (real_bits)(
 #define ALL_LANES ((lane_set)(1U << VECTOR_REALS) - 1)
 
 /* The lanes of the elements before element i, for i from 0 to LANES. */
+// NOLINTNEXTLINE(clang-analyzer-core.*): a search for the largest element ends within its vector
 INLINE lane_set lanes_before(ptrdiff_t i) { return (1U << i * PARTS) - 1; }
 
 /* The inverse of lanes_of. */

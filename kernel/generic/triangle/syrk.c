@@ -136,6 +136,7 @@ INLINE void compute_corner(const update_source *from, ptrdiff_t top, ptrdiff_t r
 /* The rows are whole vectors. */
 static void compute_rectangle(const update_source *from, ptrdiff_t top, ptrdiff_t rows, ptrdiff_t left,
                               ptrdiff_t cols) {
+    // NOLINTNEXTLINE(clang-analyzer-core.*): there is at least one product
     const ptrdiff_t across = from->products->terms.c_across;
     char *const c = from->whole->c + top * ELEMENT_BYTES + left * across;
     for (const update_product *p = from->products; p < from->products + from->whole->count; p++) {
