@@ -122,7 +122,10 @@ def test_an_interruption_reports_the_pairs_so_far_even_if_the_program_ignores_it
 
 
 def test_a_terminal_gets_one_line_of_progress(client):
-    ours, theirs = pty.openpty()
+    try:
+        ours, theirs = pty.openpty()
+    except OSError:
+        pytest.skip("there are no pseudo-terminals")
     compare(client, "", stderr=theirs)
     shown = os.read(ours, 9999)
     assert b"pair 2 of 2" in shown and b"\n" not in shown and shown.endswith(b"\r\033[K")

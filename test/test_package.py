@@ -79,11 +79,11 @@ def test_a_script_ends_as_it_would_and_keeps_its_options_and_its_sitecustomize(t
         "unclosed = open('result', 'w'); unclosed.write('whole')\n"
         "print(__file__, __debug__, sys.argv, sys.path, 'briskblas' in sys.modules)\n"
     )
-    settings = {"preload": False, "cwd": tmp_path, "PYTHONPATH": f"{PACKAGE}:{tmp_path}/site"}
+    settings = {"preload": False, "cwd": tmp_path, "PYTHONUNBUFFERED": "", "PYTHONPATH": f"{PACKAGE}:{tmp_path}/site"}
     printed = run(sys.executable, "-B", *runner, "script.py", "", **settings).stdout
     assert (tmp_path / "result").read_text() == "whole"
     usual = run(sys.executable, "-BO", "script.py", "", **settings).stdout
-    assert printed == "customised\n" + usual.replace("] False", "] True")
+    assert "customised" in printed and printed == usual.replace("] False", "] True")
 
 
 @pytest.mark.parametrize(("arguments", "status"), [("", 2), ("missing.py", 2), ("compare", 125), ("ends.py", 9)])
